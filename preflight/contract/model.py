@@ -1,0 +1,199 @@
+"""A contract, with its defaults applied. Two contracts are equal when they mean the same, wherever they stand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from preflight.contract.enforcement import Action, Enforcement, Settings
+from preflight.contract.problems import NOWHERE, Position
+from preflight.contract.rules import (
+    AliasConflict,
+    BatchRule,
+    Convertible,
+    Length,
+    Overlap,
+    Rule,
+    Shift,
+    Unique,
+)
+from preflight.contract.types import NUMBERS, ColumnType
+from preflight.contract.values import Tolerance, Version
+
+Write = Literal["append", "merge", "replace"]
+OnResend = Literal["block", "replace", "append"]
+
+MAX_COLUMNS = 10_000
+
+
+class Alias(NamedTuple):
+    name: str
+    until: date | None = None
+
+    def has_expired(self, today: date) -> bool:
+        return self.until is not None and today > self.until
+
+
+class Deprecation(NamedTuple):
+    remove_after: date | None = None
+    replaced_by: str | None = None
+
+    def has_passed(self, today: date) -> bool:
+        return self.remove_after is not None and today > self.remove_after
+
+
+class ReadOptions(NamedTuple):
+    """What the contract declares about its files. What is None is detected."""
+
+    format: str | None = None  # csv, json, parquet or xlsx
+    delimiter: str | None = None
+    encoding: str | None = None  # a Python codec's name
+    decimal: str | None = None
+    skip_rows: int | None = None
+    sheet: str | None = None
+    null_values: tuple[str, ...] = ()
+
+
+class TableName(NamedTuple):
+    schema: str
+    name: str
+    database: str | None = None
+
+    def __str__(self) -> str:
+        return ".".join(part for part in (self.database, self.schema, self.name) if part)
+
+
+class Consumer(NamedTuple):
+    name: str
+    type: str | None = None
+    owner: str | None = None
+    columns: tuple[str, ...] | None = None  # None: it may read any
+    contact: str | None = None
+    url: str | None = None
+    description: str | None = None
+
+
+class ChangePolicy(NamedTuple):
+    notice_days: int | None = None
+    compatibility: str | None = None
+    allow: tuple[str, ...] = ()
+    additive: str | None = None
+    breaking: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+    description: str | None = None
+    unit: str | None = None
+    formats: tuple[str, ...] = ()
+    aliases: tuple[Alias, ...] = ()
+    may_be_absent: bool = False
+    deprecated: Deprecation | None = None
+    meta: Any = field(default=None, hash=False)
+    position: Position = field(default=NOWHERE, compare=False)
+    key_positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)
+
+    def position_of(self, key: str) -> Position:
+        return self.key_positions.get(key, self.position)
+
+
+@dataclass(frozen=True)
+class Contract:
+    """One major version of one dataset. Get one from `preflight.read_contract`."""
+
+    dataset: str
+    version: Version
+    owner: str
+    columns: tuple[Column, ...]
+    table: TableName
+    declared_rules: tuple[Rule, ...] = ()
+    contact: str | None = None
+    system: str | None = None
+    description: str | None = None
+    files: tuple[str, ...] = ()
+    read: ReadOptions = ReadOptions()
+    seed: str | None = None
+    model: str | None = None
+    write: Write = "append"
+    on_resend: OnResend = "block"
+    batch_by: str | None = None
+    params: Mapping[str, ColumnType] = field(default_factory=dict, hash=False)
+    enforcement: Enforcement = Enforcement()
+    consumers: tuple[Consumer, ...] = ()
+    change_policy: ChangePolicy = ChangePolicy()
+    deprecated: Deprecation | None = None
+    meta: Any = field(default=None, hash=False)
+    position: Position = field(default=NOWHERE, compare=False)
+    key_positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)
+    path: str | None = field(default=None, compare=False)  # absolute, where it was read from a file
+
+    @property
+    def major_name(self) -> str:
+        return f"{self.dataset}@{self.version.major}"
+
+    def is_named(self, name: str) -> bool:
+        return name in (self.dataset, self.major_name)
+
+    def position_of(self, key: str) -> Position:
+        return self.key_positions.get(key, self.position)
+
+    @cached_property
+    def by_name(self) -> Mapping[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def primary_key(self) -> tuple[str, ...]:
+        return next((rule.columns for rule in self.declared_rules if isinstance(rule, Unique) and rule.is_key), ())
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """The one list that check, load and compile all enforce: the implied rules, and the declared ones."""
+        declared = {rule.label for rule in self.declared_rules}
+        implied = [rule for column in self.columns for rule in _implied_rules(column, declared)]
+        return (*implied, *map(self._with_merge_key_held, self.declared_rules))
+
+    def action_for(self, rule: Rule) -> Action:
+        """What happens to a rule's rows, or to the batch, once the rule is past its tolerance."""
+        if isinstance(rule, Convertible):
+            return self.enforcement.bad_values
+        action = rule.action or self.enforcement.broken_rules
+        return "block" if isinstance(rule, BatchRule) and action == "quarantine" else action
+
+    def enforced(self, overrides: Settings) -> "Contract":
+        """This contract under `--enforce`, which also wins over the rules' own actions."""
+        rules = self.declared_rules
+        if "broken_rules" in overrides:
+            rules = tuple(replace(rule, action=None) for rule in rules)
+        return replace(self, enforcement=self.enforcement.updated(overrides), declared_rules=rules)
+
+    def _with_merge_key_held(self, rule: Rule) -> Rule:
+        """A row with a bad key cannot be merged, so no tolerance or warning lets it through."""
+        if self.write != "merge" or not (isinstance(rule, Unique) and rule.is_key):
+            return rule
+        blocks = self.action_for(rule) == "block"
+        return replace(rule, tolerance=Tolerance(), action="block" if blocks else "quarantine")
+
+
+def _implied_rules(column: Column, declared: set[str]) -> list[Rule]:
+    name, at = column.name, column.position
+    rules: list[Rule] = [Convertible("type", name, (name,), position=at)]
+    if column.type.length and f"max_length:{name}" not in declared:
+        rules.append(Length("max_length", name, (name,), column.type.length, of_type=True, position=at))
+    if column.aliases:
+        rules.append(AliasConflict("alias_conflict", name, (name,), position=at))
+    if column.deprecated and column.deprecated.replaced_by:
+        rules.append(Overlap("overlap", name, (name, column.deprecated.replaced_by), position=at))
+    if column.unit and column.type.family in NUMBERS:
+        rules.append(Shift("shift", name, (name,), None, action="warn", position=at))
+    return rules
+
+
+def name_key(name: str) -> str:
+    """What stays of a column's name when it is respelled: no letter case, spaces or `_ - . /`."""
+    return "".join(name.casefold().translate(_SEPARATORS).split()) or name
+
+
+_SEPARATORS = dict.fromkeys(map(ord, "_-./"))

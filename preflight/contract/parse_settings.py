@@ -1,0 +1,111 @@
+"""Reads the settings that `_defaults.yml` can also give, and merges them key by key."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from preflight.contract.enforcement import Enforcement, Settings, parse_one_word, parse_setting
+from preflight.contract.fields import Fields, one_of
+from preflight.contract.model import ChangePolicy, ReadOptions
+from preflight.contract.nodes import Scalar
+from preflight.contract.values import parse_count
+
+DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy")
+FILE_FORMATS = {
+    "csv": "csv", "tsv": "csv", "json": "json", "jsonl": "json", "ndjson": "json",
+    "parquet": "parquet", "xlsx": "xlsx", "excel": "xlsx",
+}  # fmt: skip
+COMPATIBILITIES = ("backward", "forward", "full")
+BREAKING_CHANGES = (
+    "contract_removed", "column_removed", "column_renamed", "type_changed", "unit_changed", "key_changed",
+    "storage_changed", "rule_changed", "type_widened", "rule_loosened", "rule_tightened",
+    "required_column_added", "alias_removed",
+)  # fmt: skip
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+
+
+def parse_settings(levels: Sequence[Fields]) -> dict[str, Any]:
+    """The shared settings of a contract, as its fields. `levels` run from the outermost defaults to the contract."""
+    texts: dict[str, str] = {}
+    read: dict[str, Any] = {}
+    policy: dict[str, Any] = {}
+    enforcement = Enforcement()
+    for fields in levels:
+        texts |= _given({key: fields.text(key) for key in ("owner", "contact", "system")})
+        read |= _read(fields.child("read", ReadOptions._fields))
+        policy |= _change_policy(fields.child("change_policy", ChangePolicy._fields))
+        enforcement = enforcement.updated(_enforcement(fields))
+    if "notice_days" not in policy and (days := re.match(r"\s*([0-9]{1,4})[ -]days?\b", policy.get("breaking", ""))):
+        policy["notice_days"] = int(days[1])
+    return texts | {"read": ReadOptions(**read), "change_policy": ChangePolicy(**policy), "enforcement": enforcement}
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _read(fields: Fields) -> dict[str, Any]:
+    lone = fields.node.entries.get("null_values")
+    # A lone NULL is the text that the files use, not YAML's null.
+    null_values = (lone.text,) if isinstance(lone, Scalar) else fields.values("null_values", str)
+    return _given(
+        {
+            "format": FILE_FORMATS.get(fields.choice("format", FILE_FORMATS) or ""),
+            "delimiter": fields.value("delimiter", _delimiter),
+            "encoding": fields.value("encoding", _encoding),
+            "decimal": fields.value("decimal", _decimal_mark),
+            "skip_rows": fields.value("skip_rows", parse_count),
+            "sheet": fields.text("sheet"),
+            "null_values": None if lone is None else tuple(sorted({v.strip() for v in null_values} - {""})),
+        }
+    )
+
+
+def _delimiter(text: str) -> str:
+    delimiter = _DELIMITER_NAMES.get(text.lower(), text)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ValueError(f'{text} cannot separate columns. Give one character in quotes, such as ";", or tab.')
+    return delimiter
+
+
+def _encoding(text: str) -> str:
+    try:
+        "a".encode(text.strip())  # refuses the codecs that are not for text, such as zip
+        return codecs.lookup(text.strip()).name
+    except (LookupError, UnicodeError):
+        raise ValueError(f"{text} is not an encoding. Use a name such as utf-8, utf-16 or windows-1252.") from None
+
+
+def _decimal_mark(text: str) -> str:
+    mark = {"comma": ",", "point": ".", "dot": "."}.get(text.lower(), text)
+    if mark not in (",", "."):
+        raise ValueError(f'{text} is not a decimal mark. Write "," or ".", in quotes.')
+    return mark
+
+
+def _change_policy(fields: Fields) -> dict[str, Any]:
+    allow = fields.values("allow", partial(one_of, words=BREAKING_CHANGES))
+    return _given(
+        {
+            "notice_days": fields.value("notice_days", _notice_days),
+            "compatibility": fields.choice("compatibility", COMPATIBILITIES),
+            "allow": None if fields.get("allow") is None else tuple(sorted(set(allow))),
+            "additive": fields.text("additive"),
+            "breaking": fields.text("breaking"),
+        }
+    )
+
+
+def _notice_days(text: str) -> int:
+    if (days := parse_count(text)) > 9999:
+        raise ValueError(f"{text} days is too long a notice. Write 9999 or less.")
+    return days
+
+
+def _enforcement(fields: Fields) -> Settings:
+    if isinstance(fields.get("enforcement"), Scalar):
+        return fields.value("enforcement", parse_one_word) or {}
+    keys = fields.child("enforcement", Enforcement._fields)
+    return _given({key: keys.value(key, partial(parse_setting, key)) for key in Enforcement._fields})

@@ -1,0 +1,5 @@
+"""The errors that mean "could not run". Bad data is never one of them: it gives a report."""
+
+
+class PreflightError(Exception):
+    """preflight could not run. The message names the cause and the remedy."""

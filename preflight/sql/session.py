@@ -1,0 +1,98 @@
+"""The private in-memory DuckDB that does a run's work."""
+
+import itertools
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+
+from preflight.errors import PreflightError
+from preflight.sql.quoting import quote_text
+
+_SAFE_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "allow_community_extensions": False,
+    "allow_persistent_secrets": False,
+    "python_enable_replacements": False,
+    "enable_external_file_cache": False,
+    # This optimizer turns TRY_CAST into a hard cast inside the CSV reader, which then drops or refuses rows.
+    "disabled_optimizers": "type_pushdown",
+}
+_MEMORY_FOR_A_THREAD = 128 * 2**20
+
+
+class Session:
+    """A connection, and a scratch folder that goes when it closes."""
+
+    def __init__(self, threads: int | None = None, memory_limit: str | None = None) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="preflight-"))
+        self.db = duckdb.connect(config=_SAFE_CONFIG | {"temp_directory": str(self.scratch / "spill")})
+        self._numbers = itertools.count(1)
+        try:
+            self.db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
+            self._limit(threads, memory_limit)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.db.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def execute(self, sql: str) -> None:
+        self.db.execute(sql)
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        return self.db.execute(sql).fetchall()
+
+    def value(self, sql: str) -> Any:
+        return self.rows(sql)[0][0]
+
+    def new_name(self, stem: str) -> str:
+        """A name for a temporary table or a scratch file, unused in this session."""
+        return f"_{stem}_{next(self._numbers)}"
+
+    def keep(self, stem: str, select: str) -> str:
+        """Store a query's rows, in order, in a new temporary table, and give its name."""
+        name = self.new_name(stem)
+        self.execute(f"create temp table {name} as {select}")
+        return name
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Free the temporary tables, views and scratch files that are made inside the block."""
+        listing = "select table_name, 'table' from duckdb_tables() where temporary"
+        listing += " union all select view_name, 'view' from duckdb_views() where temporary and not internal"
+        tables, files = set(self.rows(listing)), {*self.scratch.iterdir(), self.scratch / "spill"}
+        yield
+        for name, kind in set(self.rows(listing)) - tables:
+            self.execute(f'drop {kind} temp."{name}"')
+        for path in set(self.scratch.iterdir()) - files:
+            path.unlink()
+
+    def _limit(self, threads: int | None, memory_limit: str | None) -> None:
+        if memory_limit is not None:
+            try:
+                self.execute(f"set memory_limit = {quote_text(memory_limit)}")
+            except duckdb.Error:
+                raise PreflightError(f"--memory-limit {memory_limit} is not a size. Write it like 1GB.") from None
+        if threads is None and memory_limit is not None:
+            size, available = self.rows(
+                "select parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads')"
+            )[0]
+            threads = max(1, min(available, size // _MEMORY_FOR_A_THREAD))
+        if threads is not None:
+            if threads < 1:
+                raise PreflightError(f"--threads {threads} leaves none to work. Give 1 or more.")
+            self.execute(f"set threads = {int(threads)}")
