@@ -3,3 +3,7 @@
 
 class PreflightError(Exception):
     """preflight could not run. The message names the cause and the remedy."""
+
+
+class ContractBroken(PreflightError):
+    """Raised only on request, by `Report.raise_for_verdict`."""

@@ -1,0 +1,1 @@
+"""Matches columns, scans a batch once, and decides its verdict from the counts."""
