@@ -1,0 +1,122 @@
+"""A private PostgreSQL server for tests: Debian's binaries, a temporary folder, a loopback port."""
+
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+NOT_INSTALLED = "no PostgreSQL server is installed; on Debian, `apt-get install postgresql`"
+START_ATTEMPTS = 5
+
+
+@dataclass(frozen=True)
+class Postgres:
+    """Where one database of a running server is."""
+
+    port: int
+    dbname: str = "postgres"
+    host: str = "127.0.0.1"
+    user: str = "preflight"
+    password: str = "test-s3cret"
+
+    @property
+    def url(self) -> str:
+        return f"postgresql://{self.user}:{self.password}@{self.host}:{self.port}/{self.dbname}"
+
+    def new_database(self) -> "Postgres":
+        """Make an empty database on this server, so that tests do not see each other's tables."""
+        import psycopg
+
+        name = f"test_{uuid.uuid4().hex[:12]}"
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(f"create database {name}")
+        return replace(self, dbname=name)
+
+
+def find_binaries() -> Path | None:
+    """The folder with `initdb` and `pg_ctl`: Debian's newest version, or else what PATH has."""
+    installed = list(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    if installed:
+        return max(installed, key=lambda path: float(path.parts[-3])).parent
+    on_path = shutil.which("initdb")
+    return Path(on_path).resolve().parent if on_path else None
+
+
+@contextmanager
+def postgres_server() -> Iterator[Postgres]:
+    """Run a server for the length of the block. With none installed, the calling test is left out."""
+    binaries = find_binaries()
+    if binaries is None:
+        if os.environ.get("PREFLIGHT_REQUIRE_POSTGRES") == "1":
+            pytest.fail(NOT_INSTALLED)
+        pytest.skip(NOT_INSTALLED)
+    with tempfile.TemporaryDirectory(prefix="preflight-pg-") as name:
+        cluster = _Cluster(binaries, Path(name))
+        cluster.create()
+        server = cluster.start()
+        try:
+            yield server
+        finally:
+            cluster.run("pg_ctl", "stop", "--mode=immediate", "--wait")
+
+
+class _Cluster:
+    def __init__(self, binaries: Path, folder: Path) -> None:
+        self._binaries = binaries
+        self._folder = folder
+        self._as_user: dict[str, Any] = {}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+            self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+    def run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [self._binaries / program, "-D", self._folder / "data", *arguments],
+            cwd=self._folder,
+            capture_output=True,
+            text=True,
+            check=False,
+            **self._as_user,
+        )
+
+    def create(self) -> None:
+        password_file = self._folder / "password"
+        password_file.write_text(Postgres.password)
+        password_file.chmod(0o644)
+        done = self.run(
+            "initdb",
+            f"--username={Postgres.user}",
+            f"--pwfile={password_file}",
+            "--auth=password",
+            "--encoding=UTF8",
+            "--locale=C.UTF-8",
+            "--no-sync",
+        )
+        if done.returncode:
+            raise RuntimeError(f"initdb failed:\n{done.stderr}")
+
+    def start(self) -> Postgres:
+        log = self._folder / "log"
+        for _ in range(START_ATTEMPTS):  # Another test process may take the port before we do.
+            port = _free_port()
+            options = f"-p {port} -h {Postgres.host} -c unix_socket_directories= -c fsync=off"
+            if self.run("pg_ctl", "start", "--wait", "-l", str(log), "-o", options).returncode == 0:
+                return Postgres(port)
+        raise RuntimeError(f"PostgreSQL did not start:\n{log.read_text()}")
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((Postgres.host, 0))
+        return int(probe.getsockname()[1])
