@@ -19,8 +19,8 @@ Figures = Mapping[str, Any]  # `count` of non-zero values; where there are any, 
 
 # Ten, less what a real level drifts between batches.
 _UNIT_FACTOR = Decimal(6)
-# A new unit moves every value. A median that only tips from one cluster of values to another leaves a tertile behind.
-_TERTILE_FACTOR = Decimal(3)
+# About half way to ten, on a scale of ratios.
+_CLEAR_FACTOR = Decimal(3)
 _BUCKETS_IN_A_DOUBLING = 64
 
 
@@ -80,13 +80,13 @@ def _figures(session: Session, sizes: str) -> Figures:
 def _judge(contract: Contract, rule: Shift, now: Figures, recent: Sequence[Figures]) -> Finding | None:
     if now["count"] < ENOUGH_VALUES or not recent:
         return None if rule.factor is None else _skipped(rule, now["count"])
-    usual = {key: _median([old[key] for old in recent]) for key in ("low", "median", "high")}
-    if not (has_moved(now["median"], usual["median"], rule.factor) if rule.factor else _changed_unit(now, usual)):
+    usual = _median([old["median"] for old in recent])
+    if not (has_moved(now["median"], usual, rule.factor) if rule.factor else _changed_unit(now, usual, recent)):
         return None
     name = rule.columns[0]
     unit = contract.by_name[name].unit
-    message = f"{name} is {_how_far(now['median'], usual['median'])} than usual"
-    message += f" (median {figure(now['median'])}, was {figure(usual['median'])})"
+    message = f"{name} is {_how_far(now['median'], usual)} than usual"
+    message += f" (median {figure(now['median'])}, was {figure(usual)})"
     message += f", past its max_shift of {rule.factor.normalize():f}x" if rule.factor else ""
     message += f"; its unit is {unit}" if unit else ""
     remedy = (
@@ -96,10 +96,20 @@ def _judge(contract: Contract, rule: Shift, now: Figures, recent: Sequence[Figur
     return Finding(rule.check, name, contract.action_for(rule), message, remedy=remedy, position=rule.position)
 
 
-def _changed_unit(now: Figures, usual: Figures) -> bool:
-    grew = now["median"] > usual["median"]
-    return has_moved(now["median"], usual["median"], _UNIT_FACTOR) and all(
-        has_moved(now[key], usual[key], _TERTILE_FACTOR) and (now[key] > usual[key]) == grew for key in ("low", "high")
+def _changed_unit(now: Figures, usual: float, recent: Sequence[Figures]) -> bool:
+    """Whether the batch is clear of the usual and the latest level, and looks like a recent batch in another unit.
+
+    Any recent batch will do, since Saturday may look like last Saturday and unlike the days between. A new unit moves
+    every value, so the tertiles must move too: a median that tips from one cluster to another leaves one behind.
+    """
+    grew = now["median"] > usual
+
+    def moved(key: str, level: float, factor: Decimal) -> bool:
+        return has_moved(now[key], level, factor) and (now[key] > level) == grew
+
+    return all(moved("median", level, _CLEAR_FACTOR) for level in (usual, recent[0]["median"])) and any(
+        moved("median", old["median"], _UNIT_FACTOR) and all(moved(k, old[k], _CLEAR_FACTOR) for k in ("low", "high"))
+        for old in recent
     )
 
 
