@@ -1,0 +1,1 @@
+"""Turns contracts into the files of a dbt project."""
