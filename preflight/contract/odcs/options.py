@@ -1,0 +1,84 @@
+"""Reads `logicalTypeOptions`: bounds, lengths, patterns and formats."""
+
+from preflight.contract.fields import Fields
+from preflight.contract.formats import parse_format
+from preflight.contract.nodes import plain
+from preflight.contract.odcs.native import Dataset, Property, sql_name
+from preflight.contract.odcs.spellings import strftime_of, whole_value
+from preflight.contract.odcs.types import NUMBER_FORMATS
+from preflight.contract.parse_columns import COLUMN_RULES
+from preflight.contract.rules import Conditional
+from preflight.contract.types import MOMENTS, NUMBERS
+from preflight.contract.values import parse_number, show_value
+
+CHECKS = {
+    "minimum": "min", "maximum": "max", "exclusiveMinimum": "min", "exclusiveMaximum": "max",
+    "minLength": "min_length", "maxLength": "max_length", "pattern": "pattern",
+}  # fmt: skip
+_OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+_LABEL = "[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
+TEXT_FORMATS = {
+    "email": r"[^@\s]+@[^@\s]+",
+    "uuid": "[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}",
+    "uri": r"[A-Za-z][A-Za-z0-9+.-]*:\S*",
+    "hostname": rf"{_LABEL}(?:\.{_LABEL})*\.?",
+    "ipv4": rf"{_OCTET}(?:\.{_OCTET}){{3}}",
+}
+_ASK_NOTHING = {
+    ("minItems", "0"), ("minProperties", "0"), ("uniqueItems", "false"), ("format", "password"),
+    ("defaultTimezone", "UTC"), ("defaultTimezone", "Etc/UTC"), ("timezone", "true"), ("timezone", "false"),
+    ("exclusiveMinimum", "true"), ("exclusiveMinimum", "false"),  # in 3.0 these qualify minimum and maximum
+    ("exclusiveMaximum", "true"), ("exclusiveMaximum", "false"),
+}  # fmt: skip
+
+
+def read_options(dataset: Dataset, column: Property) -> None:
+    options = column.fields.child("logicalTypeOptions", None)
+    for key, node in options.node.entries.items():
+        if options.get(key) is None or (key, str(plain(node))) in _ASK_NOTHING:
+            continue
+        try:
+            _read_option(dataset, column, options, key)
+        except ValueError as error:
+            dataset.skip(key, column.name, f"{key} of {column.name} cannot be checked: {error}", node.position)
+
+
+def _read_option(dataset: Dataset, column: Property, options: Fields, key: str) -> None:
+    """Raises ValueError with the reason where the option cannot be enforced."""
+    check, position, family = CHECKS.get(key), options.position_of(key), column.type.family
+    if check and family not in COLUMN_RULES[check]:
+        raise ValueError(f"the column is {column.type}.")
+    if check == "pattern":
+        column.add(check, position, value=whole_value(options.text(key) or ""))
+    elif check:
+        exclusive = key.startswith("exclusive") or options.text(f"exclusive{key.title()}") == "true"
+        column.add(check, position, value=options.get(key), exclusive="true" if exclusive else None)
+    elif key == "format":
+        _read_format(column, options)
+    elif key == "multipleOf" and family in NUMBERS:
+        if step := options.value(key, parse_number):
+            name = sql_name(column.name)
+            exact = f"cast({name} as decimal(38,9))" if family == "float" else name
+            sql = f"{exact} % {show_value(step)} = 0"
+            dataset.rules.append(Conditional("expect", f"{column.name}_multiple_of", (), sql, position=position))
+    elif key == "defaultTimezone":
+        raise ValueError("a time with no offset is always taken as UTC.")
+    elif family in ("array", "struct", "json"):
+        raise ValueError("preflight does not look inside nested values.")
+    else:
+        raise ValueError(f"it is not an option that preflight knows for {column.type}.")
+
+
+def _read_format(column: Property, options: Fields) -> None:
+    text, position, family = options.text("format") or "", options.position_of("format"), column.type.family
+    if family in (*MOMENTS, "time"):
+        pattern = parse_format(text if "%" in text and "'" not in text else strftime_of(text), family)
+        column.keys["format"] = pattern
+    elif family in NUMBERS and text in NUMBER_FORMATS:
+        for check, bound in zip(("min", "max"), NUMBER_FORMATS[text][1:], strict=True):
+            if bound is not None and not any(options.get(key) for key in CHECKS if CHECKS[key] == check):
+                column.add(check, position, value=bound)
+    elif family == "text" and text in TEXT_FORMATS:
+        column.add("pattern", position, value=TEXT_FORMATS[text])
+    elif (family, text) not in (("uuid", "uuid"), ("binary", "binary"), ("binary", "byte")):
+        raise ValueError(f"{text} is not a format that preflight knows for {column.type}.")
