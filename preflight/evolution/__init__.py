@@ -1,0 +1,1 @@
+"""How contracts change, and who reads them: the work behind `diff`, `impact` and `lint`."""
