@@ -1,0 +1,42 @@
+"""Load, quarantine and history, with DuckDB and PostgreSQL behind one small interface."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from os import PathLike
+from pathlib import Path
+
+from preflight.sql.session import Session
+from preflight.warehouse.database import Database
+from preflight.warehouse.duck import DuckDatabase
+from preflight.warehouse.location import NoWarehouse, locate
+from preflight.warehouse.store import check_store, upgrade_store
+from preflight.warehouse.stored import Warehouse
+
+__all__ = ["NoWarehouse", "Warehouse", "open_warehouse"]
+
+
+@contextmanager
+def open_warehouse(
+    session: Session,
+    root: Path,
+    *,
+    database: str | PathLike[str] | None = None,
+    target: str | None = None,
+    profiles_dir: str | PathLike[str] | None = None,
+    read_only: bool = False,
+    create: bool = False,
+) -> Iterator[Warehouse]:
+    """The warehouse that `database` names, or else the dbt profile. Only `create` makes a file or the store's tables.
+
+    Raises NoWarehouse where nothing names one, or its file is not there.
+    """
+    location = locate(root, database, target, profiles_dir)
+    db: Database
+    if isinstance(location, Path):
+        db = DuckDatabase(session, location, read_only=read_only, create=create)
+    else:
+        from preflight.warehouse.postgres import PostgresDatabase
+
+        db = PostgresDatabase(session, location)
+    with closing(db):
+        yield Warehouse(db, check_store(db) if read_only else upgrade_store(db, create=create))

@@ -1,0 +1,64 @@
+"""What a warehouse remembers: batches with their findings and profiles, and what is held now."""
+
+import json
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from preflight.checking.report import Finding
+from preflight.checking.stored import Profile
+from preflight.warehouse.batches import Batch, read_details
+from preflight.warehouse.database import Database, literals
+from preflight.warehouse.store import QUARANTINE
+from preflight.warehouse.stored import Warehouse
+
+
+@dataclass
+class Held:
+    """What one batch has in quarantine with the status `held`. `reasons` counts rows for each finding's label."""
+
+    owner: str = ""
+    system: str | None = None
+    rows: int = 0
+    has_file: bool = False  # the kept copy of a file that could not be read
+    reasons: Counter[str] = field(default_factory=Counter)
+
+    def __bool__(self) -> bool:
+        return self.rows > 0 or self.has_file
+
+
+class Entry(NamedTuple):
+    batch: Batch
+    findings: tuple[Finding, ...]
+    profile: Profile  # as measured, even where the batch was blocked or a column was flagged
+    held: Held
+
+
+def history(warehouse: Warehouse, dataset: str | None = None) -> list[Entry]:
+    """Oldest first within each dataset. `entry.batch.is_of(contract)` picks out one major version's."""
+    return entries(warehouse.db, warehouse.batches(dataset))
+
+
+def entries(db: Database, batches: Collection[Batch]) -> list[Entry]:
+    if not batches:
+        return []
+    details, held = read_details(db, batches), held_now(db, batches)
+    found = ((batch, details[batch.batch_id]) for batch in batches)
+    return [Entry(batch, more.findings, more.profile, held.get(batch.batch_id, Held())) for batch, more in found]
+
+
+def held_now(db: Database, batches: Collection[Batch]) -> dict[str, Held]:
+    """By batch id, for those that hold anything."""
+    groups = db.rows(
+        f"select batch_id, owner, system, reasons::text, count(row_number), count(*) from {db.name(QUARANTINE)}"
+        f" where status = 'held' and batch_id in ({literals(batch.batch_id for batch in batches)})"
+        " group by 1, 2, 3, 4 order by 1, 4"
+    )
+    found: dict[str, Held] = {}
+    for batch_id, owner, system, reasons, rows, rows_and_files in groups:
+        held = found.setdefault(batch_id, Held(owner, system))
+        held.rows += rows
+        held.has_file |= rows_and_files > rows
+        held.reasons.update(dict.fromkeys(json.loads(reasons), rows))
+    return found

@@ -1,0 +1,75 @@
+"""An open warehouse, and its answers to what a check may ask."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from preflight.checking.stored import Profile
+from preflight.contract.model import Contract
+from preflight.contract.types import NUMBERS, TEXT, ColumnType
+from preflight.sql.quoting import quote_name
+from preflight.warehouse.batches import Batch, Details, read_batches, read_details
+from preflight.warehouse.database import BATCH_ID, Database, literals, session_type
+
+SHIFT_CHECKS = ("shift", "max_shift")
+_BATCHES_IN_HISTORY = 100  # Enough to find recent ones that have a column, past small and flagged batches.
+
+
+@dataclass(frozen=True)
+class Warehouse:
+    db: Database
+    has_store: bool
+
+    def batches(self, dataset: str | None = None) -> list[Batch]:
+        return read_batches(self.db, dataset) if self.has_store else []
+
+    def rows(
+        self, contract: Contract, columns: Sequence[str], *, among: str | None = None, without: Collection[str] = ()
+    ) -> str | None:
+        db = self.db
+        stored = db.columns(contract.table)
+        if not stored:
+            return None
+        homes = {name: _home(contract, name, stored) for name in columns}
+        read = {home: stored[home] for home in homes.values() if home} or {next(iter(stored)): TEXT}
+        source = f"{db.name(contract.table) if among is None else db.matching(contract.table, read, among)} as stored"
+        left_out = [b.batch_id for b in self.batches(contract.dataset) if b.digest in without] if without else []
+        if left_out and BATCH_ID in stored:
+            source += f" where {BATCH_ID} is null or {BATCH_ID} not in ({literals(left_out)})"
+        cells = [f"{_cell(contract, name, home, stored)} as {quote_name(name)}" for name, home in homes.items()]
+        return f"select {', '.join(cells) or 'true'} from ({db.fetch(read, source)})"
+
+    def profiles(self, contract: Contract) -> Sequence[Profile]:
+        good: list[Batch] = []
+        for batch in reversed(self.batches(contract.dataset)):
+            if batch.is_of(contract) and batch.verdict != "block":
+                good += [batch] if batch.superseded_by is None else []
+                if batch.starts_baseline or len(good) == _BATCHES_IN_HISTORY:
+                    break
+        details = read_details(self.db, good) if good else {}
+        return [_unflagged(batch, details[batch.batch_id]) for batch in good]
+
+
+def flagged_columns(details: Details) -> set[str | None]:
+    return {f.subject for f in details.findings if f.check in SHIFT_CHECKS and f.action != "skipped"}
+
+
+def _unflagged(batch: Batch, details: Details) -> Profile:
+    flagged = set() if batch.starts_baseline else flagged_columns(details)
+    return {name: figures for name, figures in details.profile.items() if name not in flagged}
+
+
+def _home(contract: Contract, name: str, stored: Collection[str]) -> str | None:
+    """The stored column with this one's values: until `load` has added it, the one that it replaces."""
+    replaced = [old.name for old in contract.columns if old.deprecated and old.deprecated.replaced_by == name]
+    by_folded = {column.lower(): column for column in stored}
+    return next((by_folded[each.lower()] for each in (name, *replaced) if each.lower() in by_folded), None)
+
+
+def _cell(contract: Contract, name: str, home: str | None, stored: dict[str, ColumnType]) -> str:
+    declared = contract.by_name[name].type if name in contract.by_name else None
+    if home is None:
+        return f"null::{session_type(declared or TEXT)}"
+    families = {stored[home].family, (declared or stored[home]).family}
+    if declared is None or len(families) == 1 or families <= set(NUMBERS):
+        return quote_name(home)
+    return f"try_cast({quote_name(home)} as {session_type(declared)})"

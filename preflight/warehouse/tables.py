@@ -1,0 +1,26 @@
+"""A warehouse's table, read as a batch is."""
+
+from preflight.contract.model import TableName
+from preflight.errors import PreflightError
+from preflight.readers.table import Field, RawTable
+from preflight.sql.quoting import quote_text
+from preflight.warehouse.database import BATCH_ID
+from preflight.warehouse.stored import Warehouse
+
+
+def raw_table(warehouse: Warehouse, table: TableName) -> RawTable:
+    """All of its rows and columns, but for the `_batch_id` that `load` adds."""
+    db = warehouse.db
+    columns = {name: kind for name, kind in db.columns(table).items() if name != BATCH_ID}
+    if not columns:
+        raise PreflightError(f"{db.label} has no table {table}. Name one as SCHEMA.TABLE.")
+    positions = [f"c{position}" for position in range(len(columns))]
+    rows = f"select * from ({db.fetch(columns, db.name(table))}) t({', '.join(positions)})"
+    sql_types = db.session.db.sql(rows).types
+    fields = tuple(
+        Field(name, "typed", kind, str(sql_type))
+        for (name, kind), sql_type in zip(columns.items(), sql_types, strict=True)
+    )
+    pairs = ", ".join(f"{quote_text(name)}, {position}" for name, position in zip(columns, positions, strict=True))
+    numbered = f"select *, row_number() over () as _row from ({rows})"
+    return RawTable(fields, rows, numbered, f"json_object({pairs})::varchar")
