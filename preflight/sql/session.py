@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -96,3 +97,20 @@ class Session:
             if threads < 1:
                 raise PreflightError(f"--threads {threads} leaves none to work. Give 1 or more.")
             self.execute(f"set threads = {int(threads)}")
+
+
+@cache
+def _parser() -> duckdb.DuckDBPyConnection:
+    config = _SAFE_CONFIG | {"enable_external_access": False, "threads": 1, "memory_limit": "256MB"}
+    return duckdb.connect(config=config | {"temp_directory": ""})
+
+
+def ask(sql: str) -> Any:
+    """One value from a DuckDB that holds no data and can reach none. It parses and binds contracts' SQL."""
+    with _parser().cursor() as cursor:
+        return cursor.execute(sql).fetchall()[0][0]
+
+
+def reason_of(error: Exception) -> str:
+    """DuckDB's own words, without its prefix and its excerpt of our SQL."""
+    return str(error).partition("\n")[0].split(" Error: ", 1)[-1].strip().rstrip(".")

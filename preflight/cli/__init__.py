@@ -1,0 +1,74 @@
+"""The command line: options in, one call, a report out. Each command is `command` in the module of its name."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from preflight.errors import PreflightError
+from preflight.wording import printable
+
+COMMANDS = (
+    "check", "load", "quarantine", "compile", "lint", "diff", "impact", "infer", "export", "backtest", "report", "init",
+)  # fmt: skip
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs, and turns "could not run" into exit code 2."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"preflight.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_bare = not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version"))
+        return super().parse_args(ctx, ["check", *args] if is_bare else args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except (KeyboardInterrupt, Exception) as error:
+            if _was_interrupted(error):
+                click.echo("Interrupted. A batch that was being written is left out whole.", err=True)
+                ctx.exit(INTERRUPTED)
+            if not isinstance(error, PreflightError) and os.environ.get("PREFLIGHT_DEBUG"):
+                raise
+            click.echo("\n".join(map(printable, _explained(error).split("\n"))), err=True)
+            ctx.exit(2)
+
+
+def _was_interrupted(error: BaseException | None) -> bool:
+    """DuckDB reports Ctrl-C as an error of its own, caused by the KeyboardInterrupt."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _was_interrupted(error.__context__))
+
+
+def _explained(error: BaseException) -> str:
+    if isinstance(error, PreflightError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, its rights and the disk."
+    # Python's own exit code for this would be 1, which says that a contract is broken.
+    return f"preflight failed: {type(error).__name__}: {error}\nThis is a bug. Set PREFLIGHT_DEBUG=1 to see where."
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="preflight-contracts", prog_name="preflight")
+def program() -> None:
+    """Enforce data contracts in the producer's CI, before the load and in dbt.
+
+    With no command, check every contract's files. Exit codes: 0 safe to go on, 1 a contract is broken, 2 could not run.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    program(prog_name="preflight")

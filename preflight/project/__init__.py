@@ -1,0 +1,1 @@
+"""Finds a project, reads its contracts with their defaults, and lists their files."""

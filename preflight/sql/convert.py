@@ -1,0 +1,105 @@
+"""Exact conversion: a raw value becomes the contract's type unchanged, or it becomes null and is a bad value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from preflight.contract.types import MOMENTS, TEXT, ColumnType
+from preflight.contract.values import FALSE_WORDS, TRUE_WORDS
+from preflight.sql.dialect import TIMESTAMP, Dialect
+from preflight.sql.moments import moment_from_text, moment_from_timestamp, time_from_text
+from preflight.sql.numbers import number_from_text
+
+UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_OPENS_WITH = {"array": "[", "struct": "{"}
+
+
+class Spelling(NamedTuple):
+    """How a column is written, where that is not the plain way. A decimal mark also allows grouped digits."""
+
+    decimal: str | None = None
+    formats: tuple[str, ...] = ()
+
+
+PLAIN = Spelling()
+
+
+class Converted(NamedTuple):
+    """`value` is null where the raw value is empty or bad. `empty` is never null."""
+
+    value: str
+    empty: str
+
+    @property
+    def bad(self) -> str:
+        return f"({self.value} is null and not {self.empty})"
+
+
+def convert(
+    dialect: Dialect,
+    raw: str,
+    found: ColumnType,
+    wanted: ColumnType,
+    spelling: Spelling = PLAIN,
+    null_values: Sequence[str] = (),
+) -> Converted:
+    """`raw` is SQL of the type `found`."""
+    if found.family != "text":
+        return Converted(_from_typed(dialect, raw, found, wanted), f"({raw} is null)")
+    empty = is_empty_text(dialect, raw, null_values)
+    value = from_text(dialect, raw, wanted, spelling)
+    could_convert_empty = null_values or wanted.family in ("text", "binary")
+    return Converted(f"case when not {empty} then {value} end" if could_convert_empty else value, empty)
+
+
+def is_empty_text(dialect: Dialect, text: str, null_values: Sequence[str] = ()) -> str:
+    if null_values:
+        return f"({text} is null or {dialect.trimmed(text)} in ({', '.join(map(dialect.text, ('', *null_values)))}))"
+    return f"({text} is null or {dialect.is_blank(text)})"
+
+
+def from_text(dialect: Dialect, text: str, wanted: ColumnType, spelling: Spelling = PLAIN) -> str:
+    bare = dialect.trimmed(text)
+    match wanted.family:
+        case "text":
+            return text
+        case "integer" | "numeric" | "float":
+            return number_from_text(dialect, bare, wanted, spelling.decimal)
+        case "date" | "timestamp" | "timestamptz":
+            return moment_from_text(dialect, bare, wanted, spelling.formats)
+        case "time":
+            return time_from_text(dialect, bare, spelling.formats)
+        case "boolean":
+            yes, no = (", ".join(map(dialect.text, words)) for words in (TRUE_WORDS, FALSE_WORDS))
+            return f"case when lower({bare}) in ({yes}) then true when lower({bare}) in ({no}) then false end"
+        case "uuid":
+            return f"case when {dialect.matches(bare, UUID)} then {dialect.try_cast(bare, wanted)} end"
+        case "binary":
+            return dialect.text_as_bytes(text)
+        case "array" | "struct":
+            opens = f"substr({bare}, 1, 1) = {dialect.text(_OPENS_WITH[wanted.family])}"
+            return f"case when {opens} then {dialect.text_as_json(text)} end"
+    return dialect.text_as_json(text)
+
+
+def _from_typed(dialect: Dialect, raw: str, found: ColumnType, wanted: ColumnType) -> str:
+    """Whatever has no shorter way that is exact goes through its plain spelling."""
+    families = (found.family, wanted.family)
+    if found.family == "null":
+        return dialect.cast("null", wanted)
+    if found.family in MOMENTS and wanted.family in MOMENTS:
+        timestamp = dialect.unzoned(raw) if found.family == "timestamptz" else dialect.try_cast(raw, TIMESTAMP)
+        value = raw if found.family == wanted.family else moment_from_timestamp(dialect, timestamp, wanted)
+        return f"case when {dialect.is_finite(raw)} then {value} end"
+    if families == ("float", "float") and found.stored_bits == wanted.stored_bits:
+        return f"case when {dialect.is_finite(raw)} then {raw} end"
+    if families == ("float", "integer"):
+        return f"case when {raw} = floor({raw}) then {dialect.try_cast(raw, wanted)} end"
+    if families in (("integer", "integer"), ("integer", "numeric")):
+        return dialect.try_cast(raw, wanted)
+    if families in (("boolean",) * 2, ("uuid",) * 2, ("binary",) * 2, ("numeric",) * 2) and wanted.holds_all_of(found):
+        return dialect.cast(raw, wanted)
+    value = from_text(dialect, dialect.as_text(raw, found), wanted)
+    if families == ("float", "float") and wanted.stored_bits < found.stored_bits:
+        shortest = dialect.cast(dialect.cast(value, TEXT), found)
+        return f"case when {raw} in ({shortest}, {dialect.cast(value, found)}) then {value} end"
+    return value

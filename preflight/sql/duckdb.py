@@ -1,0 +1,81 @@
+"""DuckDB's primitives."""
+
+from preflight.contract.types import ColumnType
+from preflight.sql.dialect import SPACES, Dialect
+
+_SIZED = {
+    ("integer", 16): "smallint",
+    ("integer", 32): "integer",
+    ("integer", 64): "bigint",
+    ("float", 32): "float",
+    ("float", 64): "double",
+}
+_RENAMED = {"text": "varchar", "binary": "blob", "array": "json", "struct": "json"}
+_SPACES = " || ".join(f"chr({ord(space)})" for space in SPACES)
+
+
+class DuckDB(Dialect):
+    name = "duckdb"
+
+    def type_name(self, column_type: ColumnType) -> str:
+        if column_type.family == "numeric":
+            return "decimal({},{})".format(*column_type.stored_digits)
+        family = column_type.family
+        return _SIZED.get((family, column_type.stored_bits)) or _RENAMED.get(family, family)
+
+    def try_cast(self, sql: str, column_type: ColumnType) -> str:
+        return f"try_cast({sql} as {self.type_name(column_type)})"
+
+    def matches(self, text: str, regex: str) -> str:
+        return f"regexp_full_match({text}, {self.text(regex)})"
+
+    def group(self, text: str, regex: str, number: int) -> str:
+        if number > 9:  # a single group can be asked for only up to the ninth
+            return f"regexp_extract({text}, {self.text(regex)}, {[f'g{n + 1}' for n in range(number)]}).g{number}"
+        return f"regexp_extract({text}, {self.text(regex)}, {number})"
+
+    def without(self, text: str, regex: str) -> str:
+        return f"regexp_replace({text}, {self.text(regex)}, '', 'g')"
+
+    def trimmed(self, text: str) -> str:
+        return f"trim({text}, {_SPACES})"
+
+    def is_blank(self, text: str) -> str:
+        # The first character rules out nearly every value, at a fraction of the cost of trimming it.
+        return f"case when {text} < '!' or {text} >= chr(160) then {super().is_blank(text)} else false end"
+
+    def is_finite(self, sql: str) -> str:
+        return f"isfinite({sql})"
+
+    def timestamp_from_iso(self, text: str) -> str:
+        # An offset is read only after seconds.
+        whole = f"regexp_replace({text}, '^(.{{16}})([Z+-])', '\\1:00\\2')"
+        zoned = self.unzoned(f"try_cast({whole} as timestamptz)")
+        has_offset = self.matches(text, ".{16,}[+-].*|.*Z")
+        return f"case when {has_offset} then {zoned} else try_cast({text} as timestamp) end"
+
+    def zoned(self, timestamp: str) -> str:
+        return f"make_timestamptz(epoch_us({timestamp}))"
+
+    def unzoned(self, timestamptz: str) -> str:
+        return f"make_timestamp(epoch_us({timestamptz}))"
+
+    def as_text(self, sql: str, found: ColumnType) -> str:
+        match found.family:
+            case "binary":
+                return f"try(decode({sql}))"
+            case "array" | "struct":
+                return f"cast(to_json({sql}) as varchar)"
+        return f"cast({sql} as varchar)"
+
+    def text_as_bytes(self, text: str) -> str:
+        return f"encode({text})"
+
+    def text_as_json(self, text: str) -> str:
+        return f"try_cast({text} as json)"
+
+    def is_false_or_fails(self, condition: str) -> str:
+        return f"not coalesce(try(coalesce({condition}, true)), false)"
+
+
+DUCKDB = DuckDB()
