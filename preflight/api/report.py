@@ -1,0 +1,52 @@
+from datetime import UTC, datetime
+from pathlib import Path
+
+from preflight.contract.values import in_utc, parse_moment
+from preflight.errors import PreflightError
+from preflight.project.project import PathLike, find_project
+from preflight.reports.site import write_site
+from preflight.reports.site.datasets import Dataset, read_datasets
+from preflight.sql.session import Session
+from preflight.warehouse import NoWarehouse, open_warehouse
+
+
+def report(
+    output: PathLike | None = None,
+    *,
+    show_values: bool = False,
+    now: datetime | str | None = None,
+    database: PathLike | None = None,
+    target: str | None = None,
+    profiles_dir: PathLike | None = None,
+    project_dir: PathLike | None = None,
+) -> Path:
+    """Write a static site of the contracts, their batches and the quarantine, and give the path of its first page.
+
+    `output` is a folder, by default `preflight-report` in the project. Raw values may be personal, so they appear only
+    with `show_values`. Where the project has no warehouse, the site shows the contracts alone.
+    """
+    project = find_project(project_dir)
+    contracts = project.require_valid()
+    moment = _moment(now)
+    names_one = database is not None or target is not None or profiles_dir is not None
+    try:
+        with (
+            Session() as session,
+            open_warehouse(
+                session, project.root, database=database, target=target, profiles_dir=profiles_dir, read_only=True
+            ) as warehouse,
+        ):
+            datasets, has_warehouse = read_datasets(session, warehouse, contracts), True
+    except NoWarehouse:
+        if names_one:
+            raise
+        datasets, has_warehouse = [Dataset(contract) for contract in contracts], False
+    folder = project.root / "preflight-report" if output is None else Path(output)
+    return write_site(folder, datasets, now=moment, has_warehouse=has_warehouse, show_values=show_values)
+
+
+def _moment(now: datetime | str | None) -> datetime:
+    try:
+        return parse_moment(now) if isinstance(now, str) else in_utc(now or datetime.now(UTC))
+    except ValueError as error:
+        raise PreflightError(f"--now {error}") from None

@@ -1,0 +1,54 @@
+"""The static site. Each page is one file that needs no script and no network."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from preflight.errors import PreflightError
+from preflight.readers.writing import write_text
+from preflight.reports.site import charts, findings
+from preflight.reports.site.datasets import Dataset
+from preflight.reports.site.rule_words import in_words
+from preflight.wording import duration, plural
+
+_MARK = '<meta name="generator" content="preflight report">'
+
+
+def write_site(
+    folder: Path, datasets: Sequence[Dataset], *, now: datetime, has_warehouse: bool, show_values: bool
+) -> Path:
+    """Gives the first page. Pages of an earlier site go, since they may show values; other files are never touched."""
+    templates = Environment(
+        loader=PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"now": now, "has_warehouse": has_warehouse, "show_values": show_values, "mark": _MARK}
+    templates.globals |= {"frame": charts, "findings": findings}
+    templates.filters |= {"in_words": in_words, "duration": duration, "plural": plural, "grouped": "{:,}".format}
+    ordered = sorted(datasets, key=lambda dataset: (dataset.contract.dataset.casefold(), dataset.contract.version))
+    pages = {folder / each.page: templates.get_template("dataset.jinja").render(dataset=each) for each in ordered}
+    index = folder / "index.html"
+    pages[index] = templates.get_template("overview.jinja").render(datasets=ordered)
+
+    if folder.exists() and not folder.is_dir():
+        raise PreflightError(f"{folder} is a file, and the report is a folder of pages. Name a folder with --output.")
+    earlier = {path for path in folder.glob("*.html") if _is_ours(path)}
+    if foreign := [path for path in pages if path.exists() and path not in earlier]:
+        raise PreflightError(f"{foreign[0]} was not written by preflight. Name another folder with --output.")
+    for path in earlier - set(pages):
+        path.unlink()
+    for path, page in pages.items():
+        write_text(path, page)
+    return index
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as page:
+        return _MARK.encode() in page.read(500)

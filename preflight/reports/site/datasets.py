@@ -1,0 +1,103 @@
+"""What the site shows of one dataset: its contract, and what the warehouse remembers of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from preflight.contract.model import Column, Contract
+from preflight.contract.rules import Freshness, Rule, Shift
+from preflight.contract.values import parse_moment
+from preflight.reports.site.charts import Chart, median_chart, rows_chart
+from preflight.sql.quoting import quote_name
+from preflight.sql.session import Session
+from preflight.warehouse import Warehouse
+from preflight.warehouse.history import Entry, history
+
+_CHARTED_BATCHES = 60
+_RECENT_BATCHES = 10
+_VALUES_THAT_HIDE_ONE = 5  # The median of fewer is close to being someone's raw value.
+
+
+@dataclass(frozen=True)
+class Dataset:
+    contract: Contract
+    entries: Sequence[Entry] = ()  # oldest first
+    newest_value: datetime | None = None  # of the column that `freshness` names
+
+    @property
+    def page(self) -> str:
+        return f"{self.contract.dataset}-v{self.contract.version.major}.html"
+
+    @property
+    def held_rows(self) -> int:
+        return sum(entry.held.rows for entry in self.entries)
+
+    @property
+    def held_files(self) -> int:
+        return sum(entry.held.has_file for entry in self.entries)
+
+    @property
+    def freshness(self) -> Freshness | None:
+        return next((rule for rule in self.contract.rules if isinstance(rule, Freshness)), None)
+
+    @property
+    def fresh_at(self) -> datetime | None:
+        """Its newest value where the contract names a column, and otherwise when rows were last accepted."""
+        if self.freshness:
+            return self.newest_value
+        return max((entry.batch.loaded_at for entry in self.entries if entry.batch.rows_accepted), default=None)
+
+    @property
+    def noteworthy(self) -> list[Entry]:
+        """Newest first: the recent batches that have findings, and older ones that still hold rows."""
+        newest_first = enumerate(reversed(self.entries))
+        return [entry for age, entry in newest_first if entry.held or (entry.findings and age < _RECENT_BATCHES)]
+
+    def rules_of(self, column: Column | None) -> list[Rule]:
+        """The declared rules of one column, or those that belong to none."""
+
+        def owner(rule: Rule) -> str | None:
+            is_named = rule.subject is not None and (rule.subject,) != rule.columns
+            return rule.columns[0] if len(rule.columns) == 1 and not is_named and rule is not self.freshness else None
+
+        return [rule for rule in self.contract.declared_rules if owner(rule) == (column.name if column else None)]
+
+    def charts(self, show_values: bool) -> list[Chart]:
+        entries = self.entries[-_CHARTED_BATCHES:]
+        if not entries:
+            return []
+        charts = [rows_chart([(e.batch.source, e.batch.rows_accepted, e.batch.rows_held) for e in entries])]
+        fewest = 1 if show_values else _VALUES_THAT_HIDE_ONE
+        watched = {rule.subject for rule in self.contract.rules if isinstance(rule, Shift)}
+        for column in self.contract.columns:
+            medians = [
+                (entry.batch.source, entry.profile[column.name]["median"], _is_flagged(entry, column))
+                for entry in entries
+                if column.name in watched and entry.profile.get(column.name, {}).get("count", 0) >= fewest
+            ]
+            charts += [median_chart(column.name, column.unit, medians)] if medians else []
+        return charts
+
+
+def read_datasets(session: Session, warehouse: Warehouse, contracts: Sequence[Contract]) -> list[Dataset]:
+    entries = history(warehouse)
+    return [
+        Dataset(contract, [e for e in entries if e.batch.is_of(contract)], _newest_value(session, warehouse, contract))
+        for contract in contracts
+    ]
+
+
+def _newest_value(session: Session, warehouse: Warehouse, contract: Contract) -> datetime | None:
+    rule = Dataset(contract).freshness
+    with session.scope():
+        rows = warehouse.rows(contract, rule.columns) if rule else None
+        if rule is None or rows is None:
+            return None
+        moments = f"select try_cast({quote_name(rule.columns[0])} as timestamp) as moment from ({rows})"
+        newest = session.value(f"select max(moment)::varchar from ({moments}) where year(moment) between 1 and 9999")
+    return parse_moment(newest) if newest else None
+
+
+def _is_flagged(entry: Entry, column: Column) -> bool:
+    shifts = (f"shift:{column.name}", f"max_shift:{column.name}")
+    return any(finding.label in shifts and finding.action != "skipped" for finding in entry.findings)
