@@ -1,25 +1,160 @@
-"""Which reader a file needs."""
+"""Which reader a file needs: what the contract declares, else what its first bytes and its name say."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
 
-from preflight.contract.model import Contract
+from preflight.contract.model import Contract, ReadOptions
+from preflight.errors import PreflightError
+from preflight.readers.encoding import as_utf8, head_of
+from preflight.readers.limits import check_unpacked_size
+from preflight.readers.reading import Reading
 from preflight.readers.source import Source
-from preflight.readers.table import RawTable, Unreadable
+from preflight.readers.table import SEND_AGAIN, RawTable, Unreadable
 from preflight.sql.session import Session
+from preflight.wording import shortened
 
-_SUFFIXES = {".csv": "csv", ".tsv": "csv", ".txt": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
-_SUFFIXES |= {".parquet": "parquet", ".xlsx": "xlsx"}
+_SUFFIXES = {
+    ".csv": "csv", ".tsv": "csv", ".psv": "csv", ".tab": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json",
+    ".parquet": "parquet", ".pq": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx",
+}  # fmt: skip
+_NAMES = {"csv": "CSV", "json": "JSON", "parquet": "Parquet", "xlsx": "Excel"}
+_NOT_READ = {
+    rb"\x28\xb5\x2f\xfd": "compressed with zstd",
+    rb"BZh[1-9]1AY&SY": "compressed with bzip2",
+    rb"\xfd7zXZ\x00": "compressed with xz",
+    rb"7z\xbc\xaf": "a 7-Zip archive",
+    rb"(?s:.{257})ustar[\x00 ][0 ]": "a tar archive",
+    rb"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
+    rb"%PDF-": "a PDF document",
+    rb"Obj\x01": "an Avro file",
+    rb"ARROW1\x00": "an Arrow file",
+    rb"PARE\x00|PARE[\x01-\x1f](?s:.)\x00\x00": "an encrypted Parquet file",
+    rb"SQLite format 3\x00": "a SQLite database",
+}
+_MARKUP = r"(?i)<(!doctype\s|!--|\?xml\s|(html|head|body|title|h1|div|meta|script|table|error)(\s[^<>]*)?>\s*[^,;|\s])"
+_JSON = r'\{\s*("[^\n]*"\s*:|\})|\[\s*(\{|\]\s*$)'
 
 
 def is_data_file(path: Path) -> bool:
-    return Path(path.name.lower().removesuffix(".gz")).suffix in _SUFFIXES
+    """Whether the name is that of a batch. Hidden files, Excel's lock files and a README are not."""
+    name = path.name.lower().removesuffix(".gz")
+    return Path(name).suffix in (*_SUFFIXES, ".txt") and not name.startswith((".", "~$", "readme.", "license."))
 
 
 def read(source: Source, contract: Contract | None, session: Session) -> RawTable:
-    from preflight.readers import plain
+    """Raises Unreadable for a file that is damaged or can be read two ways."""
+    options = contract.read if contract and not source.in_memory else ReadOptions()
+    try:
+        return _read(Reading(source.path, session, contract, options), _suffix_format(source))
+    except OSError as error:
+        if error.filename != str(source.path):
+            raise PreflightError(
+                f"{source.label} could not be read: {error.strerror}. Check its disk, and the room in TMPDIR."
+            ) from error
+        raise PreflightError(f"{source.label} cannot be opened: {error.strerror}. Check the path.") from error
 
-    if not source.path.stat().st_size:
-        raise Unreadable("the file is empty: it has no bytes", "Ask for it to be sent again.")
-    found = _SUFFIXES.get(source.path.suffix.lower(), "csv")
-    reader = {"csv": plain.read_csv, "json": plain.read_json, "parquet": plain.read_parquet}[found]
-    return reader(source.path, session)
+
+def _suffix_format(source: Source) -> str | None:
+    suffixes = (Path(name.lower().removesuffix(".gz")).suffix for name in (source.path.name, source.label))
+    return next((_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES), None)
+
+
+def _read(reading: Reading, by_suffix: str | None) -> RawTable:
+    start = _first_bytes(reading.path)
+    for _ in range(2):  # a web server may compress a .gz once more
+        if start.startswith(b"\x1f\x8b"):
+            reading = _unpacked(reading)
+            start = _first_bytes(reading.path)
+    expected = reading.options.format or by_suffix
+    if found := _binary_format(start):
+        if reading.options.format not in (None, found):
+            raise _other_format(found, reading.options.format or "")
+        if expected not in (None, found):
+            reading = reading.noting(
+                f"the file was read as {_NAMES[found]}, which is not what its name says",
+                f"To expect that, set `read: {{format: {found}}}`.",
+            )
+        if found == "parquet":
+            from preflight.readers.parquet import read_parquet
+
+            return read_parquet(reading)
+        from preflight.readers.excel import read_excel
+
+        return read_excel(reading)
+    if expected in ("parquet", "xlsx"):
+        _refuse_markup(start.decode(errors="replace").lstrip("\ufeff \t\r\n"))
+        raise Unreadable(
+            f"the file does not start as {_NAMES[expected]} does: it is damaged, or in another format",
+            f"{SEND_AGAIN} If it is in another format, set `read.format`.",
+        )
+    return _read_text(as_utf8(reading), expected)
+
+
+def _read_text(reading: Reading, expected: str | None) -> RawTable:
+    start = head_of(reading.path).lstrip()
+    _refuse_markup(start)
+    looks_like_json = re.match(_JSON, start[:2000]) is not None
+    if expected == "csv" and looks_like_json and not reading.options.format and not reading.options.skip_rows:
+        raise _other_format("json", "csv", f": it starts with {shortened(start.splitlines()[0])}")
+    if expected == "json" or (expected is None and looks_like_json):
+        from preflight.readers.json_lines import read_json
+
+        return read_json(reading)
+    from preflight.readers.delimited import read_delimited
+
+    return read_delimited(reading)
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(2048)
+
+
+def _binary_format(start: bytes) -> str | None:
+    if not start:
+        raise Unreadable("the file is empty: it has no bytes", SEND_AGAIN)
+    if start.startswith(b"PAR1") and (len(start) == 4 or re.search(rb"[\x00\x15]", start[:64])):
+        return "parquet"
+    if start.startswith(b"PK\x03\x04"):
+        return "xlsx"
+    if not start[:64].decode("latin-1").replace("\n", "").replace("\r", "").isprintable() or b"\0" in start:
+        for magic, kind in _NOT_READ.items():
+            if re.match(magic, start):
+                remedy = "Ask for CSV, JSON, Parquet or .xlsx, plain or compressed with gzip."
+                raise Unreadable(f"the file is {kind}, which preflight does not read", remedy)
+    return None
+
+
+def _other_format(found: str, expected: str, detail: str = "") -> Unreadable:
+    return Unreadable(
+        f"the file holds {_NAMES[found]}, not {_NAMES[expected]}{detail}",
+        f"If that is the data, set `read: {{format: {found}}}`. If not, ask for it to be sent again.",
+    )
+
+
+def _refuse_markup(start: str) -> None:
+    if not start.startswith("<") or not re.match(_MARKUP, start):
+        return
+    kind = "an HTML page" if re.search(r"(?i)<(!doctype html|html|head|body|h1|div)", start) else "an XML document"
+    title = re.search(r"(?i)<(?:title|h1|message)>([^<]{1,200})<", start)
+    titled = f' ("{shortened(" ".join(title[1].split()))}")' if title else ""
+    raise Unreadable(f"the file is {kind}{titled}, not data", "The download probably failed. Fetch the file again.")
+
+
+def _unpacked(reading: Reading) -> Reading:
+    """DuckDB reads gzip too, but takes a corrupt stream for data: it never checks the checksum."""
+    import gzip
+    import zlib
+
+    copy, packed_size = reading.scratch_file(), reading.size
+    try:
+        with gzip.open(reading.path) as packed, copy.open("wb") as plain:
+            while block := packed.read(2**20):
+                plain.write(block)
+                check_unpacked_size(plain.tell(), packed_size)
+    except EOFError:
+        raise Unreadable("the gzip file is cut short", SEND_AGAIN) from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise Unreadable(f"the gzip file is corrupt ({error})", SEND_AGAIN) from None
+    return replace(reading, path=copy)

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from preflight.contract.types import ColumnType
 
+SEND_AGAIN = "Ask for it to be sent again."
+
 
 class Field(NamedTuple):
     """One column as it came. In SQL, field i is the column `c{i}`.

@@ -1,0 +1,138 @@
+"""CSV and its kin. A regular file is read by DuckDB alone; any other is first rewritten as a regular one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import TextIO
+
+from preflight.readers.encoding import fully_decoded, is_sound, open_text, with_bytes_shown
+from preflight.readers.header import column_name
+from preflight.readers.layout import Layout, find_layout
+from preflight.readers.limits import check_names
+from preflight.readers.reading import Reading
+from preflight.readers.scans import raw_table, text_scan, when_the_file_fails
+from preflight.readers.splitting import BLANKS, Splitter, lines_in
+from preflight.readers.table import Field, RawTable
+from preflight.sql.quoting import quote_text
+
+
+def read_delimited(reading: Reading) -> RawTable:
+    layout, noted = find_layout(reading)
+    names = layout.header.cells[: layout.header.width]
+    if not _is_plain(noted, layout):
+        return _read_irregular(reading)
+    columns = [f"c{position}" for position in range(len(names))]
+    scan = text_scan(noted, columns, layout.delimiter, layout.line_end or "\n", skip=layout.body_line - 1)
+    blank = quote_text(BLANKS + layout.delimiter)
+    if len(columns) == 1:
+        is_row = f"c0 = '' or trim(c0, {blank}) <> ''"
+    else:
+        cells = ", ".join(columns)
+        # The first test is cheap, and settles nearly every row.
+        is_row = "case when c0 >= '-' and c0 < ';' or c0 >= 'A' and c0 < '[' or c0 >= 'a' and c0 < '{' then true"
+        is_row += f" else trim(concat({cells}), {blank}) <> '' end"
+    return raw_table(
+        noted,
+        [Field(column_name(names, position)) for position in range(len(names))],
+        f"select * from {scan} where {is_row}",
+        recover=when_the_file_fails(partial(_read_irregular, reading)),
+        lines_of=partial(Splitter(layout.delimiter).lines_of, noted.path, layout.body_line, len(names)),
+    )
+
+
+def _is_plain(reading: Reading, layout: Layout) -> bool:
+    """Whether DuckDB will skip just the lines above the body. Where it miscounts them, it loses rows in silence."""
+    header = layout.header
+    if layout.body_line != header.line + 1 or not layout.delimiter.isascii():
+        return False
+    with open_text(reading.path) as file:
+        above = list(islice(file, header.line))
+        first_row = file.readline(2**16)
+    if any('"' in line or line != line.rstrip("\r\n") + layout.line_end for line in above[:-1]):
+        return False
+    splitter = Splitter(layout.delimiter)
+    if splitter.cells(above[-1].rstrip("\r\n")) is None:
+        return False
+    # A column with no name counts only if it has values, as the index that pandas writes does.
+    values = splitter.cells(first_row.rstrip("\r\n")) or []
+    return all(
+        name.strip() or "".join(values[n : n + 1]).strip() for n, name in enumerate(header.cells[: header.width])
+    )
+
+
+def _read_irregular(reading: Reading) -> RawTable:
+    layout, reading = find_layout(fully_decoded(reading))
+    copy = reading.scratch_file()
+    with open_text(reading.path) as file, copy.open("w", encoding="utf-8", newline="") as regular:
+        rewriter = _Rewriter(layout, regular)
+        rewriter.rewrite(file)
+    kept = [position for position in range(rewriter.width) if position not in rewriter.unused]
+    names = [column_name(layout.header.cells, position) for position in kept]
+    check_names(names)
+    columns = ["_malformed", *(f"raw{position}" for position in range(rewriter.width))]
+    scan = text_scan(
+        replace(reading, path=copy),
+        columns,
+        rewriter.delimiter,
+        skip=1,
+        longest=rewriter.longest,
+        parallel=not rewriter.has_line_breaks,  # a thread that starts inside a quoted cell cannot find its row
+    )
+    cells = [f"raw{position} as c{number}" for number, position in enumerate(kept)]
+    return raw_table(
+        reading,
+        [Field(name) for name in names],
+        f"select {', '.join(cells + ['_malformed'] * rewriter.has_malformed)} from {scan}",
+        has_malformed=rewriter.has_malformed,
+        lines_of=partial(rewriter.splitter.lines_of, reading.path, layout.body_line, layout.header.width),
+    )
+
+
+class _Rewriter:
+    """Writes each row with one line end and the header's width, after a cell for the text of a malformed one."""
+
+    def __init__(self, layout: Layout, out: TextIO) -> None:
+        self.layout, self.out = layout, out
+        self.splitter = Splitter(layout.delimiter)
+        self.delimiter = layout.delimiter if layout.delimiter.isascii() else ","
+        self.width = len(layout.header.cells)
+        self.unused = {position for position, name in enumerate(layout.header.cells) if not name.strip()}
+        self.has_malformed = self.has_line_breaks = False
+        self.longest = 0
+
+    def rewrite(self, file: TextIO) -> None:
+        layout, delimiter, write = self.layout, self.delimiter, self.out.write
+        fits, marks = self.splitter.pattern_for(self.width).fullmatch, self.width - 1
+        same_delimiter = delimiter == layout.delimiter
+        write("header\n")
+        lines = islice(lines_in(file), layout.body_line - 1, None)
+        for _, record in self.splitter.rows(lines, layout.body_line, layout.header.width):
+            if '"' in record:
+                is_regular = fits(record) is not None
+                self.has_line_breaks = self.has_line_breaks or "\n" in record or "\r" in record
+            else:
+                is_regular = record.count(delimiter) == marks
+            if not (is_regular and same_delimiter and is_sound(record)) or self.unused:
+                record = self._mended(record)
+            else:
+                record = delimiter + record
+            write(record + "\n")
+            if len(record) > self.longest:
+                self.longest = len(record)
+
+    def _mended(self, record: str) -> str:
+        cells = self.splitter.cells(record) if is_sound(record) else None
+        if cells is None or len(cells) < self.layout.header.width or "".join(cells[self.width :]).strip():
+            self.has_malformed = True
+            return self._joined([with_bytes_shown(record)])
+        if (
+            "".join(cells[self.layout.header.width :]).strip()
+            or len(self.unused) > self.width - self.layout.header.width
+        ):
+            self.unused -= {position for position, cell in enumerate(cells) if cell.strip()}
+        return self._joined(["", *cells[: self.width]])
+
+    def _joined(self, cells: Sequence[str]) -> str:
+        quoted = ['"' + cell.replace('"', '""') + '"' if cell else "" for cell in cells]
+        return self.delimiter.join(quoted) + self.delimiter * (self.width + 1 - len(cells))
