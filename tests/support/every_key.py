@@ -1,0 +1,63 @@
+"""A contract that uses every key of the format, but for `seed` and `model`, which exclude `table`."""
+
+EVERY_KEY = r"""
+dataset: orders
+version: 1.2.0
+owner: checkout-team
+contact: checkout@shop.example
+system: shop-app
+description: "One row for each order.\nNO: {{ jinja }} #1"
+files: [incoming/orders_*.csv, incoming/late/*]
+read: {format: csv, delimiter: ";", encoding: cp1252, decimal: ",", skip_rows: 2, sheet: Orders, null_values: [NA]}
+table: landing.shop_orders
+write: merge
+on_resend: replace
+batch_by: placed_at
+primary_key: {value: [line, order_id], action: block}
+columns:
+  - {name: order_id, type: int64, required: true, unique: {tolerance: 2, action: warn}}
+  - {name: line, type: int16, min: {value: 0, exclusive: true}, allowed: [1, 2, 3]}
+  - {name: customer id, type: int32, required: {tolerance: "<5%"}, references: customers.customer_id}
+  - {name: shop, type: integer, unique: true, references: {value: shops@2.id, tolerance: 1%}}
+  - {name: status, type: text, allowed: {value: ["NO", "010", "1e3", "null", "it's"], action: quarantine}}
+  - name: amount
+    type: numeric(10,2)
+    unit: USD
+    description: Order total after tax.
+    min: {value: 0.10, tolerance: 1%, description: Some are gifts.}
+    max: 500
+    max_shift: 5x
+    empty_only_when: status = pending
+    aliases: [{name: total, until: "2027-03-01"}, sum]
+    meta: {pii: "false", tags: [a, b]}
+  - {name: gross, type: numeric, deprecated: {replaced_by: amount, remove_after: "2027-02-01"}}
+  - {name: placed_at, type: timestamp, format: "%d/%m/%YT%H:%M", min: "2020-01-01 00:00:00"}
+  - {name: paid_at, type: timestamptz, format: ["%d.%m.%Y", "%Y%m%d"]}
+  - {name: day, type: date, max: "2030-01-01", deprecated: true}
+  - {name: at, type: time, max: "18:00"}
+  - {name: coupon, type: varchar(6), pattern: "[A-Z]{6}|none", min_length: 4, may_be_absent: true}
+  - {name: code, type: text, pattern: {value: '^\d+$', tolerance: 3}, max_length: 9}
+  - {name: weight, type: float32, max: 1.0e+3}
+  - {name: ratio, type: float}
+  - {name: exact, type: float64}
+  - {name: is_gift, type: boolean, allowed: [true]}
+  - {name: token, type: uuid}
+  - {name: photo, type: binary}
+  - {name: extras, type: json}
+  - {name: items, type: array}
+  - {name: address, type: struct}
+params: {month: date}
+rules:
+  - {name: placed_in_month, expect: placed_at >= $month, tolerance: 0.1%, action: warn, description: Late.}
+row_count: {min: 1, max: 100000, action: warn}
+freshness: {column: placed_at, max_age: 36h, action: warn}
+reconcile:
+  - {name: matches_provider, value: sum(amount), with: payments, other: sum(captured), by: [day], within: 0.5%}
+enforcement: {extra_columns: block, bad_values: discard_value, quarantine_limit: 10}
+consumers:
+  - {name: revenue_dashboard, type: dashboard, owner: finance, columns: [amount, status]}
+  - audit
+change_policy: {notice_days: 30, compatibility: backward, allow: [type_widened], additive: Any time.}
+deprecated: {remove_after: "2028-01-01"}
+meta: {tier: gold}
+"""
