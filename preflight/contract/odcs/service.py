@@ -1,5 +1,7 @@
 """Reads `slaProperties`: latency is a freshness rule, and the end of life a removal date."""
 
+import re
+
 from preflight.contract.fields import Fields
 from preflight.contract.odcs.native import Dataset, Property, children, node_of
 from preflight.contract.rules import Freshness
@@ -16,8 +18,8 @@ _YEARS = ("y", "yr", "yrs", "year", "years")
 def read_service_levels(document: Fields, dataset: Dataset, datasets: list[Dataset]) -> None:
     for level in children(document, "slaProperties", "an SLA property"):
         name = level.text("property") or "unnamed"
-        elements = [e.strip() for e in (level.text("element") or document.text("slaDefaultElement") or "").split(",")]
-        for element in elements:
+        elements = level.text("element") or document.text("slaDefaultElement") or ""
+        for element in re.split(r", *(?=\w+\.)", elements.strip()):
             owner = next((other for other in datasets if _is_about(other, element)), dataset)
             if owner is not dataset or name.lower() in _ANNOUNCEMENTS:
                 continue
