@@ -1,0 +1,1 @@
+"""Contracts from data, dbt and Pydantic, and contracts in other forms."""
