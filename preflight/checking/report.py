@@ -47,7 +47,9 @@ class Finding:
             "rows": self.rows,
             "message": self.message,
             "remedy": self.remedy,
-            "examples": [{"row": e.row, "value": e.value} | ({"line": e.line} if e.line else {}) for e in self.examples],
+            "examples": [
+                {"row": e.row, "value": e.value} | ({"line": e.line} if e.line else {}) for e in self.examples
+            ],
             "position": self.position._asdict() if self.position.file else None,
         }
 
@@ -128,7 +130,9 @@ class Report:
         if not self.ok:
             failing = [b for b in self.batches if VERDICTS.index(b.verdict) >= VERDICTS.index(self.fail_on)]
             lines = [f"{b.contract.dataset} {b.source}: {f.action}: {f.message}" for b in failing for f in b.findings]
-            raise ContractBroken("\n".join([f"The verdict is {self.verdict}.", *lines, *(f.message for f in self.findings)]))
+            raise ContractBroken(
+                "\n".join([f"The verdict is {self.verdict}.", *lines, *(f.message for f in self.findings)])
+            )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -151,3 +155,10 @@ def verdict_of(findings: Iterable[Finding], held: int) -> Verdict:
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=VERDICTS.index, default="pass")
+
+
+def parse_fail_on(word: str | None, default: Verdict) -> Verdict:
+    for verdict in VERDICTS[1:]:
+        if verdict == (word or default):
+            return verdict
+    raise PreflightError(f"fail_on cannot be {word}. Use warn, quarantine or block.")

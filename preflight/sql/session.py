@@ -2,9 +2,11 @@
 
 import itertools
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -81,6 +83,28 @@ class Session:
             self.execute(f'drop {kind} temp."{name}"')
         for path in set(self.scratch.iterdir()) - files:
             path.unlink()
+
+    def progress(self, label: str) -> AbstractContextManager[None]:
+        """Show the work of the block, if it is long and someone is watching."""
+        if not (sys.stderr and sys.stderr.isatty()):
+            return nullcontext()
+        from preflight.sql.progress import showing
+
+        self.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
+        return showing(label, self.db.query_progress)
+
+    @contextmanager
+    def time_limit(self, seconds: float | None) -> Iterator[Callable[[], bool]]:
+        """Interrupt any query of the block that runs for longer. Gives a test of whether the time has run out."""
+        if seconds is None:
+            yield lambda: False
+            return
+        deadline = time.monotonic() + seconds
+        self.execute(f"set max_execution_time = {int(seconds * 1000)}")
+        try:
+            yield lambda: time.monotonic() >= deadline
+        finally:
+            self.execute("reset max_execution_time")
 
     def _limit(self, threads: int | None, memory_limit: str | None) -> None:
         if memory_limit is not None:

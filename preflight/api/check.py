@@ -1,0 +1,81 @@
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from datetime import datetime
+
+from preflight.checking.judgement import Judgement
+from preflight.checking.params import clock
+from preflight.checking.plan import Enforce, Plan, plan, sources_of
+from preflight.checking.report import BatchReport, Report, Verdict, parse_fail_on
+from preflight.checking.run import Run
+from preflight.errors import PreflightError
+from preflight.project.project import ContractLike, PathLike, find_project
+from preflight.sql.session import Session
+
+
+def check(
+    contract: ContractLike | None = None,
+    data: object = None,
+    *,
+    accepted: PathLike | None = None,
+    held: PathLike | None = None,
+    enforce: Enforce = (),
+    params: Mapping[str, object] | None = None,
+    now: datetime | str | None = None,
+    baseline: PathLike | Sequence[PathLike] = (),
+    fail_on: Verdict | None = None,
+    database: PathLike | None = None,
+    target: str | None = None,
+    profiles_dir: PathLike | None = None,
+    project_dir: PathLike | None = None,
+    threads: int | None = None,
+    memory_limit: str | None = None,
+) -> Report:
+    """Judge batches, and store nothing. Bad data gives a report; only "could not run" raises a PreflightError.
+
+    `data` is a path, a list of paths, dicts, or a pandas, Polars or Arrow table. With none, the contract's `files`
+    are read; with no contract either, every contract's. The other arguments are the options of `preflight check`.
+    """
+    fail_on = parse_fail_on(fail_on, "block" if accepted else "quarantine")
+    moment, project = clock(now), find_project(project_dir, contract)
+    with Session(threads, memory_limit) as session, ExitStack() as stack:
+        todo = plan(session, project, contract, data, enforce)
+        parts = None
+        if accepted or held:
+            from preflight.checking.parts import Parts
+
+            parts = Parts(session, todo, accepted, held)
+        stored = None
+        if database or target or profiles_dir:
+            from preflight.warehouse import open_warehouse
+
+            stored = stack.enter_context(
+                open_warehouse(
+                    session, project.root, database=database, target=target, profiles_dir=profiles_dir, read_only=True
+                )
+            )
+        earlier = sources_of(baseline, session) if baseline else []
+        run = Run(session, project, moment, params or {}, stored, earlier, todo.contracts, always_profile=False)
+        batches, errors = _judge_all(run, todo, parts.add if parts else None)
+        if parts:
+            parts.write()
+    return Report(tuple(batches), fail_on, tuple(todo.unknown_files), (*todo.errors, *errors))
+
+
+def _judge_all(run: Run, todo: Plan, use: Callable[[Judgement], None] | None) -> tuple[list[BatchReport], list[str]]:
+    """One dataset's trouble never stops the others."""
+    batches, errors = [], []
+    for feed in todo.feeds:
+        batches += feed.no_files
+        try:
+            for source in feed.sources:
+                with run.session.scope(), run.session.progress(source.label):
+                    # A batch that is loaded already must not clash with its own keys.
+                    judgement = run.judge(feed.contract, source, without=[source.digest] if run.others.stored else ())
+                    if use:
+                        use(judgement)
+                    batches.append(judgement.report)
+        except PreflightError as error:
+            if len(todo.feeds) == 1 and not todo.errors:
+                raise
+            errors.append(str(error))
+    return batches, errors

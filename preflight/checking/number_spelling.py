@@ -1,0 +1,97 @@
+"""Settles a file's decimal mark, and which of its columns group their digits."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from preflight.checking.projection import Projection
+from preflight.checking.report import Finding
+from preflight.contract.model import Column
+from preflight.sql.convert import Spelling
+from preflight.sql.duckdb import DUCKDB
+from preflight.sql.numbers import NUMBER, spelled_number
+from preflight.sql.session import Session
+
+Outcome = tuple[str, Spelling | None, Finding | None]
+
+_PLAIN_ENOUGH = 10  # beside this many plain values, one odd value is a slip and not a spelling
+_CLEAR_MAJORITY = 3
+
+
+class _Tally(NamedTuple):
+    """How many of a column's values there are of each kind."""
+
+    plain: int
+    long: int  # 1234, ungrouped
+    point: int  # only a decimal point fits: 2.25 and 1,234.50
+    comma: int  # only a decimal comma fits: 2,25 and 1.234,50
+    either_point: int  # 1.234
+    either_comma: int  # 1,234
+    round_comma: int  # 1,000
+    grouped: int  # not plain, but fits a decimal point
+    example: str | None
+
+
+def number_spellings(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> list[Outcome]:
+    tallies = _tallies(session, projection, rows, columns)
+    if _has_decimal_comma(list(tallies.values())):
+        return [(c.name, Spelling(","), _comma_warning(c, tally)) for c, tally in tallies.items()]
+    return list(_grouped_columns(tallies))
+
+
+def _tallies(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> dict[Column, _Tally]:
+    values = ", ".join(projection.shown(column.name) for column in columns)
+    cells = f"select unnest(range({len(columns)})) as n, unnest([{values}]) as raw from {projection.over(rows)}"
+    regexes = {"plain": NUMBER, "point": spelled_number("."), "comma": spelled_number(",")}
+    regexes["long"] = r"[+-]?[1-9][0-9]{3,}(?:\.[0-9]*)?"
+    fits = ", ".join(f"{DUCKDB.matches('x', regex)} as {name}" for name, regex in regexes.items())
+    kinds = ["plain", "long", "point and not comma", "comma and not point", "point and comma and contains(x, '.')"]
+    kinds += ["point and comma and contains(x, ',')", "point and comma and ends_with(x, ',000')", "point and not plain"]
+    counts = ", ".join(f"count(case when {kind} then 1 end)" for kind in kinds)
+    found = session.rows(
+        f"select n, {counts}, first(x order by length(x) desc, x) filter (not plain and (point or comma))"
+        f" from (select n, x, {fits} from (select n, {DUCKDB.trimmed('raw')} as x from ({cells}))) group by n order by n"
+    )
+    return {columns[number]: _Tally(*tally) for number, *tally in found}
+
+
+def _is_lone(odd: int, tally: _Tally) -> bool:
+    return odd == 1 and tally.plain >= _PLAIN_ENOUGH
+
+
+def _has_decimal_comma(tallies: Sequence[_Tally]) -> bool:
+    """No column may lean to the point, since its 1.234 would silently grow a thousandfold."""
+    commas = sum(tally.comma for tally in tallies if not _is_lone(tally.comma, tally) or tally.either_comma)
+    leans_to_point = any(t.point > t.comma and (t.point > 1 or t.either_point) for t in tallies)
+    return commas > 0 and commas >= _CLEAR_MAJORITY * sum(t.point for t in tallies) and not leans_to_point
+
+
+def _grouped_columns(tallies: dict[Column, _Tally]) -> Iterator[Outcome]:
+    points, commas = (sum(getattr(tally, kind) for tally in tallies.values()) for kind in ("point", "comma"))
+    has_point = points > 0 and points >= _CLEAR_MAJORITY * commas
+    is_usual = any(t.grouped > t.long and not _is_lone(t.grouped, t) for t in tallies.values())
+    for column, tally in tallies.items():
+        if not is_usual or tally.grouped <= tally.long or tally.comma > tally.grouped:
+            continue
+        is_whole = column.type.family == "integer" and tally.round_comma < tally.either_comma
+        if tally.either_comma and not has_point and not is_whole:
+            message = (
+                f"{column.name} has values like {tally.example}, where the comma may group digits or mark decimals"
+            )
+            remedy = f"""Say which at {column.position.file}: `read: {{decimal: "."}}` or `read: {{decimal: ","}}`."""
+            finding = Finding("ambiguous", column.name, "block", message, None, remedy, position=column.position)
+            yield column.name, None, finding
+        else:
+            yield column.name, Spelling("."), _warning(column, f"groups its digits, as in {tally.example}", ".")
+
+
+def _comma_warning(column: Column, tally: _Tally) -> Finding | None:
+    if tally.example:
+        return _warning(column, f"was read with a decimal comma, as in {tally.example}", ",")
+    if tally.either_point:
+        return _warning(column, "was read with points between thousands, since the file has decimal commas", ",")
+    return None
+
+
+def _warning(column: Column, what: str, mark: str) -> Finding:
+    remedy = f'To make that certain, add `read: {{decimal: "{mark}"}}` to {column.position.file}.'
+    return Finding("spelling", column.name, "warn", f"{column.name} {what}", None, remedy, position=column.position)

@@ -1,0 +1,115 @@
+"""Lays converted values beside a batch's raw ones, as SQL. The scan and the load both read through this."""
+
+from collections.abc import Mapping, Sequence
+
+from preflight.checking.matching import Layout
+from preflight.contract.model import Contract
+from preflight.contract.types import TEXT, ColumnType
+from preflight.readers.table import Field
+from preflight.sql.convert import PLAIN, Converted, Spelling, convert, is_empty_text
+from preflight.sql.duckdb import DUCKDB
+from preflight.sql.quick import quick_cast, quick_regex
+from preflight.sql.rules import Cell, first_filled
+
+_CELLS_IN_A_REGEX = 24
+
+
+class Projection:
+    """Text that is plainly spelled needs no more than a cast, and one regex vouches for many cells of a row at once.
+
+    With `only_quick`, the exact conversions are left out, which is cheaper to plan. The result then holds only if
+    `is_slow` is true for no row.
+    """
+
+    def __init__(
+        self, contract: Contract, layout: Layout, spellings: Mapping[str, Spelling], *, only_quick: bool = False
+    ) -> None:
+        self.contract, self.layout, self.spellings = contract, layout, spellings
+        self._only_quick = only_quick
+        self._texts = {
+            f"t{index}": text
+            for index, field in enumerate(layout.fields)
+            if (text := _text_of(field, f"c{index}", contract.read.null_values)) != f"c{index}"
+        }
+        self._quick: list[list[tuple[str, str]]] = []
+        self._values: dict[str, str] = {}
+        self.cells = {column.name: self._cell(column.name, column.type) for column in contract.columns}
+
+    @property
+    def is_slow(self) -> str:
+        return " or ".join(f"not quick{number}" for number in range(len(self._quick))) or "false"
+
+    def over(self, rows: str) -> str:
+        """A subquery with the columns of `rows`, and those that the cells name."""
+        flags = {f"quick{number}": _all_match(cells) for number, cells in enumerate(self._quick)}
+        for layer in filter(None, (self._texts, flags, self._values)):
+            rows = f"select *, {', '.join(f'{sql} as {name}' for name, sql in layer.items())} from ({rows})"
+        return f"({rows})"
+
+    def raw(self, field: int) -> tuple[str, ColumnType]:
+        """A field's value before conversion, and its type. JSON's strings are unquoted, and `null_values` are null."""
+        return f"t{field}" if f"t{field}" in self._texts else f"c{field}", self.layout.fields[field].type or TEXT
+
+    def is_empty(self, field: int) -> str:
+        raw, found = self.raw(field)
+        return is_empty_text(DUCKDB, raw) if found.family == "text" else f"({raw} is null)"
+
+    def as_text(self, field: int) -> str:
+        raw, found = self.raw(field)
+        return f"coalesce({DUCKDB.as_text(raw, found)}, cast({raw} as varchar))"
+
+    def shown(self, column: str) -> str:
+        """What a row has for a column, as it was written."""
+        fields = [match.field for match in self.layout.matches.get(column, ())]
+        filled = " ".join(f"when not {self.is_empty(field)} then {self.as_text(field)}" for field in fields)
+        return f"case {filled} end" if fields else "cast(null as varchar)"
+
+    def converted(self, field: int, wanted: ColumnType, spelling: Spelling = PLAIN) -> str:
+        raw, found = self.raw(field)
+        if self.layout.fields[field].kind == "json" and wanted.family == "json":
+            return f"case when not {self.is_empty(field)} then cast(c{field} as json) end"
+        value = convert(DUCKDB, raw, found, wanted, spelling).value
+        if self.layout.fields[field].kind == "json" and wanted.family in ("text", "binary"):
+            return f"case when not (starts_with(c{field}, '{{') or starts_with(c{field}, '[')) then {value} end"
+        return value
+
+    def _cell(self, column: str, wanted: ColumnType) -> Cell:
+        spelling = self.spellings.get(column, PLAIN)
+        names = [self._reading(match.field, wanted, spelling) for match in self.layout.matches.get(column, ())]
+        if not names:
+            return Cell(DUCKDB.cast("null", wanted), "false")
+        first = first_filled(names)
+        return Cell(first.value, first.bad, names)
+
+    def _reading(self, field: int, wanted: ColumnType, spelling: Spelling) -> Converted:
+        raw, found = self.raw(field)
+        regex = quick_regex(wanted, spelling) if found.family == "text" else None
+        if regex is None:
+            value = self.converted(field, wanted, spelling)
+        else:
+            if not self._quick or len(self._quick[-1]) == _CELLS_IN_A_REGEX:
+                self._quick.append([])
+            self._quick[-1].append((raw, regex))
+            value = quick_cast(raw, wanted)
+            if not self._only_quick:
+                is_quick = f"quick{len(self._quick) - 1} or {DUCKDB.matches(raw, regex)}"
+                value = f"case when {is_quick} then {value} else {self.converted(field, wanted, spelling)} end"
+        self._values[f"v{field}"] = value
+        return Converted(f"v{field}", self.is_empty(field))
+
+
+def _text_of(field: Field, raw: str, null_values: Sequence[str]) -> str:
+    if field.kind == "json":
+        # Only a string with an escape in it needs the JSON parser.
+        raw = (
+            f"case when not starts_with({raw}, '\"') then {raw}"
+            f" when contains({raw}, '\\') then json_extract_string({raw}, '$') else {raw}[2:-2] end"
+        )
+    if null_values and (field.type or TEXT).family == "text":
+        return f"case when not {is_empty_text(DUCKDB, raw, null_values)} then {raw} end"
+    return raw
+
+
+def _all_match(cells: Sequence[tuple[str, str]]) -> str:
+    joined = ", '|', ".join(raw for raw, _ in cells)
+    return DUCKDB.matches(f"concat({joined})", r"\|".join(f"(?:{regex})?" for _, regex in cells))

@@ -1,0 +1,223 @@
+"""Judges batches one after another. A later dataset can look in what an earlier one brought."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import duckdb
+
+from preflight.checking import batch_rules, keys
+from preflight.checking.decide import decide, tests_with
+from preflight.checking.judgement import Judgement
+from preflight.checking.others import Judged, Others, total_columns
+from preflight.checking.params import param_sql
+from preflight.checking.report import BatchReport, Finding, Rows
+from preflight.checking.row_findings import row_findings
+from preflight.checking.scan import Partial, Scan, Task, scan
+from preflight.checking.shape import shape_findings
+from preflight.checking.stored import Profile, Stored
+from preflight.contract.model import Contract
+from preflight.contract.rules import (
+    AliasConflict,
+    Convertible,
+    Freshness,
+    Overlap,
+    Query,
+    Reconcile,
+    References,
+    RowCount,
+    Rule,
+    Shift,
+    Unenforced,
+    Unique,
+)
+from preflight.errors import PreflightError
+from preflight.project.project import Project
+from preflight.readers import read
+from preflight.readers.source import Source
+from preflight.readers.table import RawTable, Unreadable
+from preflight.sql.conditions import columns_read
+from preflight.sql.convert import Spelling
+from preflight.sql.quoting import quote_name
+from preflight.sql.session import Session
+
+__all__ = ["Partial", "Run"]
+
+
+class Run:
+    def __init__(
+        self,
+        session: Session,
+        project: Project,
+        now: datetime,
+        params: Mapping[str, object],
+        stored: Stored | None = None,
+        baseline: Sequence[Source] = (),
+        chosen: Sequence[Contract] = (),
+        *,
+        always_profile: bool = True,
+    ) -> None:
+        """`chosen` are the contracts of the run. A batch that nothing will store needs no profile without history."""
+        self.session, self.project, self.now, self.params = session, project, now, params
+        self.others = Others(project, chosen, stored)
+        self._baseline, self._always_profile = baseline, always_profile
+        self._baseline_profiles: dict[str, list[Profile]] = {}
+
+    def judge(
+        self,
+        contract: Contract,
+        source: Source,
+        *,
+        table: RawTable | None = None,
+        without: Collection[str] = (),
+        partial: Partial | None = None,
+        use_history: bool = True,
+    ) -> Judgement:
+        """Call it outside any transaction. `without` are digests of stored batches whose keys do not count."""
+        task = Task(self.session, contract, self.now, param_sql(contract, self.params))
+        history = self._history(task) if use_history else []
+        wanted = self.others.wanted_from(contract)
+        profiles = self._always_profile or bool(history) or any(rule.check == "max_shift" for rule in contract.rules)
+        task = replace(task, keep=sorted({*wanted, *_columns_for_batch_rules(contract, profiles)}))
+        if partial:
+            task = replace(task, total=partial.total, spellings=_spellings(partial.spellings))
+        try:
+            found = scan(task, table or read(source, contract, self.session))
+            judgement = self._judge(task, found, source, history, without)
+        except Unreadable as error:
+            finding = Finding(error.check, error.subject, "block", error.message, remedy=error.remedy)
+            judgement = Judgement(BatchReport(contract, source.label, "block", Rows(), (finding,)))
+        except duckdb.OutOfMemoryException:
+            raise PreflightError(
+                f"{source.label} ran out of memory. Raise --memory-limit, or lower --threads."
+            ) from None
+        if wanted:
+            self._remember(judgement, source, wanted)
+        return judgement
+
+    def forget(self, source: Source) -> None:
+        """Take back a batch that was judged, and then not loaded."""
+        self.others.judged[:] = [b._replace(is_blocked=True) if b.source == source else b for b in self.others.judged]
+
+    def _judge(
+        self, task: Task, found: Scan, source: Source, history: Sequence[Profile], without: Collection[str]
+    ) -> Judgement:
+        contract, marks = task.contract, found.marks
+        total = max(task.total or 0, marks.total)
+        findings = [Finding(n.check, None, "warn", n.message, remedy=n.remedy) for n in found.table.notices]
+        skipped = [*_not_run(contract, found), *self._across_rows(task, found, without)]
+        findings += [*shape_findings(self.session, contract, found), *found.findings, *skipped]
+        on_rows = row_findings(task, found, findings, total, has_table=self.others.stored is not None)
+        findings += on_rows.values()
+        profile: Profile = {}
+        if not total:
+            findings.append(batch_rules.empty_batch(contract))
+        if marks.total == total:  # part of a batch says nothing of the whole, which was judged when it came
+            findings += self._on_batch(task, found)
+            if columns := _profiled(contract, found):
+                from preflight.checking import shift
+
+                profile = shift.profile(self.session, marks.table, columns)
+                findings += shift.shift_findings(contract, profile, history)
+        verdict, rows, ordered = decide(contract, findings, on_rows, marks.rows_failing, marks.total, total)
+        return Judgement(BatchReport(contract, source.label, verdict, rows, ordered), found, on_rows, profile)
+
+    def _across_rows(self, task: Task, found: Scan, without: Collection[str]) -> Iterator[Finding]:
+        for rule in found.rules:
+            if isinstance(rule, Unique):
+                keys.mark_repeats(self.session, found.marks, rule)
+                keys.mark_stored(found.marks, rule, task.contract, self.others, without)
+            elif isinstance(rule, References) and (
+                why := keys.mark_unknown(found.marks, rule, task.contract, self.others)
+            ):
+                yield batch_rules.skipped(rule, why)
+        found.marks.add_up()
+
+    def _on_batch(self, task: Task, found: Scan) -> list[Finding]:
+        contract, marks = task.contract, found.marks
+        findings: list[Finding | None] = []
+        rules = [rule for rule in contract.rules if not found.unusable.keys() & _reads(rule, contract)]
+        for rule in rules:
+            if isinstance(rule, RowCount):
+                findings.append(batch_rules.row_count(contract, rule, marks.total))
+            elif isinstance(rule, Freshness):
+                findings.append(batch_rules.freshness(task, marks, rule))
+            elif isinstance(rule, Unenforced):
+                findings.append(Finding(rule.check, rule.subject, "skipped", rule.reason, position=rule.position))
+            elif isinstance(rule, Reconcile):
+                from preflight.checking.reconcile import reconcile
+
+                findings.append(reconcile(task, marks, rule, self.others))
+        if queries := [rule for rule in rules if isinstance(rule, Query)]:
+            from preflight.checking.queries import query_findings
+
+            named = ", ".join(f"{column} as {quote_name(name)}" for name, column in marks.kept.items())
+            findings += query_findings(self.session, contract, queries, f"select {named or 1} from {marks.table}")
+        return [finding for finding in findings if finding]
+
+    def _history(self, task: Task) -> Sequence[Profile]:
+        """The warehouse's good batches, and the baseline for the columns of which they know nothing."""
+        contract = task.contract
+        if not any(isinstance(rule, Shift) for rule in contract.rules):
+            return []
+        stored = list(self.others.stored.profiles(contract)) if self.others.stored else []
+        if contract.major_name not in self._baseline_profiles:
+            self._baseline_profiles[contract.major_name] = [self._profile(task, s) for s in reversed(self._baseline)]
+        known = {name for profile in stored for name in profile}
+        baseline = self._baseline_profiles[contract.major_name]
+        return [*stored, *({name: profile[name] for name in profile.keys() - known} for profile in baseline)]
+
+    def _profile(self, task: Task, source: Source) -> Profile:
+        from preflight.checking import shift
+
+        keep = [rule.columns[0] for rule in task.contract.rules if isinstance(rule, Shift)]
+        try:
+            found = scan(replace(task, keep=keep), read(source, task.contract, self.session))
+        except Unreadable as error:
+            raise PreflightError(
+                f"--baseline {source.label}: {error.message}. Give a file that is known good."
+            ) from None
+        return shift.profile(self.session, found.marks.table, _profiled(task.contract, found))
+
+    def _remember(self, judgement: Judgement, source: Source, wanted: Collection[str]) -> None:
+        """In a table that outlives the batch's scope."""
+        report, table, columns = judgement.report, f"memory.main.{self.session.new_name('judged')}", []
+        if found := judgement.scan:
+            marks, columns = found.marks, [name for name in wanted if name in found.marks.kept]
+            held = marks.is_among(tests_with(judgement.on_rows, "quarantine"))
+            values = "".join(f", {marks.kept[name]} as {quote_name(name)}" for name in columns)
+            rows = marks.table if marks.row == "_row" else f"(select *, {marks.row} as _row from {marks.table})"
+            self.session.execute(f"create table {table} as select not {held} as _accepted{values} from {rows}")
+        self.others.judged.append(Judged(report.contract.major_name, source, table, columns, report.verdict == "block"))
+
+
+def _spellings(stored: Mapping[str, Any]) -> dict[str, Spelling]:
+    return {name: Spelling(spelling["decimal"], tuple(spelling["formats"])) for name, spelling in stored.items()}
+
+
+def _reads(rule: Rule, contract: Contract) -> Sequence[str]:
+    return total_columns(rule, rule.value, contract) if isinstance(rule, Reconcile) else columns_read(rule, contract)
+
+
+def _columns_for_batch_rules(contract: Contract, profiles: bool) -> Iterator[str]:
+    for rule in contract.rules:
+        if isinstance(rule, Query):
+            yield from contract.by_name
+        elif isinstance(rule, Freshness | Reconcile) or (isinstance(rule, Shift) and profiles):
+            yield from _reads(rule, contract)
+        elif isinstance(rule, References) and contract.is_named(rule.dataset):
+            yield from rule.other_columns
+
+
+def _profiled(contract: Contract, found: Scan) -> dict[str, str]:
+    names = [rule.columns[0] for rule in contract.rules if isinstance(rule, Shift)]
+    return {name: found.marks.kept[name] for name in names if name in found.marks.kept}
+
+
+def _not_run(contract: Contract, found: Scan) -> Iterator[Finding]:
+    """What a column only implies is not listed: the finding on the column says it all."""
+    for rule in contract.rules if found.unusable else ():
+        lacking = [name for name in _reads(rule, contract) if name in found.unusable]
+        if lacking and not isinstance(rule, Convertible | AliasConflict | Overlap) and rule.check != "shift":
+            yield batch_rules.skipped(rule, f"{lacking[0]} {found.unusable[lacking[0]]}")

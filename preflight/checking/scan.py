@@ -1,0 +1,177 @@
+"""Runs a contract's row rules over one batch, settling on the way how the batch is to be read."""
+
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import duckdb
+
+from preflight.checking.marks import Marks
+from preflight.checking.matching import Layout, match_columns
+from preflight.checking.projection import Projection
+from preflight.checking.report import Finding
+from preflight.checking.spelling import declared_spellings, detect_spellings
+from preflight.contract.model import Contract
+from preflight.contract.rules import Conditional, Convertible, Overlap, References, RowRule, Rule, Unique
+from preflight.contract.types import ColumnType
+from preflight.errors import PreflightError
+from preflight.readers.table import RawTable, Unreadable
+from preflight.sql.conditions import columns_read, expression_of
+from preflight.sql.convert import Spelling
+from preflight.sql.duckdb import DUCKDB
+from preflight.sql.rules import Row, broken
+from preflight.sql.session import Session, reason_of
+
+BASE_SECONDS = 60  # and one more for each MB
+_SMALL = 4 * 2**20  # below this many bytes, planning a scan costs more than running it
+
+MALFORMED, _SLOW, _UNREAD = "malformed", "slow", "unread"
+
+
+class Filled(NamedTuple):
+    """The test that a row has a value in a field."""
+
+    field: int
+
+
+class Partial(NamedTuple):
+    """The rows at hand are some of a batch of `total` rows, which was read with these `Judgement.spellings`."""
+
+    total: int
+    spellings: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Task:
+    """`keep` are the columns whose values other datasets or rules on the batch will want. `params` are SQL."""
+
+    session: Session
+    contract: Contract
+    now: datetime
+    params: Mapping[str, str]
+    keep: Collection[str] = ()
+    spellings: Mapping[str, Spelling] | None = None  # known already
+    total: int | None = None
+
+    def sql(self, text: str, contract: Contract, values: Mapping[str, str], *, total: bool = False) -> str:
+        now = DUCKDB.literal(self.now.replace(tzinfo=None), ColumnType("timestamptz"))
+        return expression_of(text, contract, total=total).sql(contract, values.__getitem__, self.params, now)
+
+
+@dataclass(frozen=True)
+class Scan:
+    """`unusable` says, for each column that no rule can read, why not."""
+
+    table: RawTable
+    layout: Layout
+    projection: Projection
+    marks: Marks
+    rules: list[RowRule]  # those that ran
+    unusable: Mapping[str, str]
+    findings: list[Finding]
+
+
+def scan(task: Task, table: RawTable) -> Scan:
+    """Raises Unreadable."""
+    while True:
+        try:
+            with _time_limit(task, table):
+                return _scan(task, table)
+        except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+            raise
+        except duckdb.Error as error:
+            if table.recover is None:
+                raise Unreadable(f"It cannot be read: {reason_of(error)}", "Have it sent again.") from error
+            table = table.recover(error)
+
+
+def _scan(task: Task, table: RawTable) -> Scan:
+    contract = task.contract
+    layout = match_columns(contract, table.fields, task.now.date())
+    is_fatal = contract.enforcement.missing_columns == "block"
+    unusable = {column.name: "is missing" for column in layout.missing if is_fatal}
+    spellings = {**(task.spellings or {}), **declared_spellings(contract)}
+    found = _attempt(task, table, layout, spellings, unusable, only_quick=0 < table.size < _SMALL)
+    if _SLOW in found.marks.failed:
+        found = _attempt(task, table, layout, spellings, unusable)
+    bad = [rule.columns[0] for rule in found.marks.failed if isinstance(rule, Convertible)]
+    if not bad or found.marks.total < (task.total or 0):
+        return found
+    detected, findings = detect_spellings(task.session, found.projection, table.rows or table.numbered, bad)
+    unusable |= {str(f.subject): "can be read two ways" for f in findings if f.check == "ambiguous"}
+    if detected or findings:
+        found = _attempt(task, table, layout, spellings | detected, unusable)
+        found.findings.extend(findings)
+    return found
+
+
+def _attempt(
+    task: Task,
+    table: RawTable,
+    layout: Layout,
+    spellings: Mapping[str, Spelling],
+    unusable: Mapping[str, str],
+    *,
+    only_quick: bool = False,
+) -> Scan:
+    contract = task.contract
+    projection = Projection(contract, layout, spellings, only_quick=only_quick)
+    values = {name: cell.value for name, cell in projection.cells.items()}
+    row = Row(DUCKDB, contract, projection.cells, lambda rule: task.sql(rule.sql, contract, values))
+    rules = [r for r in contract.rules if isinstance(r, RowRule) and _can_run(r, contract, layout, unusable)]
+    tests: dict[Hashable, str] = {MALFORMED: "false", _SLOW: projection.is_slow if only_quick else "false"}
+    tests |= {rule: broken(rule, row) for rule in rules}
+    tests |= {Filled(field): f"not {projection.is_empty(field)}" for field in _fields_to_count(contract, layout)}
+    # DuckDB finds a damaged value only in a column that the query reads.
+    unread = [f"c{field}" for field in layout.extra]
+    tests[_UNREAD] = f"bit_count(hash({', '.join(unread)})) > 64" if unread else "false"
+    keys = [name for rule in rules if isinstance(rule, Unique | References) for name in rule.columns]
+    marks = Marks(
+        task.session,
+        projection.over(table.rows or table.numbered),
+        tests,
+        {name: values[name] for name in (*keys, *task.keep) if name not in unusable},
+        is_numbered=table.rows is None,
+        only_if="(_malformed is null)" if table.has_malformed else None,
+    )
+    return Scan(table, layout, projection, marks, rules, unusable, [])
+
+
+def _can_run(rule: Rule, contract: Contract, layout: Layout, unusable: Mapping[str, str]) -> bool:
+    if isinstance(rule, Overlap) and not all(name in layout.matches for name in rule.columns):
+        return False
+    return not any(name in unusable for name in columns_read(rule, contract))
+
+
+def _fields_to_count(contract: Contract, layout: Layout) -> Iterator[int]:
+    """Those whose findings depend on whether any row has a value there."""
+    if contract.enforcement.extra_columns == "quarantine":
+        yield from layout.extra
+    for name, matches in layout.matches.items():
+        for match in matches:
+            found = layout.fields[match.field].type
+            if (len(matches) > 1 and match.name != name) or (found and not _fits(found, contract.by_name[name].type)):
+                yield match.field
+
+
+def _fits(found: ColumnType, wanted: ColumnType) -> bool:
+    return wanted.is_met_by(found) or wanted.holds_all_of(found)
+
+
+@contextmanager
+def _time_limit(task: Task, table: RawTable) -> Iterator[None]:
+    """Only a contract's own SQL can make a scan run away."""
+    names = [str(rule.subject) for rule in task.contract.rules if isinstance(rule, Conditional)]
+    seconds = BASE_SECONDS + table.size // 10**6
+    with task.session.time_limit(seconds if names else None) as has_run_out:
+        try:
+            yield
+        except duckdb.InterruptException:
+            if not has_run_out():
+                raise
+            raise PreflightError(
+                f"{task.contract.position}: its rules ran for over {seconds:,} s on this batch, the limit."
+                f" Simplify the SQL of {', '.join(names)}."
+            ) from None
