@@ -14,7 +14,6 @@ from preflight.readers.reading import Reading
 from preflight.readers.scans import raw_table, text_scan, when_the_file_fails
 from preflight.readers.splitting import BLANKS, Splitter, lines_in
 from preflight.readers.table import Field, RawTable
-from preflight.sql.quoting import quote_text
 
 
 def read_delimited(reading: Reading) -> RawTable:
@@ -24,14 +23,10 @@ def read_delimited(reading: Reading) -> RawTable:
         return _read_irregular(reading)
     columns = [f"c{position}" for position in range(len(names))]
     scan = text_scan(noted, columns, layout.delimiter, layout.line_end or "\n", skip=layout.body_line - 1)
-    blank = quote_text(BLANKS + layout.delimiter)
+    # The first test is cheap, and settles nearly every row.
+    is_row = f"case when c0 >= '!' then true else trim(concat({', '.join(columns)}), '{BLANKS}') <> '' end"
     if len(columns) == 1:
-        is_row = f"c0 = '' or trim(c0, {blank}) <> ''"
-    else:
-        cells = ", ".join(columns)
-        # The first test is cheap, and settles nearly every row.
-        is_row = "case when c0 >= '-' and c0 < ';' or c0 >= 'A' and c0 < '[' or c0 >= 'a' and c0 < '{' then true"
-        is_row += f" else trim(concat({cells}), {blank}) <> '' end"
+        is_row += " or c0 = ''"
     return raw_table(
         noted,
         [Field(column_name(names, position)) for position in range(len(names))],
@@ -96,7 +91,7 @@ class _Rewriter:
         self.layout, self.out = layout, out
         self.splitter = Splitter(layout.delimiter)
         self.delimiter = layout.delimiter if layout.delimiter.isascii() else ","
-        self.width = len(layout.header.cells)
+        self.width, self.named_width = len(layout.header.cells), layout.header.width
         self.unused = {position for position, name in enumerate(layout.header.cells) if not name.strip()}
         self.has_malformed = self.has_line_breaks = False
         self.longest = 0
@@ -107,7 +102,9 @@ class _Rewriter:
         same_delimiter = delimiter == layout.delimiter
         write("header\n")
         lines = islice(lines_in(file), layout.body_line - 1, None)
-        for _, record in self.splitter.rows(lines, layout.body_line, layout.header.width):
+        for _, record in self.splitter.records(lines, layout.body_line):
+            if not self.splitter.is_row(record, self.named_width):
+                continue
             if '"' in record:
                 is_regular = fits(record) is not None
                 self.has_line_breaks = self.has_line_breaks or "\n" in record or "\r" in record
@@ -123,14 +120,10 @@ class _Rewriter:
 
     def _mended(self, record: str) -> str:
         cells = self.splitter.cells(record) if is_sound(record) else None
-        if cells is None or len(cells) < self.layout.header.width or "".join(cells[self.width :]).strip():
+        if cells is None or len(cells) < self.named_width or "".join(cells[self.width :]).strip():
             self.has_malformed = True
             return self._joined([with_bytes_shown(record)])
-        if (
-            "".join(cells[self.layout.header.width :]).strip()
-            or len(self.unused) > self.width - self.layout.header.width
-        ):
-            self.unused -= {position for position, cell in enumerate(cells) if cell.strip()}
+        self.unused -= {position for position in self.unused if position < len(cells) and cells[position].strip()}
         return self._joined(["", *cells[: self.width]])
 
     def _joined(self, cells: Sequence[str]) -> str:

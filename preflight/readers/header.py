@@ -32,6 +32,11 @@ class Row(NamedTuple):
     def numbers(self) -> list[int]:
         return [n for n, cell in enumerate(self.cells) if _NUMBER_OR_DATE.fullmatch(cell.strip())]
 
+    @property
+    def is_label(self) -> bool:
+        """Like `Exported:,2026-01-22`, or a comment."""
+        return self.cells[0].strip().endswith(":") or self.cells[0].startswith("# ")
+
     def matches(self, declared: Container[str]) -> int:
         return sum(key in declared for key in {name_key(cell) for cell in self.cells})
 
@@ -91,29 +96,31 @@ def column_name(cells: Sequence[str], position: int) -> str:
 def _first_as_wide_as_the_table(rows: Sequence[Row]) -> int:
     usual = sorted(row.filled for row in rows)[len(rows) * 3 // 4]
     for position, row in enumerate(rows):
-        if row.filled > usual / 2 and (row.filled >= usual or not _is_followed_by_names(rows, position)):
+        if row.filled > usual / 2 and (
+            (row.filled >= usual and not row.is_label) or not _is_followed_by_names(rows, position)
+        ):
             return 0 if row.numbers and len(row.numbers) == row.filled else position
     return 0
 
 
 def _is_followed_by_names(rows: Sequence[Row], position: int) -> bool:
-    """Whether the next row is wider and all words, above rows that are not."""
+    """Whether the next row is a likelier header: all words, above rows that are not."""
     following = rows[position + 1 : position + 3]
     if len(following) < 2:
         return False
-    return following[0].width > rows[position].width and not following[0].numbers and bool(following[1].numbers)
+    is_lesser = following[0].width > rows[position].width or rows[position].is_label
+    return is_lesser and not following[0].numbers and bool(following[1].numbers)
 
 
 def _has_data_above(rows: Sequence[Row], position: int) -> bool:
     header = rows[position]
     alike = [row for row in rows[:position] if row.width == header.width and row.filled * 2 > header.filled]
-    if not alike or alike[-1].line != header.line - 1:
+    if not alike or alike[-1].line != header.line - 1 or alike[-1].is_label:
         return False
     numbers = [row.numbers for row in rows[position + 1 : position + 4]]
-    is_label = alike[-1].cells[0].strip().endswith(":") or alike[-1].cells[0].startswith("#")
     if alike[-1].numbers and (alike[-1].numbers in numbers or not numbers):
-        return not is_label
-    return len(alike) >= _TOO_MANY_FOR_A_TITLE and not is_label and not any(numbers)
+        return True
+    return len(alike) >= _TOO_MANY_FOR_A_TITLE and not any(numbers)
 
 
 def _shown(row: Row) -> str:

@@ -23,7 +23,7 @@ def read_json(reading: Reading) -> RawTable:
 
 
 def _read_uniform(reading: Reading) -> RawTable | None:
-    lines = head_of(reading.path).split("\n")[:-1]
+    lines = head_of(reading.path).split("\n")[:-1][:200]
     names = _keys_of(lines[0]) if lines else []
     if not 0 < len(names) <= _MOST_KEYS:
         return None
@@ -35,13 +35,12 @@ def _read_uniform(reading: Reading) -> RawTable | None:
     if not all(is_uniform(line) and line.count(cut) == len(keys) - 1 for line in lines):
         return None
     # Each part is a key, less its first quote, and a value. A string that holds the cut gives a part too many.
-    cells = ", ".join(
-        f"nullif(substr(parts[{n + 1}], {len(key) + len(colon) + (0 if n else 2)}), 'null') as c{n}"
-        for n, key in enumerate(keys)
-    )
+    values = [f"substr(parts[{n}], {len(key) + len(colon) + 2 * (n == 1)})" for n, key in enumerate(keys, 1)]
+    values[-1] = f"left({values[-1]}, -1)"
+    cells = ", ".join(f"nullif({value}, 'null') as c{position}" for position, value in enumerate(values))
     scan = text_scan(reading, ["line"], "\x1f", "\r\n" if lines[0].endswith("\r") else "\n", quote="")
     rows = f"""select {cells} from (
-        select line, string_split(line[:-2], {quote_text(cut)}) as parts from {scan}
+        select line, string_split(line, {quote_text(cut)}) as parts from {scan}
     ) where case when regexp_full_match(line, {quote_text(pattern)}) and len(parts) = {len(keys)} then true
         when line is null then false else error('a line differs from the first') end"""
     return raw_table(

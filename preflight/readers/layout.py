@@ -10,7 +10,7 @@ from preflight.readers.encoding import HEAD, is_sound, open_text, with_bytes_sho
 from preflight.readers.header import Choice, Row, accept_header, choose_header
 from preflight.readers.limits import MAX_RECORD, MAX_TITLE_ROWS, check_names, check_width, record_too_long
 from preflight.readers.reading import Reading
-from preflight.readers.splitting import BLANKS, Splitter, lines_in
+from preflight.readers.splitting import BLANKS, Splitter, lines_in, lines_taken_by
 from preflight.readers.table import SEND_AGAIN, Unreadable
 from preflight.wording import shortened
 
@@ -52,6 +52,7 @@ def find_layout(reading: Reading) -> tuple[Layout, Reading]:
     check_width(header.width)
     record = next(Splitter(chosen.delimiter).records(lines[header.line - first_line :], header.line))[1]
     if reading.families and not chosen.choice.matches:
+        next(Splitter(chosen.delimiter).records(lines, first_line))  # raises if an unclosed quote hid the header
         _refuse_unsplit_header(reading, chosen, record)
     reading = accept_header(chosen.rows, chosen.choice, reading)
     if not is_sound(record):
@@ -63,7 +64,7 @@ def find_layout(reading: Reading) -> tuple[Layout, Reading]:
     if not delimiter and len(header.cells) == 1:
         # Nothing says what parts the cells. In a lone column of numbers or dates, a comma is part of the value.
         delimiter = "," if reading.families.get(name_key(header.cells[0])) == "text" else _NO_DELIMITER
-    last_line = header.line + len(re.findall(r"\r\n?|\n", record))
+    last_line = header.line + lines_taken_by(record) - 1
     ending = lines[last_line - first_line]
     return Layout(delimiter or chosen.delimiter, header, last_line + 1, ending[len(ending.rstrip("\r\n")) :]), reading
 
@@ -121,7 +122,7 @@ def _rows(splitter: Splitter, lines: list[str], first_line: int) -> Iterator[Row
     for _ in range(_SAMPLE):
         try:
             for line, record in splitter.records(islice(lines, position, None), first_line + position):
-                position = line - first_line + 1 + (len(re.findall(r"\r\n?|\n", record)) if '"' in record else 0)
+                position = line - first_line + lines_taken_by(record)
                 cells = splitter.cells(record) or [record]
                 if "".join(cells).strip(BLANKS):
                     # Too wide is refused later, if it is the header. Until then it must not cost much.

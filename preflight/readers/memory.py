@@ -59,14 +59,14 @@ def _spilled_dicts(records: Iterable[Any], path: Path) -> Source:
     return Source("<dicts>", path, in_memory=True)
 
 
-def _write_polars(frame: Any, path: Path, _: Session) -> None:
+def _write_polars(frame: Any, path: Path, session: Session) -> None:
     frame = frame.lazy().collect()
     if not frame.width:
         raise ValueError("it has no columns")
     frame.rechunk().write_parquet(path, compression="snappy")
 
 
-def _write_arrow(table: Any, path: Path, _: Session) -> None:
+def _write_arrow(table: Any, path: Path, session: Session) -> None:
     import pyarrow.parquet
 
     if not table.schema.names:
@@ -112,6 +112,6 @@ def _write_scanned(table: Any, path: Path, session: Session, columns: str = "*")
     name = session.new_name("frame")
     session.db.register(name, table)
     try:
-        session.execute(f"copy (select {columns} from {name}) to {quote_text(str(path))} (format parquet)")
+        session.rows(f"copy (select {columns} from {name}) to {quote_text(str(path))} (format parquet)")
     finally:
         session.db.unregister(name)

@@ -87,7 +87,7 @@ def _blame(reading: Reading, rows: str, error: Exception) -> RawTable:
 
     def read_everything() -> NoReturn:
         try:
-            reading.session.execute(f"select max(hash(columns(*))) from ({rows})")
+            reading.session.rows(f"select max(hash(columns(*))) from ({rows})")
         except _NOT_DAMAGE:
             raise
         except (duckdb.Error, UnicodeError) as damage:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import duckdb
@@ -17,8 +18,8 @@ _NOT_THE_FILE = (duckdb.OutOfMemoryException, duckdb.InterruptException, duckdb.
 
 def raw_table(reading: Reading, fields: Sequence[Field], rows: str, **more: Any) -> RawTable:
     numbered = f"select *, row_number() over () as _row from ({rows})"
-    parts = {"numbered": numbered, "record": record_sql(fields), "notices": reading.notices, "size": reading.size}
-    return RawTable(tuple(fields), rows, **parts | more)
+    table = RawTable(tuple(fields), rows, numbered, record_sql(fields), notices=reading.notices, size=reading.size)
+    return replace(table, **more)
 
 
 def record_sql(fields: Sequence[Field]) -> str:

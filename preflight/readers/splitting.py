@@ -15,11 +15,16 @@ from preflight.readers.table import Unreadable
 BLANKS = " \t\x1a"  # the last is the end-of-file mark that some DOS tools still write
 _INSIDE_QUOTES = r'[^"]*+(?:""[^"]*+)*+'
 _STILL_QUOTED = re.compile(_INSIDE_QUOTES)
+_NEITHER_QUOTE_NOR_LINE_END = bytes(set(range(256)) - set(b'"\r\n'))
 
 
 def lines_in(file: TextIO) -> Iterator[str]:
     """Lines with their ends. One that is too long comes cut, just past the limit."""
     return iter(partial(file.readline, MAX_RECORD + 1), "")
+
+
+def lines_taken_by(record: str) -> int:
+    return 1 + record.count("\n") + record.count("\r") - record.count("\r\n")
 
 
 class Splitter:
@@ -34,6 +39,7 @@ class Splitter:
         self._left_open = re.compile(f'(?:{cell}{mark})*+{before}"{_INSIDE_QUOTES}')
         self._cells = re.compile(f'(?:{before}"({_INSIDE_QUOTES})"{after}|([^{mark}]*+)){mark}')
         self._blank = BLANKS + delimiter
+        self._blank_line = re.compile(f'\n[{re.escape(self._blank)}"]*+[\r\n]')
 
     def cells(self, record: str) -> list[str] | None:
         """None if text follows a closing quote."""
@@ -61,38 +67,43 @@ class Splitter:
                     raise _unclosed_quote(number, record)
             yield number, record
 
-    def rows(self, lines: Iterable[str], first_line: int, width: int) -> Iterator[tuple[int, str]]:
-        """The records that are not blank. In a table of one column, `""` is how an empty value is written."""
-        for number, record in self.records(lines, first_line):
-            if record.strip(self._blank + '"'):
-                yield number, record
-            elif '"' in record:
-                cells = self.cells(record)
-                if cells is None or width == 1 or "".join(cells).strip(self._blank):
-                    yield number, record
+    def is_row(self, record: str, width: int) -> bool:
+        """Whether a record is more than blanks. In a table of one column, `""` is how an empty value is written."""
+        if record.strip(self._blank + '"'):
+            return True
+        if '"' not in record:
+            return False
+        cells = self.cells(record)
+        return cells is None or bool("".join(cells).strip(BLANKS)) or (width == 1 and '""' in record[:3])
 
     def lines_of(self, path: Path, first_line: int, width: int, rows: Sequence[int]) -> Mapping[int, int]:
-        """The line on which each of these rows starts. Blocks with one row on each line are only counted."""
-        wanted, found = set(rows), dict[int, int]()
-        irregular = re.compile(f"\n[{re.escape(self._blank)}]*+[\r\n]")
-        row, line, last = 0, first_line, max(rows, default=0)
+        """The line on which each of these rows starts."""
+        wanted, found = sorted(set(rows), reverse=True), {}
+        row, line = 1, first_line
         with open_text(path) as file:
             for _ in range(first_line - 1):
                 file.readline()
-            while row < last and (block := file.read(2**16) + file.readline()):
-                lone_returns = "\r" in block and block.count("\r") != block.count("\r\n")
-                if (self.quoting and '"' in block) or lone_returns or irregular.search("\n" + block):
-                    rest = chain(StringIO(block, newline=""), file)
-                    for number, (start, _) in enumerate(self.rows(rest, line, width), row + 1):
-                        if number in wanted:
-                            found[number] = start
-                        if number >= last:
-                            break
-                    break
-                count = block.count("\n") + (not block.endswith("\n"))
-                found |= {n: line + n - row - 1 for n in wanted.intersection(range(row + 1, row + count + 1))}
-                row, line = row + count, line + count
+            while wanted and (block := file.read(2**16) + file.readline()):
+                starts, line = self._starts_in(block, file, line, width)
+                while wanted and wanted[-1] < row + len(starts):
+                    number = wanted.pop()
+                    found[number] = starts[number - row]
+                row += len(starts)
         return found
+
+    def _starts_in(self, block: str, rest: TextIO, line: int, width: int) -> tuple[Sequence[int], int]:
+        """The lines on which a block's rows start, and the line after its last. Most blocks need only be counted."""
+        marks = block.encode(errors="surrogateescape").translate(None, _NEITHER_QUOTE_NOR_LINE_END)
+        ends = marks.replace(b'""' if self.quoting else b'"', b"").replace(b"\r\n", b"\n")
+        if block.endswith("\n") and not ends.strip(b"\n") and not self._blank_line.search("\n" + block):
+            return range(line, line + len(ends)), line + len(ends)
+        lines, starts = StringIO(block, newline=""), []
+        for start, record in self.records(chain(lines, rest), line):
+            if self.is_row(record, width):
+                starts.append(start)
+            if lines.tell() == len(block):
+                break
+        return starts, start + lines_taken_by(record)
 
     def _completed(self, start: int, first: str, rest: Iterator[tuple[int, str]]) -> str:
         parts, size = [first], len(first)

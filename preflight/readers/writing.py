@@ -1,24 +1,27 @@
 """Output files, which appear whole or not at all."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import duckdb
 
 from preflight.errors import PreflightError
+from preflight.readers.scans import record_sql
+from preflight.readers.table import Field
 from preflight.sql.quoting import quote_name, quote_text
-
-if TYPE_CHECKING:
-    from preflight.sql.session import Session
+from preflight.sql.session import Session
 
 _CSV = "format csv, header, quote '\"', escape '\"'"
+_LINES = "format csv, header false, quote '', escape ''"
 _COPY_OPTIONS = {
     ".parquet": "format parquet",
     ".csv": _CSV,
     ".tsv": f"{_CSV}, delimiter '\t'",
-    ".jsonl": "format json",
-    ".ndjson": "format json",
+    ".jsonl": _LINES,
+    ".ndjson": _LINES,
 }
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
 _PLAIN_NUMBER = r"[+-]?[0-9]+([.,][0-9]+)*([eE][+-]?[0-9]+)?"
@@ -36,20 +39,20 @@ def check_output_path(path: Path | str) -> None:
         raise PreflightError(f"{path} cannot be written: {nearest} is not a folder that you may write to.")
 
 
-def write_rows(session: "Session", select_sql: str, path: Path | str, *, for_spreadsheet: bool = False) -> None:
+def write_rows(session: Session, select_sql: str, path: Path | str, *, for_spreadsheet: bool = False) -> None:
     """Write a query's rows as Parquet, CSV or JSON Lines, by the path's suffix.
 
     No value is altered, unless `for_spreadsheet`: then a CSV cell that would run as a formula gets a leading `'`.
     """
-    import duckdb
-
     check_output_path(path)
     options = _COPY_OPTIONS[Path(path).suffix.lower()]
-    if for_spreadsheet and options.startswith(_CSV):
-        select_sql = _without_formulas(session, select_sql)
+    if options == _LINES:
+        select_sql = _as_json_lines(session, select_sql)
+    elif options.startswith(_CSV):
+        select_sql = _as_text(session, select_sql, for_spreadsheet)
     with _replacing(Path(path)) as draft:
         try:
-            session.execute(f"copy ({select_sql}) to {quote_text(str(draft))} ({options}, use_tmp_file false)")
+            session.rows(f"copy ({select_sql}) to {quote_text(str(draft))} ({options}, use_tmp_file false)")
         except duckdb.IOException as error:
             raise OSError(0, str(error).replace(str(draft), str(path))) from error
 
@@ -83,14 +86,30 @@ def _replacing(path: Path) -> Iterator[Path]:
         raise PreflightError(f"{path} cannot be written: {error.strerror}. Name another path.") from error
 
 
-def _without_formulas(session: "Session", select_sql: str) -> str:
-    import re
+def _positional(session: Session, select_sql: str) -> tuple[list[Field], str]:
+    found = session.db.sql(select_sql)
+    fields = [Field(name, "typed", None, str(kind)) for name, kind in zip(found.columns, found.types, strict=True)]
+    return fields, f"({select_sql}) t({', '.join(f'c{position}' for position in range(len(fields)))})"
 
-    names = session.db.sql(select_sql).columns
+
+def _as_json_lines(session: Session, select_sql: str) -> str:
+    """DuckDB's own JSON writer rounds the numbers inside a JSON value."""
+    fields, rows = _positional(session, select_sql)
+    return f"select replace(replace({record_sql(fields)}, chr(13), ' '), chr(10), ' ') from {rows}"
+
+
+def _as_text(session: Session, select_sql: str, for_spreadsheet: bool) -> str:
+    fields, rows = _positional(session, select_sql)
     cells = []
-    for position, name in enumerate(names):
-        text = f"c{position}::varchar"
-        runs = f"regexp_matches({text}, '{_FORMULA}') and not regexp_full_match({text}, '{_PLAIN_NUMBER}')"
-        heading = "'" + name if re.match(_FORMULA, name) else name
-        cells.append(f"case when {runs} then '''' || {text} else {text} end as {quote_name(heading)}")
-    return f"select {', '.join(cells)} from ({select_sql}) t({', '.join(f'c{i}' for i in range(len(names)))})"
+    for position, field in enumerate(fields):
+        cell, heading = f"c{position}::varchar", field.name
+        if field.sql_type.endswith("]") or field.sql_type.startswith(("STRUCT", "MAP")):
+            cell = f"to_json(c{position})::varchar"
+        if len(fields) == 1:  # a null would be a blank line, which is no row
+            cell = f"coalesce({cell}, '')"
+        if for_spreadsheet:
+            runs = f"regexp_matches({cell}, '{_FORMULA}') and not regexp_full_match({cell}, '{_PLAIN_NUMBER}')"
+            cell = f"case when {runs} then '''' || {cell} else {cell} end"
+            heading = "'" + heading if re.match(_FORMULA, heading) else heading
+        cells.append(f"{cell} as {quote_name(heading)}")
+    return f"select {', '.join(cells)} from {rows}"

@@ -1,0 +1,190 @@
+import gzip
+
+import pytest
+
+from preflight.readers import limits
+
+COLUMNS = "city amount:float"
+CLEAN = "city,amount\nKöln,1.5\nŠibenik,2\n"
+ROWS = [("Köln", "1.5"), ("Šibenik", "2")]
+MANY = "".join(f"x,{n}\n" for n in range(20_000))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "|"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("\n", "\n\n,\n , \n"),
+        "\n\n" + CLEAN,
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "sep=^\n" + CLEAN.replace(",", "^"),
+        '"city","amount"\n"Köln","1.5"\n"",""\n"Šibenik", "2"\n',
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        b"\xfe\xff" + CLEAN.encode("utf-16-be"),
+        CLEAN.encode("utf-32"),
+        gzip.compress(CLEAN.encode("utf-16"), mtime=0),
+    ],
+)
+@pytest.mark.parametrize("columns", [COLUMNS, None])
+def test_ordinary_forms_are_read_by_duckdb_alone_with_no_warning(reader, content, columns):
+    read = reader.file(content, columns)
+    assert (read.names, read.rows, read.notices, read.recovered) == (["city", "amount"], ROWS, "", False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "city,amount\r\nKöln,1.5\nŠibenik,2\r",
+        CLEAN + "\x1a",
+        CLEAN + "  \n",
+        ",city,,amount\n,Köln,,1.5\n,Šibenik,,2\n",
+    ],
+)
+def test_irregular_forms_give_the_same_rows(reader, content):
+    read = reader.file(content, COLUMNS)
+    assert (read.names, read.rows, read.notices) == (["city", "amount"], ROWS, "")
+
+
+@pytest.mark.parametrize(
+    ("content", "setting"),
+    [
+        (CLEAN.encode("cp1252"), "encoding: windows-1252"),
+        (CLEAN.encode("utf-16-le"), "encoding: utf-16"),
+        (CLEAN.encode("utf-16-be"), "encoding: utf-16"),
+        ("Sales\n" + CLEAN, "skip_rows: 1"),
+        ("Sales,\n,\n" + CLEAN, "skip_rows: 2"),
+        ('"Sales, January"\nExported:,2026-01-22\n' + CLEAN, "skip_rows: 2"),
+        ('"Sales\r\n\n' + CLEAN, "skip_rows: 2"),
+        ("Sales, January\n" + CLEAN.replace(",", ";"), "skip_rows: 1"),
+        ("amount\n" + CLEAN, "skip_rows: 1"),
+    ],
+)
+@pytest.mark.parametrize("columns", [COLUMNS, None])
+def test_what_was_inferred_is_noted_with_the_setting_for_it(reader, content, setting, columns):
+    read = reader.file(content, columns)
+    assert (read.names, read.rows) == (["city", "amount"], ROWS)
+    assert setting in read.notices
+
+
+def test_what_the_contract_declares_wins_and_gives_no_warning(reader):
+    content = "city,amount\ncity:amount\nМосква:1,5\n".encode("cp1251")
+    read = reader.file(content, COLUMNS, name="a.json", format="csv", delimiter=":", encoding="cp1251", skip_rows=1)
+    assert (read.rows, read.notices) == ([("Москва", "1,5")], "")
+
+
+def test_a_delimiter_outside_ascii(reader):
+    assert reader.file('city§amount\na,b§"§"\n', COLUMNS, delimiter="§").rows == [("a,b", "§")]
+
+
+def test_windows_1252_that_first_shows_late(reader):
+    read = reader.file(f"city,amount\n{MANY}€,1\n".encode("cp1252"), COLUMNS)
+    assert read.rows[-1] == ("€", "1")
+    assert "Windows-1252" in read.notices
+
+
+def test_a_bad_byte_in_utf8_costs_only_its_row(reader):
+    assert reader.file(CLEAN.encode() + b"K\xf6ln,3\n", COLUMNS).rows == [*ROWS, "K\\xf6ln,3"]
+
+
+def test_malformed_rows_keep_their_text_place_and_line(reader):
+    read = reader.file('city,amount\n"a\nb",1\n\nshort\nc,2,gift\n"6" nail,3\n6" nail,4,,\n', COLUMNS)
+    assert read.rows == [("a\nb", "1"), "short", "c,2,gift", '"6" nail,3', ('6" nail', "4")]
+    assert read.lines == [2, 5, 6, 7, 8]
+
+
+def test_lines_are_right_far_into_a_file(reader):
+    read = reader.file(f'city,amount\n{MANY}\n"a\nb",1\n{MANY}', COLUMNS)
+    assert read.lines == [*range(2, 20_002), 20_003, *range(20_005, 40_005)]
+
+
+def test_a_line_break_in_the_header_loses_no_row(reader):
+    read = reader.file('"ci\nty",amount\r\nx,1\r\n', COLUMNS)
+    assert (read.names, read.rows, read.lines) == (["ci\nty", "amount"], [("x", "1")], [3])
+
+
+def test_a_column_with_values_and_no_name_is_kept(reader):
+    assert reader.file(",city,amount\n0,x,1\n", COLUMNS).names == ["column 1", "city", "amount"]
+    late = reader.file("city,amount,,\nx,1,,\ny,2,,note\n", COLUMNS)
+    assert (late.names, late.rows) == (["city", "amount", "column 4"], [("x", "1", None), ("y", "2", "note")])
+
+
+def test_one_column(reader):
+    assert reader.file("amount\n1,5\n\n2,25\n", "amount:float").rows == [("1,5",), ("2,25",)]
+    assert reader.file('note\na|b\n""\nc;d\n",,"\ne,f\n', "note").rows == [("a|b",), (None,), ("c;d",), (",,",), "e,f"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "town,total\nx,1\ncity,2\ny,3\n",  # a value that is a column's name
+        "city,total\nx,1\ncity,amount\ny,3\n",  # files joined end to end
+    ],
+)
+def test_rows_are_not_taken_for_titles(reader, content):
+    assert len(reader.file(content, COLUMNS).rows) == 3
+
+
+@pytest.mark.parametrize("name", ["a=9/d[1].csv", "it's *.csv", "a\\[1].csv", "plain.csv.gz", "~", "a\nb.csv"])
+def test_a_path_does_not_change_the_data(reader, name):
+    reader.file("a\n7\n", name="a=9/d1.csv")
+    assert reader.file("a\n1\n", "a", name=name).rows == [("1",)]
+
+
+def _flipped(content, position):
+    return content[:position] + bytes([content[position] ^ 1]) + content[position + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        (b"", "no bytes"),
+        (b"\xef\xbb\xbf", "not even a header"),
+        ("\n,,\n", "not even a header"),
+        (f'city,amount\nx,"1\n{MANY}', "quote on line 2 is not closed"),
+        ('city,amount\nx,"1\ny,2\n"z",3\n', "quote on line 2 is not closed"),
+        ('"city,amount\nx,1\n', "quote on line 1 is not closed"),
+        ('city,amount\n"a \\" b",1\n', "backslash"),
+        ("city,amount, city\n1,2,3\n", "more than one column is named city"),
+        ("<!DOCTYPE html>\n<html><title>502 Bad Gateway</title>", 'an HTML page ("502 Bad Gateway")'),
+        ('<?xml version="1.0"?><Error><Message>Access Denied</Message>', 'an XML document ("Access Denied")'),
+        ('{"error": "expired token"}', "holds JSON"),
+        ("Internal Server Error\n", "starts with Internal Server Error"),
+        ("Köln,1.5\nŠibenik,2\n", "no header"),
+        ("city:amount\nx:1\n", 'read: {delimiter: ":"}'),
+        ('"city,amount"\n"x,1"\n', "all of its names together"),
+        ("x,1\ny,2\ncity,amount\nz,3\n", "ambiguous: line 3 looks like the header"),
+        ("a,b;c\n1,2;3\n", "read.delimiter"),
+        ("city,amount\nМосква,1\n".encode("cp1251"), "ambiguous: the file is not UTF-8"),
+        (CLEAN.encode("utf-16")[:-1], "cut short"),
+        (gzip.compress(MANY.encode(), mtime=0)[:9000], "gzip file is cut short"),
+        (_flipped(gzip.compress(CLEAN.encode(), compresslevel=0, mtime=0), 30), "gzip file is corrupt"),
+        (b"\x28\xb5\x2f\xfd\x00", "zstd"),
+        (bytes(range(256)), "not text"),
+        (bytes(100), "not text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
+)
+def test_a_file_that_cannot_be_read_is_refused_with_its_cause(reader, content, says):
+    assert says in reader.refusal(content, COLUMNS)
+
+
+def test_a_declared_encoding_that_the_file_contradicts(reader):
+    assert "marked as utf-16" in reader.refusal(CLEAN.encode("utf-16"), COLUMNS, encoding="cp1252")
+
+
+def test_a_long_record_below_the_limit_is_read(reader):
+    note = "é" * 3_000_000
+    assert reader.file(f"id,note\n1,{note}\n2,x\n", "id note").rows == [("1", note), ("2", "x")]
+
+
+def test_a_file_that_unpacks_to_too_much(reader, monkeypatch):
+    monkeypatch.setattr(limits, "_ALWAYS_UNPACKED", 2**20)
+    assert "unpack it first" in reader.refusal(gzip.compress(b"1\n" * 2**21))
