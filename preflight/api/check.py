@@ -63,7 +63,8 @@ def check(
 
 def _judge_all(run: Run, todo: Plan, use: Callable[[Judgement], None] | None) -> tuple[list[BatchReport], list[str]]:
     """One dataset's trouble never stops the others."""
-    batches, errors = [], []
+    batches: list[BatchReport] = []
+    errors: list[str] = []
     for feed in todo.feeds:
         batches += feed.no_files
         try:

@@ -1,4 +1,4 @@
-"""One scan of a batch. It marks each row with the tests that it fails, as bits, and keeps the few values needed later."""
+"""One scan of a batch. It marks each row with the tests that it fails, and keeps the values needed later."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
@@ -53,7 +53,7 @@ class Marks:
         self._late.append((test, f"select *, {words} from ({rows})"))
 
     def add_up(self) -> None:
-        """Fill `counts`, for the tests that any row fails, and `flagged`, which has `_row` and the bits of such rows."""
+        """Fill `counts`, for the tests that any row fails, and `flagged`, with `_row` and the bits of such rows."""
         tests = list(dict.fromkeys([*self.failed, *(test for test, _ in self._late)]))
         if not tests:
             return
@@ -84,7 +84,7 @@ class Marks:
         return dict(zip(tests, self._session.rows(f"select {firsts} from {self.flagged}")[0], strict=True))
 
     def is_among(self, tests: Collection[Hashable]) -> str:
-        """A condition on `_row`: a lookup in a bitmap, which keeps a second read of the batch streaming and in order."""
+        """A condition on `_row`: a lookup in a bitmap, which keeps a second read streaming and in order."""
         if not tests:
             return "false"
         name = self._session.new_name("bitmap")

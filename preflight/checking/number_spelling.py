@@ -39,7 +39,7 @@ def number_spellings(session: Session, projection: Projection, rows: str, column
 
 
 def _tallies(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> dict[Column, _Tally]:
-    values = ", ".join(projection.shown(column.name) for column in columns)
+    values = ", ".join(projection.written(column.name) for column in columns)
     cells = f"select unnest(range({len(columns)})) as n, unnest([{values}]) as raw from {projection.over(rows)}"
     regexes = {"plain": NUMBER, "point": spelled_number("."), "comma": spelled_number(",")}
     regexes["long"] = r"[+-]?[1-9][0-9]{3,}(?:\.[0-9]*)?"
@@ -49,7 +49,8 @@ def _tallies(session: Session, projection: Projection, rows: str, columns: Seque
     counts = ", ".join(f"count(case when {kind} then 1 end)" for kind in kinds)
     found = session.rows(
         f"select n, {counts}, first(x order by length(x) desc, x) filter (not plain and (point or comma))"
-        f" from (select n, x, {fits} from (select n, {DUCKDB.trimmed('raw')} as x from ({cells}))) group by n order by n"
+        f" from (select n, x, {fits} from (select n, {DUCKDB.trimmed('raw')} as x from ({cells})))"
+        " group by n order by n"
     )
     return {columns[number]: _Tally(*tally) for number, *tally in found}
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from preflight.checking.matching import Layout
 from preflight.contract.model import Contract
-from preflight.contract.types import TEXT, ColumnType
+from preflight.contract.types import MOMENTS, TEXT, ColumnType
 from preflight.readers.table import Field
 from preflight.sql.convert import PLAIN, Converted, Spelling, convert, is_empty_text
 from preflight.sql.duckdb import DUCKDB
@@ -64,12 +64,24 @@ class Projection:
         filled = " ".join(f"when not {self.is_empty(field)} then {self.as_text(field)}" for field in fields)
         return f"case {filled} end" if fields else "cast(null as varchar)"
 
+    def written(self, column: str) -> str:
+        """Like `shown`, but null for a JSON number, which has no spelling."""
+        fields = [m.field for m in self.layout.matches[column] if self.layout.fields[m.field].kind == "json"]
+        bare = " or ".join(f"not starts_with(c{field}, '\"')" for field in fields)
+        return f"case when {bare} then null else {self.shown(column)} end" if fields else self.shown(column)
+
     def converted(self, field: int, wanted: ColumnType, spelling: Spelling = PLAIN) -> str:
         raw, found = self.raw(field)
-        if self.layout.fields[field].kind == "json" and wanted.family == "json":
+        is_json = self.layout.fields[field].kind == "json"
+        if is_json and wanted.family == "json":
             return f"case when not {self.is_empty(field)} then cast(c{field} as json) end"
+        if found.family in MOMENTS and self.layout.fields[field].sql_type.endswith("_NS") and wanted.family in MOMENTS:
+            whole = DUCKDB.cast(raw, found)
+            return f"case when epoch_ns({raw}) % 1000 = 0 then {convert(DUCKDB, whole, found, wanted).value} end"
         value = convert(DUCKDB, raw, found, wanted, spelling).value
-        if self.layout.fields[field].kind == "json" and wanted.family in ("text", "binary"):
+        if is_json and spelling.decimal == ",":
+            return f"case when starts_with(c{field}, '\"') then {value} else {self.converted(field, wanted)} end"
+        if is_json and wanted.family in ("text", "binary"):
             return f"case when not (starts_with(c{field}, '{{') or starts_with(c{field}, '[')) then {value} end"
         return value
 

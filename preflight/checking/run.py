@@ -153,7 +153,9 @@ class Run:
             from preflight.checking.queries import query_findings
 
             named = ", ".join(f"{column} as {quote_name(name)}" for name, column in marks.kept.items())
-            findings += query_findings(self.session, contract, queries, f"select {named or 1} from {marks.table}")
+            findings += query_findings(
+                self.session, contract, queries, f"select {named or 1} from {marks.table}", task.now
+            )
         return [finding for finding in findings if finding]
 
     def _history(self, task: Task) -> Sequence[Profile]:

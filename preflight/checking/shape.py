@@ -39,7 +39,7 @@ def _fits(session: Session, scan: Scan, field: int, column: Column) -> bool | No
     )[0]
     if not filled or (not converted and column.type.family not in ("integer", "numeric", "float")):
         return None  # a date in another spelling is still a date
-    return converted * 2 > filled
+    return bool(converted * 2 > filled)
 
 
 def _in_yaml(name: str) -> str:
@@ -50,7 +50,7 @@ def _missing(contract: Contract, scan: Scan, column: Column, field: int | None) 
     action = contract.enforcement.missing_columns
     message = f"{column.name} is missing" + (", so it is read as empty" if action == "warn" else "")
     remedy = f"If it may be left out, add `may_be_absent: true` at {column.position}."
-    if field in scan.layout.expired:
+    if field is not None and field in scan.layout.expired:
         alias = scan.layout.expired[field][1]
         message += f". The batch has {alias.name}, an alias that ended on {alias.until}"
         remedy = f"Have the producer send {column.name}, or move `until` at {column.position_of('aliases')}."

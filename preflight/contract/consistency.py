@@ -55,7 +55,7 @@ def _empty_ranges(contract: Contract) -> Iterator[Problem]:
     for column in contract.by_name.values():
         for low, high in (("min", "max"), ("min_length", "max_length")):
             least, most = limits.get(f"{low}:{column.name}"), limits.get(f"{high}:{column.name}")
-            if least is not None and type(least) is type(most) and least > most:
+            if least is not None and most is not None and type(least) is type(most) and least > most:
                 bounds = f"{low} {show_value(least)} is above {high} {show_value(most)}"
                 yield Problem(column.position_of(low), f"{bounds}, so no {column.name} can pass. Swap or mend them.")
         if column.type.length and limits.get(f"max_length:{column.name}", 0) > column.type.length:

@@ -76,7 +76,7 @@ def _findings(findings: Sequence[Finding]) -> Iterator[str]:
         action = style(finding.action.ljust(width), fg=_COLOURS.get(finding.action), dim=finding.action not in _COLOURS)
         yield f"  {action}  {printable(message.removesuffix('.'))}."
         if finding.action != "tolerated":
-            yield from (indent + style(_example(example), dim=True) for example in finding.examples[:_EXAMPLES])
+            yield from (indent + style(line, dim=True) for line in _examples(finding.examples[:_EXAMPLES]))
         if finding.remedy and not (after and after.remedy == finding.remedy):
             yield indent + printable(finding.remedy)
 
@@ -86,6 +86,8 @@ def _folded(findings: Sequence[Finding]) -> list[Finding]:
     groups: dict[object, list[Finding]] = {}
     for number, finding in enumerate(findings):
         key: object = number
+        if finding.check == "extra" and finding.action == "warn" and finding.remedy is None:
+            continue  # the missing column that it replaces has named it
         if finding.check == "extra" and finding.message == f"{finding.subject} is not in the contract":
             key = (finding.action, " are not in the contract")
         elif finding.check == "missing" and finding.message == f"{finding.subject} is missing":
@@ -105,9 +107,12 @@ def _joined(group: Sequence[Finding], key: object) -> Finding:
     return replace(group[0], subject=None, message=listed(names, most=_NAMES) + ending, remedy=remedy)
 
 
-def _example(example: Example) -> str:
-    place = f"row {example.row:,}" + (f" (line {example.line:,})" if example.line else "")
-    return place if example.value is None else f"{place}: {printable(shortened(example.value, 100))}"
+def _examples(examples: Sequence[Example]) -> list[str]:
+    places = [f"row {e.row:,}" + (f" (line {e.line:,})" if e.line else "") for e in examples]
+    if examples and all(example.value is None for example in examples):
+        return [", ".join(places)]
+    values = [printable(shortened(example.value or "(empty)", 100)) for example in examples]
+    return [f"{place}: {value}" for place, value in zip(places, values, strict=True)]
 
 
 def _whom(batch: BatchReport) -> str:
