@@ -1,8 +1,7 @@
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
-from preflight.contract.values import in_utc, parse_moment
-from preflight.errors import PreflightError
+from preflight.checking.params import clock
 from preflight.project.project import PathLike, find_project
 from preflight.reports.site import write_site
 from preflight.reports.site.datasets import Dataset, read_datasets
@@ -27,7 +26,7 @@ def report(
     """
     project = find_project(project_dir)
     contracts = project.require_valid()
-    moment = _moment(now)
+    moment = clock(now)
     names_one = database is not None or target is not None or profiles_dir is not None
     try:
         with (
@@ -43,10 +42,3 @@ def report(
         datasets, has_warehouse = [Dataset(contract) for contract in contracts], False
     folder = project.root / "preflight-report" if output is None else Path(output)
     return write_site(folder, datasets, now=moment, has_warehouse=has_warehouse, show_values=show_values)
-
-
-def _moment(now: datetime | str | None) -> datetime:
-    try:
-        return parse_moment(now) if isinstance(now, str) else in_utc(now or datetime.now(UTC))
-    except ValueError as error:
-        raise PreflightError(f"--now {error}") from None

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate
 from typing import Any
@@ -43,6 +43,12 @@ def shift_findings(contract: Contract, profile: Profile, history: Sequence[Profi
             if finding := _judge(contract, rule, profile[name], recent[:RECENT_BATCHES]):
                 said.append(finding)
     return [finding for said in findings.values() for finding in said]
+
+
+def unflagged(profile: Profile, findings: Iterable[Finding]) -> Profile:
+    """What a batch that was not blocked adds to history: its profile, less the columns that shifted."""
+    flagged = {f.subject for f in findings if f.check in ("shift", "max_shift") and f.action != "skipped"}
+    return {name: figures for name, figures in profile.items() if name not in flagged}
 
 
 def figure(value: float) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from preflight.checking.shift import unflagged
 from preflight.contract.model import Column, Contract
 from preflight.contract.rules import Freshness, Rule, Shift
 from preflight.contract.values import parse_moment
@@ -68,14 +69,13 @@ class Dataset:
             return []
         charts = [rows_chart([(e.batch.source, e.batch.rows_accepted, e.batch.rows_held) for e in entries])]
         fewest = 1 if show_values else _VALUES_THAT_HIDE_ONE
-        watched = {rule.subject for rule in self.contract.rules if isinstance(rule, Shift)}
-        for column in self.contract.columns:
+        for name in dict.fromkeys(rule.columns[0] for rule in self.contract.rules if isinstance(rule, Shift)):
             medians = [
-                (entry.batch.source, entry.profile[column.name]["median"], _is_flagged(entry, column))
-                for entry in entries
-                if column.name in watched and entry.profile.get(column.name, {}).get("count", 0) >= fewest
+                (e.batch.source, e.profile[name]["median"], name not in unflagged(e.profile, e.findings))
+                for e in entries
+                if name in e.profile and e.profile[name]["count"] >= fewest
             ]
-            charts += [median_chart(column.name, column.unit, medians)] if medians else []
+            charts += [median_chart(name, self.contract.by_name[name].unit, medians)] if medians else []
         return charts
 
 
@@ -96,8 +96,3 @@ def _newest_value(session: Session, warehouse: Warehouse, contract: Contract) ->
         moments = f"select try_cast({quote_name(rule.columns[0])} as timestamp) as moment from ({rows})"
         newest = session.value(f"select max(moment)::varchar from ({moments}) where year(moment) between 1 and 9999")
     return parse_moment(newest) if newest else None
-
-
-def _is_flagged(entry: Entry, column: Column) -> bool:
-    shifts = (f"shift:{column.name}", f"max_shift:{column.name}")
-    return any(finding.label in shifts and finding.action != "skipped" for finding in entry.findings)

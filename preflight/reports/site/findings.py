@@ -8,12 +8,16 @@ from preflight.contract.model import Contract
 from preflight.warehouse.history import Entry
 from preflight.wording import printable
 
-# Checks whose own words may quote the data, and what the site says in their place.
-_WITHOUT_VALUES = {
-    "reconcile": "The totals of {subject} differ from those of the other dataset.",
-    "unreadable": "The file cannot be read whole.",
-    "ambiguous": "The file can be read in two ways.",
-    "spelling": "{subject} is written in another ordinary spelling.",
+# The words of any other check may quote the data, as those on an unreadable file do.
+_NEVER_QUOTE_DATA = frozenset((
+    "missing", "extra", "respelled", "alias", "type_changed", "type", "malformed", "alias_conflict", "overlap",
+    "row_count", "freshness", "shift", "max_shift", "empty", "resent", "quarantine_limit",
+))  # fmt: skip
+_IN_THEIR_PLACE = {
+    "reconcile": "The totals differ from those of the other dataset",
+    "unreadable": "The file cannot be read whole",
+    "ambiguous": "It can be read in two ways",
+    "spelling": "It is written in another ordinary way",
 }
 _OF_SHAPE = ("missing", "extra", "respelled", "type_changed")
 
@@ -24,16 +28,18 @@ class Shown(NamedTuple):
     examples: tuple[str, ...] = ()
 
 
-def shown(contract: Contract, entry: Entry, finding: Finding, show_values: bool) -> Shown:
+def shown(entry: Entry, finding: Finding, show_values: bool) -> Shown:
     """A remedy is left out once the batch's rows have been released, discarded or replaced."""
     is_settled = finding.action in ("block", "quarantine") and not entry.held and entry.batch.rows_total > 0
     remedy = None if is_settled else finding.remedy
     if show_values:
         examples = (f"row {e.row}: {'empty' if e.value is None else printable(e.value)}" for e in finding.examples)
         return Shown(printable(finding.message), remedy, tuple(examples))
-    if finding.check in _WITHOUT_VALUES and finding.action != "skipped":
-        return Shown(_WITHOUT_VALUES[finding.check].format(subject=finding.subject), remedy)
-    return Shown(printable(finding.message), remedy)
+    counts_rows = finding.rows is not None
+    if counts_rows or finding.check in _NEVER_QUOTE_DATA or " did not run: " in finding.message:
+        return Shown(printable(finding.message), remedy)
+    words = _IN_THEIR_PLACE.get(finding.check, "It did not run" if finding.action == "skipped" else "It is broken")
+    return Shown(words, "The details may quote the data. `preflight report --show-values` shows them.")
 
 
 def commands(contract: Contract, entry: Entry) -> list[tuple[str, str]]:
