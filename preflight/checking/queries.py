@@ -50,10 +50,8 @@ def _finding(session: Session, contract: Contract, rule: Query, batch_sql: str, 
         if not holds(found, *operands):
             limit = " and ".join(map(show_value, operands))
             message = f"the query {rule.subject} gives {show_value(found)}, and must {words} {limit}"
-            remedy = rule.description and shortened(rule.description, 200)
-            return Finding(
-                rule.check, rule.subject, contract.action_for(rule), message, None, remedy, (), rule.position
-            )
+            about = shortened(rule.description, 200) if rule.description else None
+            return Finding(rule.check, rule.subject, contract.action_for(rule), message, None, about, (), rule.position)
     return None
 
 

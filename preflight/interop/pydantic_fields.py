@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from preflight.contract.formats import DIRECTIVES, regex_of, tokens
-from preflight.contract.model import Column
+from preflight.contract.model import Alias, Column
 from preflight.contract.odcs.spellings import anchored
 from preflight.contract.rules import Allowed, Bound, Length, Pattern, Required, Rule, Unique
 from preflight.contract.types import MOMENTS, NUMBERS
@@ -27,7 +27,7 @@ _JSON_KINDS = {"json": "object", "array": "list", "struct": "dict"}
 class ModelField:
     def __init__(self, column: Column, attribute: str) -> None:
         self.column, self.attribute = column, attribute
-        self.names = {column.name: None} | dict(column.aliases)
+        self.names = dict((Alias(column.name), *column.aliases))
         self.is_required = False
         self.allowed: list[Any] | None = None
         self.constraints: dict[str, Any] = {}

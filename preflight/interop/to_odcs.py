@@ -9,6 +9,7 @@ from preflight.contract.model import Column, Contract
 from preflight.contract.odcs.heading import format_of
 from preflight.contract.odcs.native import CUSTOM_PROPERTY
 from preflight.contract.odcs.spellings import anchored, java_of, strftime_of, whole_value
+from preflight.contract.types import ColumnType
 from preflight.contract.values import parse_tolerance
 from preflight.interop.carried import Carried
 from preflight.interop.native import Keys, column_keys, contract_keys, given, span_of
@@ -104,14 +105,18 @@ def _service_levels(contract: Contract, rest: Keys) -> list[Keys]:
     return levels
 
 
+def type_fields(column_type: ColumnType) -> Keys:
+    family, name = column_type.family, str(column_type)
+    return {"logicalType": _LOGICAL_TYPES.get(family, family), "physicalType": _PHYSICAL_TYPES.get(name, name)}
+
+
 def _property(column: Column, rest: Keys, key: list[str]) -> Keys:
     """Leaves in `rest` what had no field."""
-    kind = rest.pop("type")
+    del rest["type"]
     fields = {
         "name": rest.pop("name"),
         "description": rest.pop("description", None),
-        "logicalType": _LOGICAL_TYPES.get(column.type.family, column.type.family),
-        "physicalType": _PHYSICAL_TYPES.get(kind, kind),
+        **type_fields(column.type),
         "logicalTypeOptions": _options(column, rest),
     }
     if column.name in key:

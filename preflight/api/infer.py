@@ -1,0 +1,79 @@
+import os
+import re
+from functools import partial
+
+from preflight.errors import PreflightError
+from preflight.interop.carried import Carried
+from preflight.interop.sample import Sample
+from preflight.interop.sources import OpenWarehouse, add_table, data_files, draft_of
+from preflight.interop.update import update_contract
+from preflight.project.project import ContractLike, PathLike, Project, find_project
+from preflight.readers import as_source
+from preflight.sql.session import Session
+from preflight.warehouse import open_warehouse
+from preflight.wording import listed
+
+
+def infer(
+    *sources: object,
+    update: ContractLike | None = None,
+    dataset: str | None = None,
+    owner: str | None = None,
+    database: PathLike | None = None,
+    target: str | None = None,
+    profiles_dir: PathLike | None = None,
+    project_dir: PathLike | None = None,
+) -> Carried:
+    """A draft contract: its `text`, and `notes` on what needs a look.
+
+    `sources` are data files, or one of: a table's name, a dbt node's name, a Pydantic model or `module:Class`, dicts,
+    or a pandas, Polars or Arrow table. With `update`, that contract's file takes the data's shape, and `text` is the
+    diff; `dataset` then picks one from an ODCS file that has several.
+    """
+    if not sources:
+        raise PreflightError("There is nothing to draft from. Give a file, a table, a dbt model or a Pydantic model.")
+    if dataset is not None and not re.fullmatch("[A-Za-z0-9_]+", dataset):
+        raise PreflightError(
+            f"--dataset {dataset} may have only letters, digits and underscores. Write it like orders."
+        )
+    project = find_project(project_dir, update)
+    with Session() as session:
+        warehouse = partial(
+            open_warehouse,
+            session,
+            project.root,
+            database=database,
+            target=target,
+            profiles_dir=profiles_dir,
+            read_only=True,
+        )
+        if update is not None:
+            return _update(sources, update, dataset, project, session, warehouse)
+        draft = draft_of(sources, session, project.root, warehouse)
+    draft.dataset = dataset or draft.dataset
+    return draft.written(owner, project.folder)
+
+
+def _update(
+    sources: tuple[object, ...],
+    wanted: ContractLike,
+    dataset: str | None,
+    project: Project,
+    session: Session,
+    warehouse: OpenWarehouse,
+) -> Carried:
+    found = project.select(wanted)
+    chosen = [contract for contract in found if dataset in (None, contract.dataset)]
+    if len(chosen) != 1:
+        raise PreflightError(f"{wanted} has {listed((c.dataset for c in found), most=10)}. Pick one with --dataset.")
+    sample = Sample(session)
+    for source in data_files(sources) or sources:
+        if isinstance(source, type) or (isinstance(source, str) and ":" in source.removeprefix("table:")):
+            raise PreflightError(
+                "--update takes a batch: files or a table. Draft anew, and compare with `preflight diff`."
+            )
+        if isinstance(source, str) and not os.path.isfile(source):
+            add_table(sample, warehouse, source.removeprefix("table:"))
+        else:
+            sample.add_file(as_source(source, session), chosen[0])
+    return update_contract(chosen[0], sample, project.root)

@@ -1,0 +1,55 @@
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from preflight.api.infer import infer
+from preflight.contract.nodes import parse_yaml, plain
+from preflight.errors import PreflightError
+from preflight.interop.carried import Carried
+from preflight.interop.draft import NO_OWNER
+from preflight.interop.scaffold import Scaffold
+from preflight.project.project import PathLike, Project
+from preflight.project.reading import FOLDER
+
+
+def init(*files: PathLike, owner: str | None = None, project_dir: PathLike | None = None) -> Carried:
+    """Set up the current folder, or `project_dir`, and draft one contract from `files`. Nothing is overwritten.
+
+    The result's `text` says what was written, and which commands come next.
+    """
+    root = Path(os.path.abspath(project_dir or "."))
+    if (root.exists() and not root.is_dir()) or (root / FOLDER).is_file():
+        raise PreflightError(f"{root / FOLDER if root.is_dir() else root} is a file. Move it, or give --project-dir.")
+    if absent := [file for file in files if not Path(file).is_file()]:
+        raise PreflightError(f"{absent[0]} is not a file. Name a data file to draft a contract from, or none.")
+    root.mkdir(parents=True, exist_ok=True)
+    draft = (
+        infer(*map(Path, files), owner=owner, project_dir=root) if files else None
+    )  # a bad file leaves nothing written
+    scaffold = Scaffold(root)
+    scaffold.set_up(owner)
+    if draft:
+        _keep(draft, scaffold)
+    lines = [*(scaffold.done or [f"{root} is set up already."]), *scaffold.by_hand, "", "Next:"]
+    return Carried(
+        "\n".join([*lines, *(f"  {step}" for step in _next_steps(scaffold))]) + "\n", draft.notes if draft else ()
+    )
+
+
+def _keep(draft: Carried, scaffold: Scaffold) -> None:
+    keys = plain(parse_yaml(draft.text, "", []))
+    dataset, name = keys["dataset"], f"{FOLDER}/{keys['dataset']}.yml"
+    is_known = any(contract.dataset == dataset for contract in Project(scaffold.root).contracts)
+    if is_known or not scaffold.create(name, draft.text):
+        scaffold.by_hand.append(
+            f"{dataset} has a contract. To change it, run `preflight infer FILE --update {dataset}`."
+        )
+    elif keys["owner"] == NO_OWNER:
+        scaffold.by_hand.append(f"Write the owner's name in {name}.")
+
+
+def _next_steps(scaffold: Scaffold) -> Sequence[str]:
+    steps = [] if scaffold.root == Path.cwd() else [f"cd {os.path.relpath(scaffold.root)}"]
+    if not Project(scaffold.root).contracts:
+        return [*steps, f"preflight infer YOUR_FILE.csv --owner YOUR_TEAM --output {FOLDER}/YOUR_DATASET.yml"]
+    return [*steps, "preflight load", "preflight compile", *["dbt deps"] * scaffold.needs_deps, "dbt build"]

@@ -1,0 +1,88 @@
+"""What a contract must change to describe a batch's new shape."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from preflight.checking.matching import match_columns
+from preflight.checking.renames import likely_renames
+from preflight.checking.spelling import declared_spellings
+from preflight.contract.model import Column, Contract
+from preflight.contract.types import MOMENTS, NAMED_TYPES, NUMBERS, TEXT, ColumnType
+from preflight.errors import PreflightError
+from preflight.interop.from_data import column_keys
+from preflight.interop.guessing import Guess, guess_types
+from preflight.interop.native import Keys
+from preflight.interop.sample import Sample, Values
+from preflight.readers.table import Field, Unreadable
+from preflight.sql.convert import PLAIN
+from preflight.wording import plural
+
+
+@dataclass
+class Reshaping:
+    """Each mapping is by the declared column's name."""
+
+    added: list[Keys] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    aliases: dict[str, str] = field(default_factory=dict)
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    formats: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def reshaping_for(contract: Contract, sample: Sample, today: date) -> Reshaping:
+    found, null_values = sample.columns(), contract.read.null_values
+    guesses = guess_types(found, null_values, contract.read.decimal)
+    try:
+        layout = match_columns(contract, [Field(values.name) for values in found], today)
+    except Unreadable as error:
+        raise PreflightError(f"{error.message}. {error.remedy}") from None
+
+    def fits(index: int, column: Column) -> bool | None:
+        bad, filled = found[index].count(column.type, guesses[found[index].name].spelling, null_values)
+        return bad * 2 < filled if filled else None
+
+    plan, renames = Reshaping(), likely_renames(contract, layout, fits)
+    for index, (column, alias) in layout.expired.items():
+        raise PreflightError(
+            f"The batch has {found[index].name}, an alias of {column.name} that ended on {alias.until}. "
+            f"Move `until` at {column.position_of('aliases')}, or have the producer send {column.name}."
+        )
+    plan.aliases = {name: found[index].name for name, index in renames.items()}
+    plan.notes += (
+        f"{new} is taken as the new name of {old}. If it is not, undo that." for old, new in plan.aliases.items()
+    )
+    plan.removed = [column.name for column in layout.missing if column.name not in renames]
+    for index in (index for index in layout.extra if index not in renames.values()):
+        plan.added.append(column_keys(found[index], guesses[found[index].name]) | {"may_be_absent": True})
+    for name, index in ({name: matches[0].field for name, matches in layout.matches.items()} | renames).items():
+        _retype(plan, contract, contract.by_name[name], found[index], guesses[found[index].name])
+    plan.notes += sample.notes
+    return plan
+
+
+def _retype(plan: Reshaping, contract: Contract, column: Column, values: Values, guess: Guess) -> None:
+    null_values = contract.read.null_values
+    bad, filled = values.count(column.type, declared_spellings(contract).get(column.name, PLAIN), null_values)
+    if values.declared:
+        if filled and not all(column.type.is_met_by(t) or column.type.holds_all_of(t) for t in values.declared):
+            is_sized = column.type.precision and values.found.precision
+            plan.types[column.name] = values.found if is_sized else guess.type
+        return
+    if values.json_kinds & {"array", "struct"} and column.type.family == "text":
+        bad = filled
+    elif not bad or (guess.spelling.decimal and not values.count(column.type, guess.spelling, null_values)[0]):
+        return
+    if guess.type == TEXT and (bad * 2 <= filled or "two ways" in (guess.remark or "")):
+        plan.notes.append(
+            f"{column.name} stays {column.type}: its {plural(bad, 'bad value')} look like faults, not a new type."
+        )
+        return
+    if formats := [pattern for pattern in guess.spelling.formats if pattern not in column.formats]:
+        plan.formats[column.name] = formats
+    candidates = [column.type] if formats and column.type.family in MOMENTS else []
+    if column.type.family == "numeric" and guess.type.family in NUMBERS:
+        candidates.append(NAMED_TYPES["numeric"])  # exact stays exact, if it can
+    wanted = next((t for t in candidates if not values.count(t, guess.spelling, null_values)[0]), guess.type)
+    if wanted != column.type:
+        plan.types[column.name] = wanted
