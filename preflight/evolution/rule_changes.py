@@ -8,7 +8,18 @@ from typing import NamedTuple
 from preflight.contract.enforcement import ACTIONS, TAKES
 from preflight.contract.model import Contract
 from preflight.contract.problems import Position
-from preflight.contract.rules import AliasConflict, Convertible, Length, Overlap, RowRule, Rule, Unenforced, Unique
+from preflight.contract.rules import (
+    AliasConflict,
+    Convertible,
+    Length,
+    Overlap,
+    Query,
+    Reconcile,
+    RowRule,
+    Rule,
+    Unenforced,
+    Unique,
+)
 from preflight.evolution.change import Change, edit
 from preflight.evolution.conditions import passes_when_empty
 from preflight.evolution.pairing import Pair, sql_of
@@ -67,7 +78,7 @@ def _is_own(rule: Rule) -> bool:
 
 
 def _entry(rule: Rule, names: Mapping[str, str]) -> Entry:
-    has_own_name = rule.subject not in rule.columns or rule.check == "reconcile"
+    has_own_name = rule.check == "expect" or isinstance(rule, Reconcile | Query | Unenforced)
     return Entry(rule, terms_of(rule, names), rule.subject if has_own_name else None)
 
 

@@ -1,0 +1,88 @@
+"""`preflight.diff`: the gate on changes to contracts."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from preflight.checking.params import clock
+from preflight.contract.model import Contract
+from preflight.contract.problems import ContractError, Problem
+from preflight.errors import PreflightError
+from preflight.evolution.diff_report import DiffReport
+from preflight.evolution.gate import Gate
+from preflight.evolution.impact import Evidence
+from preflight.evolution.revision import copy_from_git
+from preflight.project.links import link_problems
+from preflight.project.project import ContractLike, PathLike, Project, find_project, is_path
+from preflight.project.reading import FOLDER, label_of, read_file, read_folder
+
+
+class _Side(NamedTuple):
+    contracts: Sequence[Contract] = ()
+    problems: Sequence[Problem] = ()
+
+
+def diff(
+    old: ContractLike | None = None,
+    new: ContractLike | None = None,
+    *,
+    against: str | None = None,
+    manifest: PathLike | None = None,
+    query_log: PathLike | Sequence[PathLike] = (),
+    now: datetime | str | None = None,
+    project_dir: PathLike | None = None,
+) -> DiffReport:
+    """Compare two contracts, files or folders; or the project's contracts with those at the git ref `against`.
+
+    With `against`, one folder may be given, for contracts that are not in the project's `contracts/`.
+    """
+    today, project = clock(now).date(), find_project(project_dir, near=new or old)
+    notes = []
+    if against is None and old is not None and new is not None:
+        before, after = _read(old, project), _read(new, project)
+    elif against is not None and new is None and not isinstance(old, Contract):
+        folder = project.folder if old is None else Path(os.path.abspath(old))
+        if old is not None and not folder.is_dir():
+            raise PreflightError(f"{old} is not a folder. With --against, give a folder of contracts, or nothing.")
+        before, after = _read_at(against, folder, project), _read(folder, project) if folder.is_dir() else _Side()
+        if not any(before):
+            notes.append(f"{against} has no contracts in {label_of(folder, project.root)}/, so all are new.")
+    else:
+        raise PreflightError("Give OLD and NEW, each a file or a folder, or else --against GIT_REF.")
+    if not any(before) and not any(after):
+        raise PreflightError(f"There are no contracts to compare. Run it where {FOLDER}/ is, or give --project-dir.")
+    errors = tuple(dict.fromkeys([*after.problems, *before.problems]))
+    judged = Gate(before.contracts, after.contracts, today, Evidence.read(manifest, query_log)).judge()
+    # A contract that could not be read would look removed, or new.
+    contracts = tuple(found for found in judged if not errors or (found.old and found.new))
+    return DiffReport(contracts, str(project.root), errors, tuple(notes))
+
+
+def _read(wanted: ContractLike, project: Project) -> _Side:
+    if isinstance(wanted, Contract):
+        return _Side([wanted])
+    path = Path(wanted)
+    if path.is_dir():
+        contracts, problems = read_folder(path / FOLDER if (path / FOLDER).is_dir() else path, project.root)
+        return _Side(contracts, problems + [found for c in contracts for found in link_problems(c, contracts)])
+    if not path.exists() and (is_path(wanted) or not project.folder.is_dir()):
+        raise PreflightError(f"{wanted} is not there. Give a contract's file, or a folder of them.")
+    try:
+        return _Side(read_file(path, project.root) if path.exists() else project.select(wanted))
+    except ContractError as error:
+        return _Side(problems=error.problems)
+
+
+def _read_at(ref: str, folder: Path, project: Project) -> _Side:
+    """The whole of `contracts/` is copied for a folder inside it, since the defaults above that folder apply."""
+    top = project.folder if folder.is_relative_to(project.folder) else folder
+    with tempfile.TemporaryDirectory(prefix="preflight-") as scratch:
+        root = Path(scratch)
+        copy = root / (top.relative_to(project.root) if top.is_relative_to(project.root) else top.name)
+        copy_from_git(ref, top, copy)
+        contracts, problems = read_folder(copy / folder.relative_to(top), root)
+    cause = f"(This is the file as it was at {ref}. Compare with a commit in which it is valid.)"
+    return _Side(contracts, [problem._replace(message=f"{problem.message} {cause}") for problem in problems])

@@ -1,0 +1,95 @@
+"""What `diff` found."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from preflight.checking.report import REPORT_VERSION, Verdict
+from preflight.contract.model import Contract
+from preflight.contract.problems import ContractError, Problem
+from preflight.errors import ContractBroken
+from preflight.evolution.change import Change, level_needed
+from preflight.evolution.notice import Refusal
+from preflight.evolution.readers import Reader
+
+
+@dataclass(frozen=True)
+class ContractDiff:
+    """One contract before and after. `consumers` and `readers` are those that its changes break."""
+
+    old: Contract | None
+    new: Contract | None
+    changes: tuple[Change, ...]
+    refusals: tuple[Refusal, ...] = ()
+    consumers: tuple[str, ...] = ()
+    readers: tuple[Reader, ...] = ()
+
+    @property
+    def contract(self) -> Contract:
+        contract = self.new or self.old
+        assert contract
+        return contract
+
+    @property
+    def is_news(self) -> bool:
+        return bool(self.changes) or (self.old and self.old.version) != (self.new and self.new.version)
+
+    @property
+    def backward(self) -> bool:
+        return all(change.backward for change in self.changes)
+
+    @property
+    def forward(self) -> bool:
+        return all(change.forward for change in self.changes)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "dataset": self.contract.dataset,
+            "old_version": self.old and str(self.old.version),
+            "new_version": self.new and str(self.new.version),
+            "verdict": "block" if self.refusals else "pass",
+            "needs": level_needed(self.changes),
+            "backward": self.backward,
+            "forward": self.forward,
+            "changes": [change.to_dict() for change in self.changes],
+            "consumers": list(self.consumers),
+            "readers": [reader.to_dict() for reader in self.readers],
+            "problems": [refusal.message for refusal in self.refusals],
+            "remedies": [list(refusal.steps) for refusal in self.refusals],
+        }
+
+
+@dataclass(frozen=True)
+class DiffReport:
+    """`errors` are in contracts that could not be compared, while the others were. Positions start at `root`."""
+
+    contracts: tuple[ContractDiff, ...]
+    root: str
+    errors: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return "pass" if self.ok else "block"
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.errors else int(any(contract.refusals for contract in self.contracts))
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    def raise_for_verdict(self) -> None:
+        if self.errors:
+            raise ContractError(self.errors)
+        if lines := [f"{c.contract.dataset}: {refusal.message}" for c in self.contracts for refusal in c.refusals]:
+            raise ContractBroken("\n".join(lines))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "report_version": REPORT_VERSION,
+            "verdict": self.verdict,
+            "contracts": [contract.to_dict() for contract in self.contracts],
+            "errors": [str(error) for error in self.errors],
+            "notes": list(self.notes),
+        }

@@ -1,0 +1,101 @@
+"""What is not an error in a contract, but has gone stale or cannot do what it says."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from preflight.checking.report import REPORT_VERSION, Finding, Verdict
+from preflight.contract.model import Contract
+from preflight.contract.problems import ContractError, Position, Problem
+from preflight.contract.rules import Unenforced
+from preflight.errors import ContractBroken
+from preflight.project.links import links_of, target_of
+from preflight.wording import closest, suggest
+
+
+@dataclass(frozen=True)
+class LintReport:
+    """The result of `lint`: each valid contract with its warnings, and the errors in the rest."""
+
+    contracts: tuple[tuple[Contract, tuple[Finding, ...]], ...]
+    errors: tuple[Problem, ...]
+    root: str
+    fails_on_warnings: bool = False
+
+    @property
+    def warnings(self) -> tuple[Finding, ...]:
+        return tuple(warning for _, warnings in self.contracts for warning in warnings)
+
+    @property
+    def verdict(self) -> Verdict:
+        return "block" if self.errors else "warn" if self.warnings else "pass"
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.errors else int(self.fails_on_warnings and bool(self.warnings))
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    def raise_for_verdict(self) -> None:
+        if self.errors:
+            raise ContractError(self.errors)
+        if not self.ok:
+            raise ContractBroken("\n".join(f"{warning.position}: {warning.message}" for warning in self.warnings))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "report_version": REPORT_VERSION,
+            "verdict": self.verdict,
+            "contracts": [
+                {"dataset": c.dataset, "version": str(c.version), "findings": [w.to_dict() for w in warnings]}
+                for c, warnings in self.contracts
+            ],
+            "errors": [str(error) for error in self.errors],
+        }
+
+
+def warnings_on(contract: Contract, contracts: Sequence[Contract], today: date) -> tuple[Finding, ...]:
+    """`contracts` are the project's, which this one may name."""
+    found = [*_stale(contract, today), *_unknown_names(contract, contracts)]
+    for rule in contract.declared_rules:
+        if isinstance(rule, Unenforced):
+            remedy = "It is reported as skipped. Check it by other means, or rewrite it."
+            found.append(_warning("unenforced", rule.subject, rule.reason, remedy, rule.position))
+    return tuple(sorted(found, key=lambda warning: warning.position))
+
+
+def _stale(contract: Contract, today: date) -> Iterator[Finding]:
+    if contract.deprecated and contract.deprecated.has_passed(today):
+        message = f"{contract.major_name} was to go after {contract.deprecated.remove_after}"
+        remedy = "Remove the contract, or set a later date."
+        yield _warning("removal_due", None, message, remedy, contract.position_of("deprecated"))
+    for column in contract.columns:
+        if column.deprecated and column.deprecated.has_passed(today):
+            message = f"{column.name} was to go after {column.deprecated.remove_after}"
+            remedy = f"Remove it in {contract.version.major + 1}.0.0, or set a later date."
+            yield _warning("removal_due", column.name, message, remedy, column.position_of("deprecated"))
+        for alias in (alias for alias in column.aliases if alias.has_expired(today)):
+            message = f"the alias {alias.name} of {column.name} expired after {alias.until}, and is not read"
+            remedy = "Remove it, or set a later `until`."
+            yield _warning("alias_expired", column.name, message, remedy, column.position_of("aliases"))
+
+
+def _unknown_names(contract: Contract, contracts: Sequence[Contract]) -> Iterator[Finding]:
+    for consumer in contract.consumers:
+        for name in (name for name in consumer.columns or () if name not in contract.by_name):
+            message = f"the consumer {consumer.name} names {name}, which is not a column"
+            remedy, at = suggest(name, contract.by_name), contract.position_of("consumers")
+            yield _warning("unknown_column", consumer.name, message, remedy, at)
+    for link in links_of(contract):
+        if target_of(link, contract, contracts) is None:
+            near = closest(link.dataset, [other.dataset for other in contracts])
+            message = f"{link.check} names {link.dataset}, which has no contract here, so the rule is skipped"
+            remedy = f"Did you mean {near}?" if near else "Add that contract, unless it is checked in another project."
+            yield _warning("unknown_dataset", link.subject, message, remedy, link.position)
+
+
+def _warning(check: str, subject: str | None, message: str, remedy: str, position: Position) -> Finding:
+    return Finding(check, subject, "warn", message, remedy=remedy, position=position)

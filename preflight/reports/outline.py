@@ -1,0 +1,142 @@
+"""The one shape behind the github, markdown and junit formats, and how each kind of report takes it.
+
+Its texts are raw, and may hold anything that a file does. Each format escapes them.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from preflight.checking.report import VERDICTS, BatchReport, Finding, Report, verdict_of
+from preflight.contract.problems import NOWHERE, Position, Problem
+from preflight.errors import PreflightError
+from preflight.wording import listed, plural
+
+if TYPE_CHECKING:
+    from preflight.evolution.diff_report import ContractDiff, DiffReport
+    from preflight.evolution.lint import LintReport
+
+Level = Literal["error", "warning", "notice", "skipped"]  # an error is a reason why the command exits 1 or 2
+
+
+class Entry(NamedTuple):
+    level: Level
+    word: str  # what came of it: an action, or the version that a change needs
+    label: str
+    message: str
+    position: Position = NOWHERE
+    steps: tuple[str, ...] = ()
+    examples: tuple[tuple[str, str], ...] = ()  # where, and the value
+
+
+class Section(NamedTuple):
+    """One batch or one contract. Positions start at `root`."""
+
+    name: str
+    detail: str
+    verdict: str
+    entries: tuple[Entry, ...] = ()
+    notes: tuple[str, ...] = ()
+    root: Path = Path()
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.detail}".strip()
+
+
+class Outline(NamedTuple):
+    title: str
+    verdict: str
+    sections: tuple[Section, ...]
+
+
+def outline_of(report: object) -> Outline:
+    if isinstance(report, Report):
+        return _of_batches(report)
+    from preflight.evolution.diff_report import DiffReport
+    from preflight.evolution.lint import LintReport
+
+    if isinstance(report, DiffReport):
+        return _of_diff(report)
+    if isinstance(report, LintReport):
+        return _of_lint(report)
+    raise PreflightError("This report has no such format. Use --format text or json.")
+
+
+def _of_batches(report: Report) -> Outline:
+    sections = [_of_batch(batch, report) for batch in report.batches]
+    if report.findings:
+        entries = tuple(_of_finding(finding, _fails(finding, report)) for finding in report.findings)
+        sections.append(Section("files", "", verdict_of(report.findings, 0), entries))
+    if report.errors:
+        entries = tuple(Entry("error", "error", "could_not_run", error) for error in report.errors)
+        sections.append(Section("errors", "", "error", entries))
+    return Outline("preflight", "error" if report.errors else report.verdict, tuple(sections))
+
+
+def _of_batch(batch: BatchReport, report: Report) -> Section:
+    contract, rows = batch.contract, batch.rows
+    fails = batch.counts_for_exit and VERDICTS.index(batch.verdict) >= VERDICTS.index(report.fail_on)
+    entries = [_of_finding(finding, fails and _fails(finding, report)) for finding in batch.findings]
+    if fails and not any(entry.level == "error" for entry in entries):
+        entries.append(Entry("error", batch.verdict, "verdict", f"the verdict is {batch.verdict}", contract.position))
+    notes = [f"{plural(rows.total, 'row')}: {rows.accepted:,} accepted, {rows.held:,} held."]
+    notes += ["It was loaded before."] * batch.already_loaded + list(batch.notes)
+    if batch.verdict in ("quarantine", "block"):
+        notes.append(f"Ask {contract.owner}{f' <{contract.contact}>' if contract.contact else ''}.")
+    root = (contract.path or "").removesuffix(str(Path(contract.position.file)))
+    detail = f"{contract.version} {batch.source}"
+    return Section(contract.dataset, detail, batch.verdict, tuple(entries), tuple(notes), Path(root))
+
+
+def _fails(finding: Finding, report: Report) -> bool:
+    verdict = verdict_of([finding], held=finding.action == "quarantine")
+    return VERDICTS.index(verdict) >= VERDICTS.index(report.fail_on)
+
+
+def _of_finding(finding: Finding, fails: bool) -> Entry:
+    mild: dict[str, Level] = {"skipped": "skipped", "tolerated": "notice", "ignore": "notice"}
+    level = "error" if fails else mild.get(finding.action, "warning")
+    examples = tuple((f"line {e.line}" if e.line else f"row {e.row}", e.value or "") for e in finding.examples)
+    steps = (finding.remedy,) if finding.remedy else ()
+    return Entry(level, finding.action, finding.label, finding.message, finding.position, steps, examples)
+
+
+def _of_diff(report: "DiffReport") -> Outline:
+    sections = [_of_contract_diff(found, Path(report.root)) for found in report.contracts if found.is_news]
+    if not sections and not report.errors:
+        sections.append(Section(plural(len(report.contracts), "contract"), "unchanged", "pass"))
+    if sections:
+        sections[0] = sections[0]._replace(notes=(*sections[0].notes, *report.notes))
+    sections += _of_errors(report.errors, Path(report.root))
+    return Outline("preflight diff", "error" if report.errors else report.verdict, tuple(sections))
+
+
+def _of_contract_diff(found: "ContractDiff", root: Path) -> Section:
+    from preflight.reports import diff_text
+
+    entries = [Entry("error", "refused", "gate", r.message, r.position, r.steps) for r in found.refusals]
+    entries += [
+        Entry("warning" if c.breaks else "notice", c.needs, c.label, f"{c.label}: {diff_text.told(c)}", c.position)
+        for c in found.changes
+    ]
+    notes = [diff_text.summary(found), *diff_text.affected(found)]
+    names = [f"{reader.name} ({reader.type}{', unknown' * reader.is_unknown})" for reader in found.readers]
+    notes += [f"Also read by {listed(names, most=30)}."] if names else []
+    verdict = "block" if found.refusals else "pass"
+    return Section(found.contract.dataset, diff_text.versions(found), verdict, tuple(entries), tuple(notes), root)
+
+
+def _of_lint(report: "LintReport") -> Outline:
+    sections = _of_errors(report.errors, Path(report.root))
+    for contract, warnings in report.contracts:
+        entries = tuple(_of_finding(warning, report.fails_on_warnings) for warning in warnings)
+        verdict = "warn" if warnings else "pass"
+        sections.append(Section(contract.dataset, str(contract.version), verdict, entries, root=Path(report.root)))
+    return Outline("preflight lint", "error" if report.errors else report.verdict, tuple(sections))
+
+
+def _of_errors(errors: tuple[Problem, ...], root: Path) -> list[Section]:
+    by_file: dict[str, list[Entry]] = {}
+    for position, message in errors:
+        by_file.setdefault(position.file, []).append(Entry("error", "error", "contract", message, position))
+    return [Section(file, "", "error", tuple(entries), root=root) for file, entries in by_file.items()]
