@@ -63,11 +63,11 @@ def from_text(dialect: Dialect, text: str, wanted: ColumnType, spelling: Spellin
         case "text":
             return text
         case "integer" | "numeric" | "float":
-            return number_from_text(dialect, bare, wanted, spelling.decimal)
+            return dialect.once(bare, lambda x: number_from_text(dialect, x, wanted, spelling.decimal))
         case "date" | "timestamp" | "timestamptz":
-            return moment_from_text(dialect, bare, wanted, spelling.formats)
+            return dialect.once(bare, lambda x: moment_from_text(dialect, x, wanted, spelling.formats))
         case "time":
-            return time_from_text(dialect, bare, spelling.formats)
+            return dialect.once(bare, lambda x: time_from_text(dialect, x, spelling.formats))
         case "boolean":
             yes, no = (", ".join(map(dialect.text, words)) for words in (TRUE_WORDS, FALSE_WORDS))
             return f"case when lower({bare}) in ({yes}) then true when lower({bare}) in ({no}) then false end"
@@ -81,6 +81,11 @@ def from_text(dialect: Dialect, text: str, wanted: ColumnType, spelling: Spellin
     return dialect.text_as_json(text)
 
 
+def widened(dialect: Dialect, raw: str, found: ColumnType, wanted: ColumnType) -> str:
+    """For a column whose every possible value fits."""
+    return dialect.cast(dialect.exact_number(raw, found), wanted)
+
+
 def _from_typed(dialect: Dialect, raw: str, found: ColumnType, wanted: ColumnType) -> str:
     """Whatever has no shorter way that is exact goes through its plain spelling."""
     families = (found.family, wanted.family)
@@ -89,15 +94,20 @@ def _from_typed(dialect: Dialect, raw: str, found: ColumnType, wanted: ColumnTyp
     if found.family in MOMENTS and wanted.family in MOMENTS:
         timestamp = dialect.unzoned(raw) if found.family == "timestamptz" else dialect.try_cast(raw, TIMESTAMP)
         value = raw if found.family == wanted.family else moment_from_timestamp(dialect, timestamp, wanted)
-        return f"case when {dialect.is_finite(raw)} then {value} end"
+        keeps_digits = "" if found.family == "date" else f" and {dialect.try_cast(raw, found)} = {raw}"  # nanoseconds
+        return f"case when {dialect.is_finite_moment(raw)}{keeps_digits} then {value} end"
     if families == ("float", "float") and found.stored_bits == wanted.stored_bits:
         return f"case when {dialect.is_finite(raw)} then {raw} end"
     if families == ("float", "integer"):
         return f"case when {raw} = floor({raw}) then {dialect.try_cast(raw, wanted)} end"
+    if families == ("float", "float") and found.stored_bits < wanted.stored_bits:
+        return f"case when {dialect.is_finite(raw)} then {dialect.cast(dialect.as_text(raw, found), wanted)} end"
+    if found.family in ("integer", "numeric", "boolean", "uuid", "binary") and wanted.holds_all_of(found):
+        return widened(dialect, raw, found, wanted)
     if families in (("integer", "integer"), ("integer", "numeric")):
         return dialect.try_cast(raw, wanted)
-    if families in (("boolean",) * 2, ("uuid",) * 2, ("binary",) * 2, ("numeric",) * 2) and wanted.holds_all_of(found):
-        return dialect.cast(raw, wanted)
+    if families == ("numeric", "numeric"):
+        return f"case when {raw} = round({raw}, {wanted.stored_digits[1]}) then {dialect.try_cast(raw, wanted)} end"
     value = from_text(dialect, dialect.as_text(raw, found), wanted)
     if families == ("float", "float") and wanted.stored_bits < found.stored_bits:
         shortest = dialect.cast(dialect.cast(value, TEXT), found)

@@ -1,6 +1,7 @@
 """The few primitives that differ between engines. Conversions and rules are written once, on top of these."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from datetime import date, datetime, time
 from decimal import Decimal
 
@@ -69,6 +70,17 @@ class Dialect(ABC):
 
     @abstractmethod
     def is_false_or_fails(self, condition: str) -> str: ...
+
+    def once(self, sql: str, use: Callable[[str], str]) -> str:
+        """`use` of a value that it names several times, for an engine that would work it out each time."""
+        return use(sql)
+
+    def is_finite_moment(self, sql: str) -> str:
+        return self.is_finite(sql)
+
+    def exact_number(self, sql: str, found: ColumnType) -> str:
+        """An integer or a numeric; null where the engine lets one be NaN."""
+        return sql
 
     def is_blank(self, text: str) -> str:
         return f"{self.trimmed(text)} = ''"

@@ -26,9 +26,13 @@ def moment_from_text(dialect: Dialect, text: str, wanted: ColumnType, formats: S
 
 def moment_from_timestamp(dialect: Dialect, timestamp: str, wanted: ColumnType) -> str:
     if wanted.family == "date":
-        day = dialect.cast(timestamp, wanted)
-        return f"case when {dialect.cast(day, TIMESTAMP)} = {timestamp} then {day} end"
+        return dialect.once(timestamp, lambda x: _day_if_midnight(dialect, x, wanted))
     return dialect.zoned(timestamp) if wanted.family == "timestamptz" else timestamp
+
+
+def _day_if_midnight(dialect: Dialect, timestamp: str, wanted: ColumnType) -> str:
+    day = dialect.cast(timestamp, wanted)
+    return f"case when {dialect.cast(day, TIMESTAMP)} = {timestamp} then {day} end"
 
 
 def time_from_text(dialect: Dialect, text: str, formats: Sequence[str]) -> str:

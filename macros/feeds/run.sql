@@ -1,0 +1,23 @@
+{# Whether dbt is building or testing. `dbt compile` and `dbt docs` must work on a broken feed too. #}
+{% macro _is_running() %}
+  {{ return(execute and flags.WHICH in ('run', 'build', 'test', 'retry')) }}
+{% endmacro %}
+
+{# Whether rows are being judged. Under `--empty` there are none, and no rule can be broken. #}
+{% macro _is_judging() %}
+  {{ return(preflight._is_running() and not invocation_args_dict.get('empty')) }}
+{% endmacro %}
+
+{# The run's clock, in UTC with no zone: the var `preflight_now`, or the start of the run. #}
+{% macro _now() %}
+  {% set given = var('preflight_now', none) %}
+  {% if given and not modules.re.match('[0-9]{4}-[0-9]{2}-[0-9]{2}', given | string) %}
+    {% do exceptions.raise_compiler_error('preflight_now: ' ~ given ~ ' is not a timestamp. Write it like 2027-03-01T09:30:00Z.') %}
+  {% endif %}
+  {{ return(preflight._in_utc(given or run_started_at)) }}
+{% endmacro %}
+
+{% macro _in_utc(moment) %}
+  {% set parsed = modules.datetime.datetime.fromisoformat((moment | string).replace('Z', '+00:00')) %}
+  {{ return(parsed.astimezone(modules.pytz.utc).replace(tzinfo=none) if parsed.tzinfo else parsed) }}
+{% endmacro %}

@@ -1,0 +1,70 @@
+from dataclasses import dataclass
+
+from preflight.contract.problems import ContractError, Problem
+from preflight.dbt.files import generated_files
+from preflight.dbt.host import Host
+from preflight.dbt.obstacles import obstacles
+from preflight.dbt.plan import plans_for
+from preflight.errors import PreflightError
+from preflight.project.project import PathLike, find_project
+from preflight.readers.writing import write_text
+
+
+@dataclass(frozen=True)
+class Compilation:
+    """Paths from the project's root. Under `check`, `written` and `removed` are what a real run would do."""
+
+    written: tuple[str, ...]
+    removed: tuple[str, ...]
+    unchanged: tuple[str, ...]
+    warnings: tuple[str, ...]
+    ok: bool
+
+
+def compile(*, check: bool = False, project_dir: PathLike | None = None) -> Compilation:
+    """Write the dbt files of every contract under `models/preflight/`, and remove those of contracts that are gone.
+
+    No other file is touched. With `check`, nothing is written, and `ok` says whether the files are up to date.
+    """
+    project = find_project(project_dir)
+    # An empty folder is no error here: the last contract's files must go too.
+    contracts = project.require_valid() if project.contracts or project.problems or not project.folder.is_dir() else ()
+    host = Host(project.root)
+    plans = plans_for(contracts, host)
+    if problems := list(obstacles(plans, host)):
+        raise ContractError(problems)
+    files = generated_files(plans, host)
+    uncarried = [(engine, problem) for plan in plans for engine, problem in plan.uncarried]
+    if problems := [problem for engine, problem in uncarried if engine in host.adapters]:
+        raise ContractError(problems)
+    warnings = [problem._replace(message=f"{problem.message} Until then it fails there.") for _, problem in uncarried]
+    warnings += [
+        Problem(c.rule.position, f"dbt reports {c.rule.label} as skipped on rows that were not loaded. {c.skipped}")
+        for plan in plans
+        for c in plan.checks
+        if c.skipped
+    ]
+
+    ours = host.generated_files()
+    if foreign := next((path for path in files if path.exists() and path not in ours), None):
+        raise PreflightError(f"{host.relative(foreign)} was not written by preflight, and is in the way. Move it.")
+    stale = [path for path, text in files.items() if path not in ours or path.read_text("utf-8", "replace") != text]
+    gone = [path for path in ours if path not in files]
+    if not check:
+        try:
+            for path in gone:
+                path.unlink()
+                if not any(path.parent.iterdir()):
+                    path.parent.rmdir()
+            for path in stale:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                write_text(path, files[path])
+        except OSError as error:
+            raise PreflightError(f"{error.filename} cannot be written: {error.strerror}.") from None
+    return Compilation(
+        written=tuple(map(host.relative, stale)),
+        removed=tuple(map(host.relative, gone)),
+        unchanged=tuple(host.relative(path) for path in files if path not in stale),
+        warnings=tuple(map(str, sorted(warnings))),
+        ok=not (check and (stale or gone)),
+    )

@@ -1,0 +1,92 @@
+"""Keeps a contract's text as text through dbt's Jinja, and lets one file carry each engine's SQL."""
+
+import re
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+# Stands round what dbt is meant to evaluate, so that it can pass through code that builds SQL.
+# No contract can hold it, and `in_sql` takes it out again.
+_MARK = uuid.uuid4().hex
+
+
+class Live(str):
+    """A YAML value whose Jinja dbt is meant to evaluate."""
+
+
+def evaluated(expression: str) -> str:
+    """A Jinja expression to be placed inside SQL."""
+    return f"{_MARK}{{{{ {expression} }}}}{_MARK}"
+
+
+def statement(code: str, trim: bool = False) -> str:
+    """A Jinja statement to be placed inside SQL; with `trim`, it takes the space before it."""
+    return f"{_MARK}{{%{'-' if trim else ''} {code} %}}{_MARK}"
+
+
+def block(name: str, sql: str) -> str:
+    """Gives SQL a name, by which later Jinja can use it."""
+    return f"{statement(f'set {name}')}\n{sql}\n{statement('endset')}"
+
+
+def string(text: str) -> str:
+    """Text as a Jinja string. It has no braces, so it stays the same however often it is rendered."""
+    quote = '"' if "'" in text else "'"
+    return quote + "".join(_in_string(character, quote) for character in text) + quote
+
+
+def data(value: Any) -> str:
+    """Plain data as a Jinja literal."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{string(key)}: {data(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(data, value)) + "]"
+    return string(value) if isinstance(value, str) else str(value).lower()
+
+
+def in_sql(sql: str) -> str:
+    """SQL for a model's file: all of it is text, but for the parts made by `evaluated`."""
+    parts = sql.split(_MARK)
+    parts[::2] = [re.sub(r"\{[{%#]+|[%#]\}|\r", lambda found: f"{{{{ {string(found[0])} }}}}", p) for p in parts[::2]]
+    return "".join(parts)
+
+
+def template(sql: str) -> Live:
+    """SQL as a value in a properties file."""
+    return Live(in_sql(sql))
+
+
+def in_yaml(value: Any) -> Any:
+    """Data for a properties file. dbt renders each string there, and evaluates one that looks like `ref(…)`."""
+    if isinstance(value, Mapping):
+        return {key: in_yaml(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [in_yaml(item) for item in value]
+    if not isinstance(value, str) or isinstance(value, Live):
+        return value
+    is_touched = re.search(r"\{[{%#]|[}%#]\}|\r|\n\Z|\A\s*(?:env_var|ref|var|source|doc)\s*\(", value)
+    return f"{{{{ {string(value)} }}}}" if is_touched else value
+
+
+def by_engine(forms: Mapping[str, str], separator: str = "") -> str:
+    """SQL that gives each engine its form. Adapters that are not named take PostgreSQL's."""
+    default, trim = forms["postgres"], bool(separator)
+    own: dict[str, list[str]] = {}
+    for engine, form in forms.items():
+        if form != default:
+            own.setdefault(form, []).append(engine)
+    if not own:
+        return default
+    branches = [
+        statement(f"{'elif' if position else 'if'} target.type in {engines}", trim and position > 0) + form
+        for position, (form, engines) in enumerate(own.items())
+    ]
+    return separator.join([*branches, statement("else", trim) + default, statement("endif", trim)])
+
+
+def _in_string(character: str, quote: str) -> str:
+    if character in (quote, "\\"):
+        return "\\" + character
+    if character in "{}" or not character.isprintable():
+        return f"\\x{ord(character):02x}" if ord(character) < 256 else f"\\U{ord(character):08x}"
+    return character

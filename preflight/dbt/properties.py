@@ -1,0 +1,173 @@
+"""The YAML that describes a contract's nodes to dbt."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from preflight.contract.model import Column, Contract
+from preflight.contract.rules import Freshness, Required, Unique
+from preflight.dbt import jinja
+from preflight.dbt.engines import type_name
+from preflight.dbt.host import Host
+from preflight.dbt.plan import Plan, unique_names
+from preflight.dbt.rule_tests import Entry, audit_tests, model_tests, shape_arguments, shape_tests
+from preflight.sql.quoting import quote_name
+
+_EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
+
+
+def properties(plans: Sequence[Plan], host: Host) -> Entry:
+    """For the majors of one model, oldest first."""
+    content: dict[str, list[Entry]] = {"sources": [], "seeds": [], "models": []}
+    for plan in plans:
+        if not plan.contract.model:
+            for kind, entries in _feed(plan).items():
+                content[kind] += entries
+    described = [_described(plan, host) for plan in plans]
+    if plans[0].is_versioned:
+        versions = [{"v": plan.contract.version.major} | entry for plan, entry in zip(plans, described, strict=True)]
+        described = [{"latest_version": versions[-1]["v"], "versions": versions}]
+    content["models"].insert(0, {"name": plans[0].model} | described[0])
+    return _given(content)
+
+
+def exposures(plans: Sequence[Plan], host: Host) -> Entry:
+    """A consumer that several contracts name is one exposure. One that the user declares is left to them."""
+    names = sorted({consumer.name for plan in plans for consumer in plan.contract.consumers})
+    entries = []
+    for name, identifier in zip(names, unique_names(names), strict=True):
+        uses = [(plan, consumer) for plan in plans for consumer in plan.contract.consumers if consumer.name == name]
+        said = {key: value for _, consumer in reversed(uses) for key, value in _given(consumer._asdict()).items()}
+        entry = {
+            "name": identifier,
+            "label": name,
+            "type": said["type"] if said.get("type") in _EXPOSURE_TYPES else "application",
+            "description": said.get("description"),
+            "url": said.get("url"),
+            "owner": _given({"name": said.get("owner", name), "email": said.get("contact")}),
+            "depends_on": [jinja.Live(ref) for ref in dict.fromkeys(plan.ref for plan, _ in uses)],
+        }
+        if not (host.described_in("exposures", identifier) or host.described_in("exposures", name)):
+            entries.append(_given(entry))
+    return _given({"exposures": entries})
+
+
+def _described(plan: Plan, host: Host) -> Entry:
+    contract = plan.contract
+    config: Entry = {"contract": {"enforced": True, "alias_types": False}, "meta": _meta(contract)}
+    kind = host.config_of(plan.stem, "materialized") if contract.model else "table"
+    if not contract.model:
+        gate = jinja.Live(f"{{{{ preflight._require_accepted({plan.node('audit')}, {plan.node('checked')}) }}}}")
+        config = {"materialized": "table", "pre_hook": gate} | config
+    elif kind == "incremental" and host.config_of(plan.stem, "on_schema_change") is None:
+        config["on_schema_change"] = "fail"  # dbt takes no contract without it
+    not_null, key = _constraints(plan) if kind in ("table", "incremental") else (set(), [])
+    remove_after = contract.deprecated.remove_after if contract.deprecated else None
+    return _given(
+        {
+            "description": contract.description,
+            "deprecation_date": remove_after and remove_after.isoformat(),
+            "config": config,
+            "constraints": key and _if_kept({"type": "primary_key", "columns": [quote_name(name) for name in key]}),
+            "columns": [_column(column, column.name in not_null) for column in contract.columns],
+            "data_tests": model_tests(plan) if contract.model else None,
+        }
+    )
+
+
+def _constraints(plan: Plan) -> tuple[set[str], list[str]]:
+    """Only what no accepted row can break."""
+    contract = plan.contract
+    firm = [check.rule for check in plan.checks if check.holds and not check.rule.tolerance]
+    filled = [rule for rule in firm if isinstance(rule, Required) or (isinstance(rule, Unique) and rule.is_key)]
+    key = next((list(rule.columns) for rule in filled if isinstance(rule, Unique)), [])
+    is_key_of_table = (
+        not contract.batch_by or contract.batch_by in key or (contract.write == "append" and not contract.model)
+    )
+    return {name for rule in filled for name in rule.columns}, key if is_key_of_table else []
+
+
+def _if_kept(constraint: Entry) -> jinja.Live:
+    """Trino's connectors keep no keys, and not all of them keep `not null`."""
+    return jinja.Live(f"{{{{ ([{jinja.data(constraint)}] if target.type != 'trino' else []) | as_native }}}}")
+
+
+def _column(column: Column, not_null: bool) -> Entry:
+    notes = [column.description, f"Unit: {column.unit}." if column.unit else None]
+    if old := column.deprecated:
+        notes.append("Deprecated" + (f": use {old.replaced_by}." if old.replaced_by else "."))
+        notes.append(f"It may go after {old.remove_after}." if old.remove_after else None)
+    meta = _own_meta(column.meta) | _given({"unit": column.unit})
+    return _given(
+        {
+            "name": column.name.replace('"', '""'),  # dbt puts quotes round it, but escapes none inside
+            "quote": True,
+            "data_type": jinja.template(type_name(column.type)),
+            "description": " ".join(filter(None, notes)),
+            "constraints": not_null and _if_kept({"type": "not_null"}),
+            "config": _given({"meta": meta}),
+        }
+    )
+
+
+def _meta(contract: Contract) -> Entry:
+    about = {"owner": contract.owner, "contact": contract.contact, "system": contract.system}
+    return _own_meta(contract.meta) | _given(about) | {"contract_version": str(contract.version)}
+
+
+def _own_meta(meta: Any) -> Entry:
+    return dict(meta) if isinstance(meta, dict) else _given({"meta": meta})
+
+
+def _feed(plan: Plan) -> dict[str, list[Entry]]:
+    shape = shape_arguments(plan)
+    tests = shape_tests(plan, shape)
+    hook = jinja.Live(f"{{{{ preflight._require_shape({plan.rows}) }}}}")
+    checked = {
+        "name": f"{plan.stem}__checked",
+        "description": f"Every row of {plan.model} as it came, converted and marked with the rules that it breaks.",
+        "config": {"materialized": "table", "pre_hook": hook, "meta": {"preflight_shape": shape}},
+        "data_tests": None if plan.declares else tests,
+    }
+    audit = {
+        "name": f"{plan.stem}__audit",
+        "description": f"For each batch of {plan.model}, its verdict and how many rows break each rule.",
+        "config": {"materialized": "table"},
+        "data_tests": audit_tests(plan),
+    }
+    quarantine = {
+        "name": f"{plan.stem}__quarantine",
+        "description": f"Every row that was ever held from {plan.model}, with the reasons.",
+        "config": {"materialized": "incremental", "incremental_strategy": "append", "full_refresh": False},
+    }
+    nodes = {"models": [_given(checked), audit, quarantine]}
+    if plan.declares:
+        nodes |= {"sources": [_source(plan, tests)]} if plan.source else {"seeds": [_seed(plan.contract, tests)]}
+    return nodes
+
+
+def _source(plan: Plan, tests: list[Entry]) -> Entry:
+    assert plan.source
+    contract = plan.contract
+    config: Entry = {"meta": _meta(contract)}
+    for check in plan.checks:
+        if isinstance(rule := check.rule, Freshness):
+            age = {"count": math.ceil(rule.max_age.total_seconds() / 60), "period": "minute"}
+            column = contract.by_name[rule.columns[0]]
+            name = quote_name(column.name)
+            config["loaded_at_field"] = name if column.type.family != "date" else f"cast({name} as timestamp)"
+            config["freshness"] = {"error_after" if check.holds else "warn_after": age}
+    table = {"name": plan.source.table, "description": contract.description, "config": config, "data_tests": tests}
+    place = {"name": plan.source.name, "database": contract.table.database, "schema": contract.table.schema}
+    return _given(place) | {"quoting": {"schema": True, "identifier": True}, "tables": [_given(table)]}
+
+
+def _seed(contract: Contract, tests: list[Entry]) -> Entry:
+    """As text, so that dbt rounds nothing on the way in. Rebuilt each time, or DuckDB would load it by position."""
+    names = [name for column in contract.columns for name in (column.name, *(alias.name for alias in column.aliases))]
+    config = {"full_refresh": True, "quote_columns": True, "column_types": dict.fromkeys(names, "varchar")}
+    return {"name": contract.seed, "config": config, "data_tests": tests}
+
+
+def _given(entries: dict[str, Any]) -> Entry:
+    return {key: value for key, value in entries.items() if value}
