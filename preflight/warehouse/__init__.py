@@ -1,5 +1,6 @@
 """Load, quarantine and history, with DuckDB and PostgreSQL behind one small interface."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from os import PathLike
@@ -39,4 +40,8 @@ def open_warehouse(
 
         db = PostgresDatabase(session, location)
     with closing(db):
-        yield Warehouse(db, check_store(db) if read_only else upgrade_store(db, create=create))
+        has_store = check_store(db) if read_only else upgrade_store(db, create=create)
+        shown = database if database is None or isinstance(location, Path) else "URL"  # It may hold a password.
+        given = {"--database": shown, "--target": target, "--profiles-dir": profiles_dir}
+        options = "".join(f" {flag} {shlex.quote(str(value))}" for flag, value in given.items() if value)
+        yield Warehouse(db, has_store, options)

@@ -20,7 +20,6 @@ Columns = Mapping[str, ColumnType]
 BATCH_ID = "_batch_id"
 LOCK_WAIT = "PREFLIGHT_LOCK_WAIT"
 _DEFAULT_LOCK_WAIT = 60.0
-_NAMED_APART = {"text": "varchar", "binary": "blob", "array": "json", "struct": "json"}
 
 
 class Database(ABC):
@@ -96,18 +95,6 @@ class Database(ABC):
     def insert_values(self, table: TableName, rows: Sequence[Mapping[str, object]]) -> None:
         values = ", ".join(f"({literals(row.values())})" for row in rows)
         self.execute(f"insert into {self.name(table)} ({names(rows[0])}) values {values}")
-
-
-def session_type(column_type: ColumnType) -> str:
-    """The DuckDB type that stores a contract's."""
-    match column_type.family:
-        case "integer":
-            return {8: "tinyint", 16: "smallint", 32: "integer"}.get(column_type.stored_bits, "bigint")
-        case "float":
-            return "real" if column_type.bits == 32 else "double"
-        case "numeric":
-            return "decimal({},{})".format(*column_type.stored_digits)
-    return _NAMED_APART.get(column_type.family, column_type.family)
 
 
 def literal(value: object) -> str:

@@ -13,9 +13,10 @@ from preflight.contract.model import TableName
 from preflight.contract.types import ColumnType
 from preflight.errors import PreflightError
 from preflight.readers.duck_types import contract_type
+from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session
-from preflight.warehouse.database import Columns, Database, lock_wait, names, session_type, still_locked
+from preflight.warehouse.database import Columns, Database, lock_wait, names, still_locked
 from preflight.warehouse.location import NoWarehouse
 
 _RESERVED_CATALOGS = ("main", "temp", "system", "memory")
@@ -67,7 +68,7 @@ class DuckDatabase(Database):
         return dict(zip(found.columns, map(contract_type, found.types), strict=True))
 
     def type_name(self, column_type: ColumnType) -> str:
-        return session_type(column_type)
+        return DUCKDB.type_name(column_type)
 
     def ensure_schema(self, schema: str) -> None:
         self.execute(f"create schema if not exists {quote_name(self.catalog)}.{quote_name(schema)}")

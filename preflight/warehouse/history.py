@@ -2,21 +2,20 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from preflight.checking.report import Finding
 from preflight.checking.stored import Profile
 from preflight.warehouse.batches import Batch, read_details
-from preflight.warehouse.database import Database, literals
-from preflight.warehouse.store import QUARANTINE
+from preflight.warehouse.database import Database
+from preflight.warehouse.held import Selection
 from preflight.warehouse.stored import Warehouse
 
 
 @dataclass
 class Held:
-    """What one batch has in quarantine with the status `held`. `reasons` counts rows for each finding's label."""
+    """What one batch has in quarantine. `reasons` counts rows for each finding's label."""
 
     owner: str = ""
     system: str | None = None
@@ -37,22 +36,20 @@ class Entry(NamedTuple):
 
 def history(warehouse: Warehouse, dataset: str | None = None) -> list[Entry]:
     """Oldest first within each dataset. `entry.batch.is_of(contract)` picks out one major version's."""
-    return entries(warehouse.db, warehouse.batches(dataset))
-
-
-def entries(db: Database, batches: Collection[Batch]) -> list[Entry]:
+    batches = warehouse.batches(dataset)
     if not batches:
         return []
-    details, held = read_details(db, batches), held_now(db, batches)
+    details, held = read_details(warehouse.db, batches), count_held(warehouse.db, Selection(batches))
     found = ((batch, details[batch.batch_id]) for batch in batches)
     return [Entry(batch, more.findings, more.profile, held.get(batch.batch_id, Held())) for batch, more in found]
 
 
-def held_now(db: Database, batches: Collection[Batch]) -> dict[str, Held]:
-    """By batch id, for those that hold anything."""
+def count_held(db: Database, selection: Selection) -> dict[str, Held]:
+    """By batch id, for those with anything selected."""
+    if not selection.batches:
+        return {}
     groups = db.rows(
-        f"select batch_id, owner, system, reasons::text, count(row_number), count(*) from {db.name(QUARANTINE)}"
-        f" where status = 'held' and batch_id in ({literals(batch.batch_id for batch in batches)})"
+        f"select batch_id, owner, system, reasons::text, count(row_number), count(*) from {selection.source(db)}"
         " group by 1, 2, 3, 4 order by 1, 4"
     )
     found: dict[str, Held] = {}

@@ -10,9 +10,10 @@ from preflight.contract.model import TableName
 from preflight.contract.types import ColumnType
 from preflight.errors import PreflightError
 from preflight.readers.duck_types import contract_type
+from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session
-from preflight.warehouse.database import Columns, Database, literal, lock_wait, names, session_type, still_locked
+from preflight.warehouse.database import Columns, Database, literal, lock_wait, names, still_locked
 from preflight.warehouse.location import PostgresLocation
 from preflight.warehouse.postgres_connection import connect
 from preflight.warehouse.postgres_types import from_postgres, parse_postgres_type, postgres_type, to_postgres
@@ -138,7 +139,7 @@ class PostgresDatabase(Database):
             return whole
         if not self.value(f"select {_MAY_MAKE_TEMPORARY_TABLES}"):
             return whole
-        cells = ", ".join(f"try_cast({quote_name(name)} as {session_type(kind)})" for name, kind in keys.items())
+        cells = ", ".join(f"try_cast({quote_name(name)} as {DUCKDB.type_name(kind)})" for name, kind in keys.items())
         sent = self._temporary(keys, f"select distinct {cells} from ({among})")
         found = f"select * from {whole} where ({names(keys)}) in (select * from {sent})"
         has_null = " or ".join(f"{quote_name(name)} is null" for name in keys)

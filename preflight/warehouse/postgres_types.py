@@ -3,11 +3,11 @@
 import re
 
 from preflight.contract.types import NAMED_TYPES, TEXT, ColumnType
-from preflight.warehouse.database import session_type
+from preflight.sql.duckdb import DUCKDB
 
 _FROM_SESSION = {
     "varchar": "text",
-    "tinyint": "smallint",
+    "float": "real",
     "double": "double precision",
     "blob": "bytea",
     "json": "jsonb",
@@ -29,7 +29,7 @@ _MOST_DIGITS = 38
 
 
 def postgres_type(column_type: ColumnType) -> str:
-    name = session_type(column_type)
+    name = DUCKDB.type_name(column_type)
     return _FROM_SESSION.get(name, name)
 
 
@@ -63,4 +63,4 @@ def from_postgres(column: str, column_type: ColumnType) -> tuple[str, str]:
             return f"to_json({column})", "{}::json"
         case "other":
             return column, "{}"
-    return column, f"try_cast({{}} as {session_type(column_type)})"
+    return column, f"try_cast({{}} as {DUCKDB.type_name(column_type)})"

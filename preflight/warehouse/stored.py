@@ -1,14 +1,17 @@
 """An open warehouse, and its answers to what a check may ask."""
 
 from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from preflight.checking.stored import Profile
 from preflight.contract.model import Contract
 from preflight.contract.types import NUMBERS, TEXT, ColumnType
+from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.warehouse.batches import Batch, Details, read_batches, read_details
-from preflight.warehouse.database import BATCH_ID, Database, literals, session_type
+from preflight.warehouse.database import BATCH_ID, Database, literal, literals
+from preflight.warehouse.store import BATCHES
 
 SHIFT_CHECKS = ("shift", "max_shift")
 _BATCHES_IN_HISTORY = 100  # Enough to find recent ones that have a column, past small and flagged batches.
@@ -18,9 +21,24 @@ _BATCHES_IN_HISTORY = 100  # Enough to find recent ones that have a column, past
 class Warehouse:
     db: Database
     has_store: bool
+    options: str = ""  # what a command needs to reach this warehouse again
 
     def batches(self, dataset: str | None = None) -> list[Batch]:
         return read_batches(self.db, dataset) if self.has_store else []
+
+    def last_sequence(self, dataset: str) -> int:
+        return int(
+            self.db.value(
+                f"select coalesce(max(sequence), 0) from {self.db.name(BATCHES)} where dataset = {literal(dataset)}"
+            )
+        )
+
+    def locked(self, dataset: str) -> AbstractContextManager[None]:
+        return self.db.locked(f"the dataset {dataset}")
+
+    def command(self, verb: str, batch: Batch, contract: str | None = None) -> str:
+        """The quarantine command for one batch, ready to paste."""
+        return f"preflight quarantine {verb} {contract or batch.dataset} --batch {batch.batch_id}{self.options}"
 
     def rows(
         self, contract: Contract, columns: Sequence[str], *, among: str | None = None, without: Collection[str] = ()
@@ -68,8 +86,8 @@ def _home(contract: Contract, name: str, stored: Collection[str]) -> str | None:
 def _cell(contract: Contract, name: str, home: str | None, stored: dict[str, ColumnType]) -> str:
     declared = contract.by_name[name].type if name in contract.by_name else None
     if home is None:
-        return f"null::{session_type(declared or TEXT)}"
+        return f"null::{DUCKDB.type_name(declared or TEXT)}"
     families = {stored[home].family, (declared or stored[home]).family}
     if declared is None or len(families) == 1 or families <= set(NUMBERS):
         return quote_name(home)
-    return f"try_cast({quote_name(home)} as {session_type(declared)})"
+    return f"try_cast({quote_name(home)} as {DUCKDB.type_name(declared)})"

@@ -1,0 +1,103 @@
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from preflight.checking.params import clock
+from preflight.checking.plan import Enforce, Feed, plan, sources_of
+from preflight.checking.report import BatchReport, Finding, Report, Verdict, parse_fail_on
+from preflight.checking.run import Run
+from preflight.errors import PreflightError
+from preflight.project.project import ContractLike, PathLike, find_project
+from preflight.sql.session import Session
+from preflight.warehouse import open_warehouse
+from preflight.warehouse.loading import Loader
+
+DRAFTS = "drafts"
+
+
+def load(
+    contract: ContractLike | None = None,
+    data: object = None,
+    *,
+    replaces: str | None = None,
+    accept_shift: bool = False,
+    enforce: Enforce = (),
+    params: Mapping[str, object] | None = None,
+    now: datetime | str | None = None,
+    baseline: PathLike | Sequence[PathLike] = (),
+    fail_on: Verdict | None = None,
+    database: PathLike | None = None,
+    target: str | None = None,
+    profiles_dir: PathLike | None = None,
+    project_dir: PathLike | None = None,
+    threads: int | None = None,
+    memory_limit: str | None = None,
+) -> Report:
+    """Judge batches, and write the accepted rows to the table and the held ones to quarantine, each batch or nothing.
+
+    `contract` and `data` are as for `check`; the other arguments are the options of `preflight load`. Bad data gives a
+    report. "Could not run" raises a PreflightError, or, once other batches have a report, is among its `errors`.
+    """
+    fail_on = parse_fail_on(fail_on, "block")
+    moment, project = clock(now), find_project(project_dir, contract)
+    batches: list[BatchReport] = []
+    with Session(threads, memory_limit) as session:
+        todo = plan(session, project, contract, data, enforce)
+        _require_one_batch(todo.feeds, replaces)
+        earlier, errors = sources_of(baseline, session) if baseline else [], list(todo.errors)
+        with open_warehouse(
+            session, project.root, database=database, target=target, profiles_dir=profiles_dir, create=True
+        ) as warehouse:
+            run = Run(session, project, moment, params or {}, warehouse, earlier, todo.contracts)
+            for feed in todo.feeds:
+                batches += feed.no_files
+                loader = Loader(warehouse, run, feed.contract, replaces, accept_shift)
+                try:
+                    for report in _check_only(run, feed) if _built_by_dbt(feed) else loader.load(feed.sources):
+                        batches.append(report)  # One by one, so that an error keeps the reports before it.
+                except PreflightError as error:
+                    if len(todo.feeds) == 1 and not batches and not errors:
+                        raise
+                    errors.append(str(error))
+    unknown = [_drafted(finding, project.root) for finding in todo.unknown_files]
+    return Report(tuple(batches), fail_on, tuple(unknown), tuple(errors))
+
+
+def _require_one_batch(feeds: Sequence[Feed], replaces: str | None) -> None:
+    if replaces is not None and [len(feed.sources) for feed in feeds] != [1]:
+        raise PreflightError("--replaces swaps in one file. Name it: `preflight load CONTRACT FILE --replaces BATCH`.")
+
+
+def _built_by_dbt(feed: Feed) -> bool:
+    return bool(feed.contract.seed or feed.contract.model)
+
+
+def _check_only(run: Run, feed: Feed) -> Iterator[BatchReport]:
+    """Other datasets of the run may refer to these rows."""
+    contract = feed.contract
+    why = f"{contract.dataset} is a dbt {'seed' if contract.seed else 'model'}, which `dbt build` stores"
+    for source in feed.sources:
+        if source.named:
+            raise PreflightError(f"{why}. Use `preflight check`, or give the contract a `table:` instead.")
+        with run.session.scope():
+            report = run.judge(contract, source, without=[source.digest]).report
+        yield replace(report, notes=(f"Only checked: {why}.",))
+
+
+def _drafted(unknown: Finding, root: Path) -> Finding:
+    """Under `unknown_files: evolve`, a draft goes where nothing enforces it. One that is there may have been edited."""
+    if unknown.action != "evolve" or unknown.subject is None:
+        return unknown
+    from preflight.api.infer import infer
+    from preflight.readers.writing import write_text
+
+    file = root / unknown.subject
+    inside = file.relative_to(root) if file.resolve().is_relative_to(root.resolve()) else Path(file.name)
+    draft = Path(DRAFTS, f"{'_'.join(inside.parts)}.yml")
+    try:
+        if not (root / draft).exists():
+            write_text(root / draft, infer(file, project_dir=root).text)
+    except PreflightError as error:
+        return replace(unknown, remedy=f"No contract could be drafted for it: {error}")
+    return replace(unknown, remedy=f"Review its draft contract, {draft}, then move that into contracts/.")

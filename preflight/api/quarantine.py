@@ -1,0 +1,155 @@
+"""The held rows: `list`, `show`, `export`, `replay` and `discard`.
+
+Each takes a dataset's name (all of its majors), `name@major`, a contract or its path, or None for every dataset.
+`batch` is a batch's id or its file, and `rows` are row numbers. Other arguments are the command's options.
+"""
+
+import builtins
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple, TypedDict, Unpack
+
+from preflight.checking.params import clock
+from preflight.checking.plan import Enforce, sources_of
+from preflight.checking.report import BatchReport, Report, Verdict, parse_fail_on
+from preflight.checking.run import Run
+from preflight.contract.enforcement import parse_overrides
+from preflight.errors import PreflightError
+from preflight.project.project import ContractLike, PathLike, find_project
+from preflight.sql.session import Session
+from preflight.warehouse import Warehouse, open_warehouse
+from preflight.warehouse import held as held_rows
+from preflight.warehouse.choosing import Choice
+from preflight.warehouse.exporting import write_selection
+from preflight.warehouse.listing import HeldBatch, Listing, held_batches, with_records
+from preflight.warehouse.replay import Replayer
+
+__all__ = ["discard", "export", "list", "replay", "show"]
+
+
+class Where(TypedDict, total=False):
+    batch: str | None
+    rows: Collection[int]
+    database: PathLike | None
+    target: str | None
+    profiles_dir: PathLike | None
+    project_dir: PathLike | None
+
+
+def list(
+    contract: ContractLike | None = None,
+    *,
+    status: str | None = None,
+    now: datetime | str | None = None,
+    **where: Unpack[Where],
+) -> Listing:
+    """For each batch: what is held, since when, why, and whose it is."""
+    return show(contract, status=status, limit=0, now=now, **where)
+
+
+def show(
+    contract: ContractLike | None = None,
+    *,
+    status: str | None = None,
+    limit: int = 10,
+    now: datetime | str | None = None,
+    **where: Unpack[Where],
+) -> Listing:
+    """As `list`, with the first `limit` rows of each batch."""
+    with Session() as session, _opened(session, contract, read_only=True, **where) as (warehouse, choice):
+        selection = choice.selection(status)
+        found = held_batches(warehouse, selection, choice.contracts)
+        shown = tuple(with_records(warehouse, selection, each, limit) if limit else each for each in found)
+    return Listing(shown, status or "held", clock(now))
+
+
+def export(
+    contract: ContractLike | None = None, *, output: PathLike, status: str | None = None, **where: Unpack[Where]
+) -> int | None:
+    """Write rows as CSV, JSON Lines or Parquet, and give their number; None where `batch` names a kept file."""
+    with Session() as session, _opened(session, contract, read_only=True, **where) as (warehouse, choice):
+        return write_selection(warehouse, choice.selection(status), Path(output), is_one_batch=bool(where.get("batch")))
+
+
+def discard(
+    contract: ContractLike | None = None, *, purge: bool = False, status: str | None = None, **where: Unpack[Where]
+) -> Listing:
+    """Give up on held rows. `purge` deletes them, with those discarded before, or else the rows with this `status`."""
+    if status not in (None, "held") and not purge:
+        raise PreflightError("Only held rows can be discarded. To delete others, add --purge.")
+    with Session() as session, _opened(session, contract, read_only=False, **where) as (warehouse, choice):
+        statuses = ("held", "discarded") if purge and not status else choice.selection(status).statuses
+        choice.require_one_batch_for_rows(statuses)
+        done: builtins.list[HeldBatch] = []
+        for dataset in choice.datasets:
+            with warehouse.locked(dataset), warehouse.db.transaction():
+                selection = choice.fresh(dataset, statuses)
+                done += held_batches(warehouse, selection, choice.contracts)
+                held_rows.discard(warehouse.db, selection, purge=purge)
+    return Listing(tuple(done), "purged" if purge else "discarded", clock(None))
+
+
+def replay(
+    contract: ContractLike | None = None,
+    *,
+    accept_shift: bool = False,
+    enforce: Enforce = (),
+    params: Mapping[str, object] | None = None,
+    now: datetime | str | None = None,
+    baseline: PathLike | Sequence[PathLike] = (),
+    fail_on: Verdict | None = None,
+    threads: int | None = None,
+    memory_limit: str | None = None,
+    **where: Unpack[Where],
+) -> Report:
+    """Judge held rows again under today's contract, and load those that pass.
+
+    A batch keeps the parameters and the clock of its load, unless `params` or `now` say otherwise.
+    """
+    fail_on, overrides, moment = parse_fail_on(fail_on, "block"), parse_overrides(enforce), now and clock(now)
+    reports: builtins.list[BatchReport] = []
+    with Session(threads, memory_limit) as session, _opened(session, contract, read_only=False, **where) as opened:
+        warehouse, choice = opened
+        earlier = sources_of(baseline, session) if baseline else []
+        groups, errors = choice.by_contract()
+
+        def new_run(then: datetime, stored: Mapping[str, object]) -> Run:
+            return Run(session, choice.project, moment or then, {**stored, **(params or {})}, warehouse, earlier)
+
+        for todays, batches in groups:
+            replayer = Replayer(warehouse, todays.enforced(overrides), new_run, choice.rows, accept_shift)
+            for batch in batches:
+                try:
+                    reports += filter(None, [replayer.replay(batch.batch_id)])
+                except PreflightError as error:
+                    errors.append(str(error))
+    if errors and not reports:
+        raise PreflightError("\n".join(dict.fromkeys(errors)))
+    return Report(tuple(reports), fail_on, errors=tuple(dict.fromkeys(errors)))
+
+
+class _Opened(NamedTuple):
+    warehouse: Warehouse
+    choice: Choice
+
+
+@contextmanager
+def _opened(
+    session: Session,
+    contract: ContractLike | None,
+    *,
+    read_only: bool,
+    batch: str | None = None,
+    rows: Collection[int] = (),
+    database: PathLike | None = None,
+    target: str | None = None,
+    profiles_dir: PathLike | None = None,
+    project_dir: PathLike | None = None,
+) -> Iterator[_Opened]:
+    project = find_project(project_dir, contract)
+    with open_warehouse(
+        session, project.root, database=database, target=target, profiles_dir=profiles_dir, read_only=read_only
+    ) as warehouse:
+        yield _Opened(warehouse, Choice(warehouse, project, contract, batch, rows))

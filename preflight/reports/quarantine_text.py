@@ -1,0 +1,94 @@
+"""The quarantine, for someone who was just woken: what is held, since when, why, whose it is, and what releases it."""
+
+from collections.abc import Iterator
+
+from preflight.warehouse.listing import HeldBatch, HeldRow, Listing
+from preflight.wording import duration, listed, plural, printable, shortened
+
+_REASONS_SHOWN = 5
+
+
+def render_list(listing: Listing) -> str:
+    return _page(listing, in_full=False)
+
+
+def render_show(listing: Listing) -> str:
+    return _page(listing, in_full=True)
+
+
+def render_discard(listing: Listing) -> str:
+    if not listing.batches:
+        return "Nothing is held there, so nothing was changed."
+    lines = [_heading(each, listing.status) for each in listing.batches]
+    if listing.status == "purged":
+        lines.append(f"{_summary(listing)}. They are deleted for good.")
+    else:
+        lines.append(f"{_summary(listing)}. They stay in the quarantine as evidence; --purge deletes them.")
+    return "\n".join(map(printable, lines))
+
+
+def _page(listing: Listing, *, in_full: bool) -> str:
+    if not listing.batches:
+        return "Nothing is in the quarantine." if listing.status == "all" else f"Nothing is {listing.status}."
+    lines = [f"{_summary(listing)}."]
+    for each in listing.batches:
+        lines += ["", _heading(each, listing.status), *(f"  {line}".rstrip() for line in _body(each, listing, in_full))]
+    return "\n".join(map(printable, lines))
+
+
+def _summary(listing: Listing) -> str:
+    files = sum(each.held.has_file for each in listing.batches)
+    counts = [plural(count, noun) for count, noun in ((listing.rows, "row"), (files, "unreadable file")) if count]
+    status = "in the quarantine" if listing.status == "all" else listing.status
+    return f"{listed(counts)} {status}, from {plural(len(listing.batches), 'batch', 'batches')}"
+
+
+def _heading(each: HeldBatch, status: str) -> str:
+    batch = each.batch
+    word = "BLOCKED" if status == "held" and batch.verdict == "block" else "KEPT" if status == "all" else status.upper()
+    amount = f"{each.held.rows:,} of {plural(batch.rows_total, 'row')}" if each.held.rows else "a copy of the file"
+    return f"{word}  {batch.dataset} {batch.version}  {batch.source}  {amount}  batch {batch.batch_id}"
+
+
+def _body(each: HeldBatch, listing: Listing, in_full: bool) -> Iterator[str]:
+    held, since = each.held, each.batch.loaded_at
+    ago = f", {duration(listing.now - since)} ago" if listing.now > since else ""
+    yield f"since    {since:%Y-%m-%d %H:%M} UTC{ago}"
+    for at, line in enumerate(_why(each, in_full)):
+        yield f"{'why' if at == 0 else '':9}{line}"
+    contact = f" <{each.contact}>" if each.contact else ""
+    yield f"owner    {held.owner}{contact}" + (f", from {held.system}" if held.system else "")
+    if each.records:
+        yield ""
+        for record in each.records:
+            yield from _record(record, listing.status)
+        if more := held.rows - len(each.records):
+            yield f"and {plural(more, 'more row')}: raise --limit, or write them all with `preflight quarantine export`"
+        yield ""
+    if listing.status == "held":
+        yield f"give up  {each.commands['discard']}" if in_full else f"look     {each.commands['show']}"
+        yield f"release  {each.commands['replay']}"
+
+
+def _why(each: HeldBatch, in_full: bool) -> Iterator[str]:
+    explained = {finding.label for finding in each.findings}
+    lines = [(f"{finding.label}: {finding.message}", finding.remedy) for finding in each.findings]
+    lines += [
+        (f"{label}: {plural(rows, 'row')}", None)
+        for label, rows in each.held.reasons.most_common()
+        if label not in explained
+    ]
+    for line, remedy in lines if in_full else lines[:_REASONS_SHOWN]:
+        yield line
+        if in_full and remedy:
+            yield f"  {remedy}"
+    if not in_full and len(lines) > _REASONS_SHOWN:
+        yield f"and {plural(len(lines) - _REASONS_SHOWN, 'more reason')}"
+
+
+def _record(record: HeldRow, status: str) -> Iterator[str]:
+    yield f"row {record.row}  {', '.join(record.reasons)}" + (f"  ({record.status})" if record.status != status else "")
+    cells = (
+        f"{name}={'(empty)' if value is None else shortened(value, 200)}" for name, value in record.values().items()
+    )
+    yield f"  {'  '.join(cells)}"

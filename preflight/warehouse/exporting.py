@@ -1,0 +1,33 @@
+"""Held rows as a file to send to their owner, or the kept copy of a file that could not be read."""
+
+import shutil
+from pathlib import Path
+
+from preflight.contract.types import TEXT
+from preflight.readers.writing import _replacing, check_output_path, write_rows
+from preflight.warehouse.held import INTEGER, JSON, Selection
+from preflight.warehouse.history import count_held
+from preflight.warehouse.kept_files import restored
+from preflight.warehouse.stored import Warehouse
+
+_COLUMNS = dict.fromkeys(("dataset", "batch_id", "owner", "source"), TEXT) | {
+    "row_number": INTEGER,
+    "status": TEXT,
+    "reasons": JSON,
+    "record": JSON,
+}
+
+
+def write_selection(warehouse: Warehouse, selection: Selection, path: Path, *, is_one_batch: bool) -> int | None:
+    db = warehouse.db
+    held = count_held(db, selection)
+    if is_one_batch and [(each.has_file, each.rows) for each in held.values()] == [(True, 0)]:
+        kept = restored(db, next(batch for batch in selection.batches if batch.batch_id in held))
+        with _replacing(path) as draft:
+            shutil.copyfile(kept.path, draft)
+        return None
+    check_output_path(path)
+    nothing = f"select {', '.join(f'null::varchar as {name}' for name in _COLUMNS)} limit 0"
+    rows = db.fetch(_COLUMNS, selection.source(db)) if held else nothing
+    write_rows(db.session, f"from ({rows}) order by dataset, batch_id, row_number", path, for_spreadsheet=True)
+    return sum(each.rows + each.has_file for each in held.values())

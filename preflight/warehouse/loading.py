@@ -1,0 +1,164 @@
+"""Judges each file and stores it, in one transaction: accepted rows, held rows, and the batch's own record."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from preflight.checking.judgement import Judgement
+from preflight.checking.report import BatchReport
+from preflight.checking.run import Run
+from preflight.contract.model import Contract
+from preflight.errors import PreflightError
+from preflight.readers.source import Source
+from preflight.warehouse import arrival as arrivals
+from preflight.warehouse.accepted import write_accepted
+from preflight.warehouse.arrival import RESENT, Arrival, Succession
+from preflight.warehouse.batches import Batch, Details, add_batch, read_details, update_batch
+from preflight.warehouse.held import hold, overtake_snapshots, supersede
+from preflight.warehouse.kept_files import keep_file
+from preflight.warehouse.notes import known_notes, stored_notes
+from preflight.warehouse.records import reading_of
+from preflight.warehouse.shape import Shape, table_key
+from preflight.warehouse.stored import Warehouse, flagged_columns
+
+
+@dataclass
+class Loader:
+    """Loads one dataset's files, in order. `replaces` is what the user gave to `--replaces`."""
+
+    warehouse: Warehouse
+    run: Run
+    contract: Contract
+    replaces: str | None = None
+    accept_shift: bool = False
+
+    def load(self, sources: Sequence[Source]) -> Iterator[BatchReport]:
+        """An error ends it, since a later file must not get ahead of an earlier one."""
+        db, session = self.warehouse.db, self.run.session
+        Shape(db, self.contract).require_fit()
+        waiting = [Arrival(source, self.run.project.root, session.scratch) for source in sources]
+        earlier = self._earlier()
+        outdated = arrivals.outdated_count(self.contract, waiting, earlier)
+        has_news = False
+        for at, arrival in enumerate(waiting):
+            with session.scope(), session.progress(arrival.source.label), arrival.watched():
+                # Most of a pattern's files are known, and to say so takes no lock.
+                report = None if self.replaces or self.accept_shift else self._if_known(arrival, earlier, at < outdated)
+                if report is None:
+                    report, has_news = self._load_locked(arrival, at < outdated), True
+                    earlier = self._earlier()
+            yield report
+        if not has_news:
+            with self.warehouse.locked(self.contract.dataset), db.transaction():
+                if (shape := Shape(db, self.contract)).exists:
+                    shape.fit({})
+
+    def _earlier(self) -> list[Batch]:
+        return arrivals.lineage(self.contract, self.warehouse.batches(self.contract.dataset))
+
+    def _load_locked(self, arrival: Arrival, is_outdated: bool) -> BatchReport:
+        try:
+            with self.warehouse.locked(self.contract.dataset):
+                earlier = self._earlier()
+                known = arrivals.known_batch(self.contract, arrival, earlier, is_outdated=is_outdated)
+                named = arrivals.to_replace(self.replaces, known, earlier) if self.replaces else []
+                if not named and (report := self._if_known(arrival, earlier, is_outdated)):
+                    return report
+                return self._judge_and_store(arrival, earlier, known, named)
+        except BaseException:
+            self.run.forget(arrival.source)
+            raise
+
+    def _if_known(self, arrival: Arrival, earlier: list[Batch], is_outdated: bool) -> BatchReport | None:
+        """The stored report, unless the batch is new, or was blocked for a reason that the user has now answered."""
+        batch = arrivals.known_batch(self.contract, arrival, earlier, is_outdated=is_outdated)
+        if batch is None:
+            return None
+        db, source = self.warehouse.db, arrival.source
+        details = read_details(db, [batch])[batch.batch_id]
+        is_live = batch.superseded_by is None and not batch.rows_discarded
+        accepts_shift = is_live and self.accept_shift and source.named
+        notes = known_notes(self.warehouse, self.contract, batch) if source.named else ()
+        if is_live and batch.verdict == "block":
+            was_resent = any(finding.check == RESENT for finding in details.findings)
+            if accepts_shift or (was_resent and self._succession(arrival, earlier, []).resent is None):
+                return None
+        elif accepts_shift and flagged_columns(details):
+            update_batch(db, batch, starts_baseline=True)
+            notes = (*notes, "Later batches are compared with its levels.")
+        stored = (batch.verdict, batch.rows, details.findings, notes, batch.batch_id)
+        return BatchReport(self.contract, source.label, *stored, already_loaded=True, counts_for_exit=source.named)
+
+    def _succession(self, arrival: Arrival, earlier: list[Batch], named: list[Batch]) -> Succession:
+        return arrivals.succession(self.contract, arrival.path, earlier, named, self.warehouse.options)
+
+    def _judge_and_store(
+        self, arrival: Arrival, earlier: list[Batch], known: Batch | None, named: list[Batch]
+    ) -> BatchReport:
+        db, source = self.warehouse.db, arrival.source
+        if known and not named:
+            named = arrivals.still_to_replace(known, earlier)
+        after = self._succession(arrival, earlier, [*named, *([known] if known and known not in named else [])])
+        without = [batch.digest for batch in after.replaced]
+        judgement = self.run.judge(self.contract, source, without=without, use_history=not self.accept_shift)
+        if after.resent:
+            judgement = judgement.blocked_by(after.resent)
+            self.run.forget(source)
+        report = judgement.report
+        replaces = named[0].batch_id if named else None
+        if known and report.verdict == "block":  # Its rows are held already, and must not be held twice.
+            arrival.require_unchanged()
+            if known.verdict == "block":
+                update_batch(db, known, findings=report.findings, replaces=replaces)
+            unchanged = ("It is blocked, so the table is as it was.",)
+            return replace(report, notes=unchanged, batch_id=known.batch_id, already_loaded=True)
+        batch = self._new_batch(arrival, report, replaces)
+        superseded = [*after.abandoned, *(after.replaced if report.verdict != "block" else ())]
+        with db.transaction():
+            self._store(judgement, batch, source, after)
+            supersede(db, superseded, batch.batch_id)
+            arrival.require_unchanged()
+        notes = stored_notes(self.warehouse, batch, superseded, after.replaced, has_file=judgement.table is None)
+        return replace(report, notes=notes, batch_id=batch.batch_id)
+
+    def _new_batch(self, arrival: Arrival, report: BatchReport, replaces: str | None) -> Batch:
+        contract, digest = self.contract, arrival.source.digest
+        sequence = self.warehouse.last_sequence(contract.dataset) + 1
+        identity = hashlib.sha256(f"{contract.major_name} {digest}".encode()).hexdigest()
+        return Batch(
+            f"{sequence:06}-{identity[:8]}",
+            contract.dataset,
+            str(contract.version),
+            report.source,
+            report.verdict,
+            *report.rows,
+            loaded_at=self.run.now,
+            table_name=table_key(contract),
+            path=arrival.path,
+            digest=digest,
+            sequence=sequence,
+            replaces=replaces,
+            starts_baseline=self.accept_shift and report.verdict != "block",
+        )
+
+    def _store(self, judgement: Judgement, batch: Batch, source: Source, after: Succession) -> None:
+        db, contract, report = self.warehouse.db, self.contract, judgement.report
+        if report.verdict != "block":
+            replaced = [old.batch_id for old in after.replaced]
+            written = write_accepted(db, judgement, judgement.accepted_sql(), batch.batch_id, replaced=replaced)
+            _require_count(source, "accepted", written, report.rows.accepted)
+            overtake_snapshots(db, contract, self._earlier() if contract.write == "replace" else [])
+        if judgement.table is None:
+            keep_file(db, contract, batch, source.path, report.findings)
+        else:
+            held = hold(db, contract, batch, judgement.held_sql())
+            _require_count(source, "held", held, report.rows.held)
+        add_batch(db, batch, Details(report.findings, judgement.profile, reading_of(judgement, self.run.params)))
+
+
+def _require_count(source: Source, part: str, written: int, judged: int) -> None:
+    if written != judged:
+        raise PreflightError(
+            f"{source.label} had {judged:,} {part} rows when it was judged and {written:,} when it was written, so none"
+            " was stored. Check that nothing writes to the file, and that no trigger on the table drops rows."
+        )

@@ -1,0 +1,105 @@
+"""What a replay does with each held row: release it, keep it, or let a later batch's row stand."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+from preflight.checking.judgement import Judgement
+from preflight.contract.rules import Rule
+from preflight.contract.types import TEXT
+from preflight.sql.quoting import quote_name
+from preflight.sql.session import Session
+from preflight.warehouse.batches import Batch
+from preflight.warehouse.database import BATCH_ID, Database, literal, literals
+from preflight.warehouse.held import INTEGER, Selection
+from preflight.warehouse.stored import Warehouse
+
+_NO_ROWS = "select 0 as _row where false"
+
+
+class Outcomes(NamedTuple):
+    """`unproven` are those of `held` that only a skipped rule keeps there."""
+
+    sql: str  # _row, status, reasons
+    accepted_sql: str
+    released: int
+    held: int
+    superseded: int
+    unproven: int
+
+
+def stored_rows(db: Database, batch: Batch) -> str:
+    """A SELECT of the rows to judge again. Superseded ones never load, but still count towards a rule's share."""
+    columns = {"row_number": INTEGER, "status": TEXT, "reasons": TEXT, "record": TEXT}
+    source = f"{Selection([batch], statuses=('held', 'superseded')).source(db)} and row_number is not null"
+    cells = """row_number as _row, status, from_json(reasons, '["varchar"]') as reasons, record::varchar as record"""
+    return f"select {cells} from ({db.fetch(columns, source)})"
+
+
+def reasons_then(session: Session, old: str | None) -> set[str]:
+    return {label for (label,) in session.rows(f"select distinct unnest(reasons) from ({old})")} if old else set()
+
+
+def blocked_if_unproven(judgement: Judgement, reasons: Collection[str]) -> Judgement:
+    """A rule that blocked the batch, and cannot run now, has not been met."""
+    contract = judgement.report.contract
+    blocking = {rule.label for rule in _skipped_rules(judgement) if contract.action_for(rule) == "block"}
+    for finding in judgement.report.findings if judgement.report.verdict != "block" else ():
+        if finding.action == "skipped" and finding.label in blocking and finding.label in reasons:
+            others = tuple(other for other in judgement.report.findings if other != finding)
+            message = f"{finding.message}. It blocked this batch, which stays blocked"
+            way_out = "--accept-shift" if finding.check == "max_shift" else "--enforce broken_rules=warn"
+            remedy = f"To load the batch all the same, replay with {way_out}."
+            judgement = replace(judgement, report=replace(judgement.report, findings=others))
+            judgement = judgement.blocked_by(replace(finding, action="block", message=message, remedy=remedy))
+    return judgement
+
+
+def outcomes_of(
+    warehouse: Warehouse, judgement: Judgement, batch: Batch, old: str | None, rows: Collection[int]
+) -> Outcomes:
+    """With no `old` rows the batch is a kept file, and all of its rows are new."""
+    session = warehouse.db.session
+    total = judgement.report.rows.total
+    old = old or f"select range + 1 as _row, 'held' as status, []::varchar[] as reasons from range({total})"
+    skipped = f"[{literals(rule.label for rule in _skipped_rules(judgement))}]::varchar[]"
+    table = session.keep(
+        "outcomes",
+        f"""select _row, unproven <> [] and today.status is distinct from 'held' as is_unproven,
+            case when _row in ({_overtaken(warehouse, judgement, batch)}) then 'superseded'
+                when unproven <> [] then 'held' else coalesce(today.status, 'released') end as status,
+            nullif(list_concat(today.reasons, unproven), []) as reasons
+        from (
+            select _row, list_filter(reasons, lambda r: list_contains({skipped}, r)) as unproven from ({old})
+            where status = 'held' and {f"_row in ({literals(rows)})" if rows else "true"}
+        ) old left join (select _row, reasons, status from ({judgement.held_sql()})) today using (_row)""",
+    )
+    loads = "status in ('released', 'emptied')"
+    conditions = (loads, "status = 'held'", "status = 'superseded'", "status = 'held' and is_unproven")
+    counts = session.rows(f"select {', '.join(f'count(*) filter ({c})' for c in conditions)} from {table}")[0]
+    row = f"#{len(judgement.columns) + 1}"  # By position, since a declared column may be called `_row`.
+    accepted = f"from ({judgement.accepted_sql(numbered=True)}) where {row} in (select _row from {table} where {loads})"
+    return Outcomes(f"select _row, status, to_json(reasons)::varchar from {table}", accepted, *counts)
+
+
+def _skipped_rules(judgement: Judgement) -> list[Rule]:
+    """Those that could not run, and would hold or block if they were broken."""
+    contract = judgement.report.contract
+    skipped = {finding.label for finding in judgement.report.findings if finding.action == "skipped"}
+    return [rule for rule in contract.rules if rule.label in skipped and contract.action_for(rule) != "warn"]
+
+
+def _overtaken(warehouse: Warehouse, judgement: Judgement, batch: Batch) -> str:
+    """A SELECT of the rows whose key a later batch has merged. Batch ids sort in the order of loading."""
+    contract = judgement.report.contract
+    key, marks = contract.primary_key, judgement.scan.marks if judgement.scan else None
+    if contract.write != "merge" or marks is None or not set(key) <= marks.kept.keys():
+        return _NO_ROWS
+    keys = ", ".join(f"{marks.kept[name]} as {quote_name(name)}" for name in key)
+    stored = warehouse.rows(contract, [*key, BATCH_ID], among=f"select {keys} from {marks.table}")
+    if stored is None:
+        return _NO_ROWS
+    same = " and ".join(f"stored.{quote_name(name)} = own.{marks.kept[name]}" for name in key)
+    own = f"select {marks.row} as _row, {', '.join(marks.kept[name] for name in key)} from {marks.table}"
+    later = f"select 1 from ({stored}) stored where {same} and stored.{BATCH_ID} > {literal(batch.batch_id)}"
+    return f"select _row from ({own}) own where exists ({later})"

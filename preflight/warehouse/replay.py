@@ -1,0 +1,162 @@
+"""Judges a batch's held rows again under today's contract, and loads those that now pass."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from preflight.checking.judgement import Judgement
+from preflight.checking.report import BatchReport, Finding, Rows, verdict_of
+from preflight.checking.run import Partial, Run
+from preflight.contract.model import Contract
+from preflight.errors import PreflightError
+from preflight.readers.source import Source
+from preflight.warehouse import arrival as arrivals
+from preflight.warehouse.accepted import write_accepted
+from preflight.warehouse.batches import Batch, Details, read_details, update_batch
+from preflight.warehouse.held import Selection, hold, overtake_snapshots, set_status, settle, supersede
+from preflight.warehouse.history import Held, count_held
+from preflight.warehouse.kept_files import restored
+from preflight.warehouse.notes import next_steps, overtaken_note
+from preflight.warehouse.outcomes import Outcomes, blocked_if_unproven, outcomes_of, reasons_then, stored_rows
+from preflight.warehouse.records import fields_of, reading_of, rebuild
+from preflight.warehouse.shape import Shape
+from preflight.warehouse.stored import Warehouse
+
+
+@dataclass
+class Replayer:
+    """`new_run` is given the clock and the parameters that were stored with a batch."""
+
+    warehouse: Warehouse
+    contract: Contract
+    new_run: Callable[[datetime, Mapping[str, object]], Run]
+    rows: Collection[int] = ()
+    accept_shift: bool = False
+
+    def replay(self, batch_id: str) -> BatchReport | None:
+        """None where another run has seen to its rows in the meantime."""
+        db, contract = self.warehouse.db, self.contract
+        with db.session.scope(), self.warehouse.locked(contract.dataset):
+            batches = arrivals.lineage(contract, self.warehouse.batches(contract.dataset))
+            batch = next(each for each in batches if each.batch_id == batch_id)
+            held = count_held(db, Selection([batch], self.rows)).get(batch_id)
+            if not held:
+                return None
+            current = arrivals.current_snapshot(batches) if contract.write == "replace" else None
+            if current and current.sequence > batch.sequence:
+                set_status(db, Selection([batch], self.rows), "superseded")
+                notes = (overtaken_note(held.rows, f"the later snapshot {current.source}"),)
+                return BatchReport(contract, batch.source, "pass", Rows(), notes=notes, batch_id=batch_id)
+            Shape(db, contract).require_fit()
+            with db.session.progress(batch.source):
+                return self._replay(batch, held, [each for each in batches if each.sequence < batch.sequence])
+
+    def _replay(self, batch: Batch, held: Held, earlier: list[Batch]) -> BatchReport:
+        db, contract = self.warehouse.db, self.contract
+        details = read_details(db, [batch])[batch.batch_id]
+        after = self._succession(batch, earlier)
+        run = self.new_run(batch.loaded_at, details.reading["params"])
+        without = [old.digest for old in after.replaced]
+        if held.has_file:
+            source, old = restored(db, batch), None
+            judgement = run.judge(contract, source, without=without, use_history=not self.accept_shift)
+        else:
+            old = stored_rows(db, batch)
+            # Where every row is at hand, its spellings are found afresh, as those of a new file would be.
+            is_whole = not batch.rows_accepted and not batch.rows_discarded
+            judgement = run.judge(
+                contract,
+                Source(batch.source, Path(batch.source)),
+                table=rebuild(db.session, fields_of(details.reading), old),
+                without=without,
+                partial=Partial(
+                    batch.rows_total - batch.rows_discarded, {} if is_whole else details.reading["spellings"]
+                ),
+                use_history=not self.accept_shift,
+            )
+        judgement = blocked_if_unproven(judgement, reasons_then(db.session, old))
+        if after.resent:
+            judgement = judgement.blocked_by(after.resent)
+        if judgement.table is None or (held.has_file and judgement.report.verdict == "block"):
+            # The copy stays as it is, for a `read:` that does better.
+            update_batch(db, batch, findings=judgement.report.findings)
+            return replace(judgement.report, batch_id=batch.batch_id)
+        outcomes = outcomes_of(self.warehouse, judgement, batch, old, self.rows)
+        with db.transaction():
+            if old is None:
+                batch = self._unpack(batch, judgement, details)
+            return self._store(batch, details, judgement, outcomes, after.replaced, earlier)
+
+    def _succession(self, batch: Batch, earlier: list[Batch]) -> arrivals.Succession:
+        """A blocked batch has yet to take the place of what it corrects."""
+        if batch.verdict != "block":
+            return arrivals.Succession()
+        named = arrivals.still_to_replace(batch, earlier)
+        after = arrivals.succession(self.contract, batch.path, earlier, named, self.warehouse.options)
+        if self.rows and (after.replaced or self.contract.write == "replace"):
+            raise PreflightError(
+                f"Batch {batch.batch_id} takes the place of earlier rows, so it is released as a whole. Leave out"
+                " --row; to keep some rows out, discard them first."
+            )
+        return after
+
+    def _unpack(self, batch: Batch, judgement: Judgement, details: Details) -> Batch:
+        """A kept file that can now be read becomes held rows, as those of any blocked batch are."""
+        db, total = self.warehouse.db, judgement.report.rows.total
+        set_status(db, Selection([batch]), "released")
+        hold(db, self.contract, batch, judgement.blocked_by(Finding("unreadable", None, "block", "")).held_sql())
+        update_batch(
+            db, batch, rows_total=total, rows_held=total, reading=reading_of(judgement, details.reading["params"])
+        )
+        return replace(batch, rows_total=total, rows_held=total)
+
+    def _store(
+        self,
+        batch: Batch,
+        details: Details,
+        judgement: Judgement,
+        outcomes: Outcomes,
+        replaced: list[Batch],
+        earlier: list[Batch],
+    ) -> BatchReport:
+        db, report = self.warehouse.db, judgement.report
+        was_blocked, is_blocked = batch.verdict == "block", report.verdict == "block"
+        notes = [overtaken_note(outcomes.superseded, "later rows with the same key")] if outcomes.superseded else []
+        if not is_blocked and (outcomes.released or was_blocked):
+            old_ids = [old.batch_id for old in replaced]
+            write_accepted(db, judgement, outcomes.accepted_sql, batch.batch_id, replaced=old_ids, is_whole=was_blocked)
+            supersede(db, replaced, batch.batch_id)
+            overtake_snapshots(db, self.contract, earlier)
+            notes += [f"It supersedes batch {old_id}." for old_id in old_ids]
+        settle(db, batch, outcomes.sql)
+        left = batch.rows_held - outcomes.released
+        good = min(report.rows.good_held, outcomes.held)
+        if was_blocked:
+            update_batch(db, batch, findings=report.findings, profile=judgement.profile)
+        if not is_blocked:
+            findings = report.findings if was_blocked else _brought_up_to_date(details.findings, report.findings)
+            update_batch(
+                db,
+                batch,
+                verdict=verdict_of(findings, left),
+                findings=findings,
+                rows_accepted=batch.rows_accepted + outcomes.released,
+                rows_held=left,
+                rows_good_held=good,
+                starts_baseline=batch.starts_baseline or self.accept_shift,
+            )
+        if outcomes.unproven:
+            notes.append(f"{outcomes.unproven:,} stay held because the rule that held them could not run this time.")
+        notes += next_steps(self.warehouse, batch)[:1] if outcomes.held else []
+        rows = Rows(outcomes.released + outcomes.held, outcomes.released, outcomes.held, good)
+        verdict = verdict_of(report.findings, outcomes.held)
+        return replace(report, verdict=verdict, rows=rows, notes=tuple(notes), batch_id=batch.batch_id)
+
+
+def _brought_up_to_date(first: tuple[Finding, ...], now: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """What was said of the rows that loaded at first stays; what holds rows is said as it is today."""
+    skipped = {finding.label for finding in now if finding.action == "skipped"}
+    kept = [finding for finding in first if finding.action != "quarantine" or finding.label in skipped]
+    said = {finding.label for finding in kept}
+    return (*(f for f in now if f.action == "quarantine" or f.label not in said), *kept)
