@@ -40,8 +40,8 @@ class Cells:
         """`names` has the name for each position that is to be a column, and none that has values is left out."""
         copy = replace(self.reading, path=self.path)
         raw = ["raw", *(f"raw{position}" for position in range(max(names, default=0) + 1))]
-        scan = text_scan(copy, raw, _MARK, quote="", longest=self._longest, padded=True)
-        columns = [f"nullif(raw{position}, 'null') as c{number}" for number, position in enumerate(names)]
+        scan = text_scan(copy, raw, _MARK, quote="", longest=self._longest, of_json=True)
+        columns = [f"raw{position} as c{number}" for number, position in enumerate(names)]
         has_malformed = bool(self.malformed or not names)
         if has_malformed:
             columns.append("raw ->> '$' as _malformed")

@@ -11,7 +11,7 @@ from preflight.readers.header import column_name
 from preflight.readers.layout import Layout, find_layout
 from preflight.readers.limits import check_names
 from preflight.readers.reading import Reading
-from preflight.readers.scans import raw_table, text_scan, when_the_file_fails
+from preflight.readers.scans import has_only_short_lines, raw_table, text_scan, when_the_file_fails
 from preflight.readers.splitting import BLANKS, Splitter, lines_in
 from preflight.readers.table import Field, RawTable
 
@@ -19,21 +19,27 @@ from preflight.readers.table import Field, RawTable
 def read_delimited(reading: Reading) -> RawTable:
     layout, noted = find_layout(reading)
     names = layout.header.cells[: layout.header.width]
-    if not _is_plain(noted, layout):
+    if not (_is_plain(noted, layout) and has_only_short_lines(noted)):
         return _read_irregular(reading)
-    columns = [f"c{position}" for position in range(len(names))]
+    columns = [f"raw{position}" for position in range(len(names))]
     scan = text_scan(noted, columns, layout.delimiter, layout.line_end or "\n", skip=layout.body_line - 1)
     # The first test is cheap, and settles nearly every row.
-    is_row = f"case when c0 >= '!' then true else trim(concat({', '.join(columns)}), '{BLANKS}') <> '' end"
+    is_row = f"case when raw0 >= '!' then true else trim(concat({', '.join(columns)}), '{BLANKS}') <> '' end"
     if len(columns) == 1:
-        is_row += " or c0 = ''"
+        is_row += " or raw0 = ''"
     return raw_table(
         noted,
         [Field(column_name(names, position)) for position in range(len(names))],
-        f"select * from {scan} where {is_row}",
+        f"select {_cells(layout, range(len(names)))} from {scan} where {is_row}",
         recover=when_the_file_fails(partial(_read_irregular, reading)),
         lines_of=partial(Splitter(layout.delimiter).lines_of, noted.path, layout.body_line, len(names)),
     )
+
+
+def _cells(layout: Layout, positions: Sequence[int]) -> str:
+    unspaced = "case when starts_with({0}, ' ') then {0}[2:] else {0} end" if layout.is_spaced else "{0}"
+    cells = (unspaced.format(f"raw{position}") if position else "raw0" for position in positions)
+    return ", ".join(f"{cell} as c{number}" for number, cell in enumerate(cells))
 
 
 def _is_plain(reading: Reading, layout: Layout) -> bool:
@@ -74,11 +80,10 @@ def _read_irregular(reading: Reading) -> RawTable:
         longest=rewriter.longest,
         parallel=not rewriter.has_line_breaks,  # a thread that starts inside a quoted cell cannot find its row
     )
-    cells = [f"raw{position} as c{number}" for number, position in enumerate(kept)]
     return raw_table(
         reading,
         [Field(name) for name in names],
-        f"select {', '.join(cells + ['_malformed'] * rewriter.has_malformed)} from {scan}",
+        f"select {_cells(layout, kept)}{', _malformed' if rewriter.has_malformed else ''} from {scan}",
         has_malformed=rewriter.has_malformed,
         lines_of=partial(rewriter.splitter.lines_of, reading.path, layout.body_line, layout.header.width),
     )

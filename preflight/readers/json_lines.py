@@ -8,7 +8,7 @@ from preflight.readers.encoding import head_of, is_sound
 from preflight.readers.json_records import read_records
 from preflight.readers.json_values import DECODER, SCALAR, Members
 from preflight.readers.reading import Reading
-from preflight.readers.scans import raw_table, text_scan, when_the_file_fails
+from preflight.readers.scans import has_only_short_lines, raw_table, text_scan, when_the_file_fails
 from preflight.readers.splitting import Splitter
 from preflight.readers.table import Field, RawTable
 from preflight.sql.quoting import quote_text
@@ -18,7 +18,7 @@ _WORTH_PLANNING = 2**18  # a smaller file is read before DuckDB has compiled tha
 
 
 def read_json(reading: Reading) -> RawTable:
-    table = _read_uniform(reading) if reading.size > _WORTH_PLANNING else None
+    table = _read_uniform(reading) if reading.size > _WORTH_PLANNING and has_only_short_lines(reading) else None
     return table or read_records(reading)
 
 

@@ -24,6 +24,7 @@ class Layout(NamedTuple):
     header: Row
     body_line: int
     line_end: str  # the header's own
+    is_spaced: bool  # a space follows every delimiter
 
 
 class _Candidate(NamedTuple):
@@ -66,7 +67,23 @@ def find_layout(reading: Reading) -> tuple[Layout, Reading]:
         delimiter = "," if reading.families.get(name_key(header.cells[0])) == "text" else _NO_DELIMITER
     last_line = header.line + lines_taken_by(record) - 1
     ending = lines[last_line - first_line]
-    return Layout(delimiter or chosen.delimiter, header, last_line + 1, ending[len(ending.rstrip("\r\n")) :]), reading
+    line_end = ending[len(ending.rstrip("\r\n")) :]
+    if is_spaced := not delimiter and _is_spaced(chosen):
+        header = Row(header.line, [header.cells[0], *(cell.removeprefix(" ") for cell in header.cells[1:])])
+        reading = reading.noting(
+            f"a space follows every {_named(chosen.delimiter)}, and was read as part of the delimiter",
+            f"If the spaces belong to the values, set `read: {{delimiter: {_named(chosen.delimiter)}}}`.",
+        )
+    return Layout(delimiter or chosen.delimiter, header, last_line + 1, line_end, is_spaced), reading
+
+
+def _is_spaced(chosen: _Candidate) -> bool:
+    """Like `a, b`, in the header and below it. The space before a quoted cell has gone already."""
+    cells = [cell for row in chosen.rows[chosen.choice.position + 1 :] for cell in row.cells[1:] if cell]
+    spaced = sum(cell.startswith(" ") for cell in cells)
+    is_quoted = sum(not cell.startswith(" ") and (chosen.delimiter in cell or '"' in cell) for cell in cells)
+    names = chosen.header.cells[1 : chosen.header.width]
+    return spaced > 0 and spaced + is_quoted == len(cells) and all(name.startswith(" ") for name in names)
 
 
 def _first_lines(reading: Reading) -> tuple[int, list[str], str | None]:
@@ -96,7 +113,8 @@ def _best_candidate(reading: Reading, lines: list[str], first_line: int, delimit
         if not (rows := list(islice(found, 1))):
             continue
         matches = rows[0].matches(reading.families)
-        if rows[0].line == first_line and matches == len(rows[0].cells) > 1 and matches * 2 > len(reading.families):
+        is_all_declared = matches == len(rows[0].cells) > 1 and matches * 2 > len(reading.families)
+        if is_all_declared and rows[0].line == first_line and not rows[0].cells[1].startswith(" "):
             return _Candidate(delimiter, rows, Choice(0, matches))
         rows += islice(found, _SAMPLE)
         candidates.append(_Candidate(delimiter, rows, choose_header(rows, reading)))

@@ -19,7 +19,11 @@ _NOT_THE_FILE = (duckdb.OutOfMemoryException, duckdb.InterruptException, duckdb.
 def raw_table(reading: Reading, fields: Sequence[Field], rows: str, **more: Any) -> RawTable:
     numbered = f"select *, row_number() over () as _row from ({rows})"
     table = RawTable(tuple(fields), rows, numbered, record_sql(fields), notices=reading.notices, size=reading.size)
-    return replace(table, **more)
+    table = replace(table, **more)
+    if table.has_malformed:
+        kept = "json_object('_malformed', _malformed)::varchar"
+        table = replace(table, record=f"case when _malformed is null then {table.record} else {kept} end")
+    return table
 
 
 def record_sql(fields: Sequence[Field]) -> str:
@@ -57,9 +61,12 @@ def text_scan(
     skip: int = 0,
     longest: int = 0,
     parallel: bool = True,
-    padded: bool = False,
+    of_json: bool = False,
 ) -> str:
-    """A strict read of text cells, with nothing left for DuckDB to guess. `longest` is in characters."""
+    """A strict read of text cells, with nothing left for DuckDB to guess. `longest` is in characters.
+
+    In a file `of_json` values, a row may stop short, and `null` is null.
+    """
     line_size = max(_LINE, 4 * longest + 16)
     # DuckDB sets aside its whole buffer, however small the file.
     buffer_size = max(reading.size + 1024, 2**14) if reading.size < _LINE else max(4 * _LINE, 2 * line_size)
@@ -68,8 +75,20 @@ def text_scan(
         f"delim = {quote_text(delimiter)}, quote = '{quote}', escape = '{quote}', new_line = '{_LINE_ENDS[line_end]}', "
         f"compression = 'none', hive_partitioning = false, allow_quoted_nulls = {len(columns) > 1}, "
         f"max_line_size = {min(line_size, buffer_size)}, buffer_size = {buffer_size}, parallel = {parallel}, "
-        f"null_padding = {padded}, columns = {dict.fromkeys(columns, 'VARCHAR')})"
+        f"null_padding = {of_json}, nullstr = {['', 'null'] if of_json else ['']}, columns = {dict.fromkeys(columns, 'VARCHAR')})"
     )
+
+
+def has_only_short_lines(reading: Reading) -> bool:
+    """DuckDB may drop, in silence, a line that is longer than it was told to expect. A few probes rule one out."""
+    step = _LINE // 2 - 8
+    with reading.path.open("rb") as file:
+        for start in range(0, reading.size - step, step):
+            file.seek(start)
+            blocks = (file.read(size) for size in (2**12, step - 2**12))
+            if not any(b"\n" in block or b"\r" in block for block in blocks):
+                return False
+    return True
 
 
 def when_the_file_fails(slower: Callable[[], RawTable]) -> Callable[[Exception], RawTable]:

@@ -50,7 +50,8 @@ class RawTable:
     `numbered` is the same with `_row`, which counts records from 1. (Rows replayed from the quarantine keep their
     first numbers, and have only `numbered`: `rows` is None.) Where `has_malformed`, both also have `_malformed`: the
     raw text of a record that could not be split, whose fields are then NULL. `record` is an expression on either
-    that gives the record as it came, as the text of a JSON object.
+    that gives the record as it came, as the text of a JSON object: one member for each field, in order, or
+    `_malformed` alone.
 
     A reader may start with a fast plan that can fail. When a scan raises, `recover(error)` gives a slower table
     that reads what can be read, or raises Unreadable.

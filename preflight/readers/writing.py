@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -61,6 +62,11 @@ def write_text(path: Path | str, text: str) -> None:
     """Write UTF-8 text. A device or a pipe, such as /dev/stdout, is written to directly."""
     with _replacing(Path(path)) as draft:
         draft.write_bytes(text.encode(errors="backslashreplace"))
+
+
+def write_copy(path: Path | str, original: Path) -> None:
+    with _replacing(Path(path)) as draft, original.open("rb") as kept, draft.open("wb") as file:
+        shutil.copyfileobj(kept, file)
 
 
 @contextmanager

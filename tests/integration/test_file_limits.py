@@ -49,7 +49,7 @@ def test_a_file_past_a_limit(project, name, content, says):
     ("meta", "says"),
     [
         (lambda: "x" * 5 * 2**20, "over 4 MiB"),
-        (lambda: "[" * 100_000, "40 levels"),
+        (lambda: "[" * 100 + "]" * 100, "40 levels"),
         (lambda: "\n  k0: &k0 [x]\n" + LAUGHS, "500,000 values"),
     ],
 )

@@ -67,9 +67,11 @@ class Reader:
         numbers = [row[0] for row in found]
         assert numbers == list(range(1, len(found) + 1))
         for row in found[:50]:
-            assert list(json.loads(row[1], parse_int=str, parse_constant=pytest.fail)) == [
-                field.name for field in table.fields
-            ]
+            record = json.loads(row[1], parse_int=str, parse_constant=pytest.fail)
+            if row[2] is None:
+                assert list(record) == [field.name for field in table.fields]
+            else:
+                assert record == {"_malformed": row[2]}
         rows = [row[3:] if row[2] is None else row[2] for row in found]
         lines = table.lines_of(numbers)
         return Read(table, rows, [row[1] for row in found], [lines.get(number) for number in numbers], False)

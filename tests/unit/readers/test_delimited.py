@@ -59,6 +59,7 @@ def test_irregular_forms_give_the_same_rows(reader, content):
         (CLEAN.encode("cp1252"), "encoding: windows-1252"),
         (CLEAN.encode("utf-16-le"), "encoding: utf-16"),
         (CLEAN.encode("utf-16-be"), "encoding: utf-16"),
+        (CLEAN.replace(",", ", "), 'delimiter: ","'),
         ("Sales\n" + CLEAN, "skip_rows: 1"),
         ("Sales,\n,\n" + CLEAN, "skip_rows: 2"),
         ('"Sales, January"\nExported:,2026-01-22\n' + CLEAN, "skip_rows: 2"),
@@ -180,9 +181,9 @@ def test_a_declared_encoding_that_the_file_contradicts(reader):
     assert "marked as utf-16" in reader.refusal(CLEAN.encode("utf-16"), COLUMNS, encoding="cp1252")
 
 
-def test_a_long_record_below_the_limit_is_read(reader):
-    note = "é" * 3_000_000
-    assert reader.file(f"id,note\n1,{note}\n2,x\n", "id note").rows == [("1", note), ("2", "x")]
+def test_a_last_line_longer_than_duckdbs_buffer_is_not_lost(reader):
+    note = "é" * 4_500_000
+    assert reader.file(f"id,note\n1,x\n2,{note}", "id note").rows == [("1", "x"), ("2", note)]
 
 
 def test_a_file_that_unpacks_to_too_much(reader, monkeypatch):

@@ -4,7 +4,7 @@ import duckdb
 import pytest
 
 from preflight.errors import PreflightError
-from preflight.readers.writing import check_output_path, write_rows, write_text
+from preflight.readers.writing import check_output_path, write_copy, write_rows, write_text
 
 TEXTS = ["=1+1", "-1+1", " @x", "\tx", "-1.5", 'a,"b"\nc', " padded "]
 SELECT = "select * from (values " + ", ".join(f"('{text}')" for text in TEXTS) + ') t("=name")'
@@ -59,3 +59,9 @@ def test_paths_that_cannot_be_written_are_refused_early(tmp_path):
     for name, says in [("a.xls", "which format"), ("folder.csv", "is a folder"), ("file/a.csv", "cannot be written")]:
         with pytest.raises(PreflightError, match=says):
             check_output_path(tmp_path / name)
+
+
+def test_a_copy_has_the_same_bytes(tmp_path):
+    (tmp_path / "kept").write_bytes(b"\xff\r\n")
+    write_copy(tmp_path / "copy", tmp_path / "kept")
+    assert (tmp_path / "copy").read_bytes() == b"\xff\r\n"
