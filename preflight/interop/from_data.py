@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from preflight.contract.types import TEXT
+from preflight.contract.types import NAMED_TYPES, TEXT
 from preflight.interop.draft import Draft, DraftColumn, dataset_name
 from preflight.interop.guessing import Guess, guess_types
 from preflight.interop.native import Keys, given
@@ -41,9 +41,20 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> No
             values = f"{plural(bad, 'value')} that {guess.type} cannot hold, such as NaN"
             draft.notes.append(f"{column.name} has {values}, so bad_values is set to warn: they load as empty.")
             enforcement["bad_values"] = "warn"
+    if not exact and (whole := [column.name for column in columns if _is_integer_in_disguise(column, sample.rows)]):
+        why = "whole numbers in a float type, as pandas writes integers that have gaps"
+        draft.notes.append(f"{listed(whole, most=3)}: {why}. The type may flip, so changed_types is set to warn.")
+        enforcement["changed_types"] = "warn"
     decimal = next((guess.spelling.decimal for guess in guesses.values() if guess.spelling.decimal), None)
     draft.keys |= {"read": given({"decimal": decimal, "null_values": null_values}), "enforcement": enforcement}
     draft.notes += sample.notes
+
+
+def _is_integer_in_disguise(column: Values, rows: int) -> bool:
+    if column.found.family != "float":
+        return False
+    fractions, filled = column.count(NAMED_TYPES["integer"])
+    return not fractions and 0 < filled < rows
 
 
 def column_keys(column: Values, guess: Guess) -> Keys:

@@ -44,8 +44,8 @@ class Described(NamedTuple):
 def described(host: Host) -> Iterator[Described]:
     """Models, seeds and sources' tables; last, the models and seeds that no YAML describes."""
     for kind in ("model", "seed"):
-        yield from (Described(kind, e, host.relative(path)) for path, e in host._entries(f"{kind}s") if "name" in e)
-    for path, source in host._entries("sources"):
+        yield from (Described(kind, e, host.relative(path)) for path, e in host.entries(f"{kind}s") if "name" in e)
+    for path, source in host.entries("sources"):
         tables = mappings(source.get("tables")) if "name" in source else []
         yield from (Described("source", table, host.relative(path), source) for table in tables if "name" in table)
     yield from (Described("seed" if p.suffix == ".csv" else "model", {"name": name}) for name, p in host.nodes.items())

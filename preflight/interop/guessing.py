@@ -73,7 +73,8 @@ def _of_typed(column: Values) -> Guess:
 class _Text:
     def __init__(self, column: Values, null_values: Sequence[str]) -> None:
         self.column, self.null_values = column, null_values
-        self.filled = f"(select {DUCKDB.trimmed('x')} as x, n from {column.table} where not {is_empty_text(DUCKDB, 'x', null_values)})"
+        is_empty = is_empty_text(DUCKDB, "x", null_values)
+        self.filled = f"(select {DUCKDB.trimmed('x')} as x, n from {column.table} where not {is_empty})"
         counts = ", ".join(f"coalesce(sum(n) filter ({DUCKDB.matches('x', shape)}), 0)" for shape in _SHAPES.values())
         self.total, *found = column.session.rows(f"select coalesce(sum(n), 0), {counts} from {self.filled}")[0]
         self.counts = dict(zip(_SHAPES, found, strict=True))
@@ -107,6 +108,7 @@ class _Text:
             return Guess(TEXT, remark=doubt)
         if self.all_are("spelled"):
             spelling = Spelling(decimal)
+        spelling = spelling._replace(formats=_with_either_year(spelling.formats))
         for family in self._numbers(decimal) if self.all_are("spelled") else self._others(spelling.formats):
             if not self.column.count(ColumnType(family), spelling, self.null_values)[0]:
                 return Guess(ColumnType(family), spelling)
@@ -119,7 +121,8 @@ class _Text:
         """Amounts, with their two decimals, must stay exact. A measurement may have any number of them next month."""
         fraction = f"regexp_extract(x, '[{decimal or '.'}]([0-9]*)', 1)"
         has_fraction, has_exponent, scale, digits = self.column.session.rows(
-            f"select bool_or(contains(x, '{decimal or '.'}')), bool_or(contains(lower(x), 'e')), max(length({fraction})),"
+            f"select bool_or(contains(x, '{decimal or '.'}')), bool_or(contains(lower(x), 'e')),"
+            f" max(length({fraction})),"
             f" max(length(trim(regexp_replace(x, '[eE].*|[^0-9]', '', 'g'), '0'))) from {self.filled}"
         )[0]
         if not (has_fraction or has_exponent):
@@ -135,6 +138,12 @@ class _Text:
         if self.all_are("moment"):
             return ["date" if self.all_are("date") else "timestamptz" if self.counts["zoned"] else "timestamp"]
         return [family for family in ("boolean", "time", "uuid") if self.all_are(family)]
+
+
+def _with_either_year(formats: Sequence[str]) -> tuple[str, ...]:
+    """A spreadsheet that writes 1/22/2026 today writes 1/23/26 tomorrow."""
+    twins = (re.sub(r"^(%[dm]/%[dm]/)(%[Yy])", lambda found: found[1] + found[2].swapcase(), f) for f in formats)
+    return tuple(dict.fromkeys((*formats, *twins)))
 
 
 def _spellings(texts: Sequence[_Text]) -> tuple[dict[str, Spelling], dict[str, str]]:

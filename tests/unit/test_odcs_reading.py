@@ -113,7 +113,8 @@ def test_two_tiers_of_one_rule_are_both_kept():
 
 
 def test_row_counts_are_inclusive_bounds_or_else_a_query():
-    checks = "[{metric: rowCount, mustBeGreaterThan: 10}, {metric: rowCount, mustBeLessThan: 20}, {metric: rowCount, mustNotBe: 13}]"
+    limits = ("mustBeGreaterThan: 10", "mustBeLessThan: 20", "mustNotBe: 13")
+    checks = "[" + ", ".join(f"{{metric: rowCount, {limit}}}" for limit in limits) + "]"
     least, most, other = one("{name: a}", quality=checks).declared_rules
     assert ((least.min, least.max), (most.min, most.max)) == ((11, None), (None, 19))
     assert isinstance(other, Query)
@@ -163,7 +164,8 @@ def test_defaults_give_the_owner_where_there_is_no_team():
         ("schema:\n- name: t\n  properties:\n  - name: a\n    requried: true", "t.yaml:9: requried is not a key"),
         ("schema: [{name: t, properties: [{name: a, logicalType: strng}]}]", "Did you mean string?"),
         (
-            "schema:\n- name: t\n  properties:\n  - name: a\n    logicalType: integer\n    logicalTypeOptions:\n      minimum: x",
+            "schema:\n- name: t\n  properties:\n  - name: a\n    logicalType: integer\n"
+            "    logicalTypeOptions:\n      minimum: x",
             "t.yaml:11: value: x is not a number",
         ),
     ],

@@ -1,0 +1,157 @@
+"""Drafts from what code already says: Pydantic models and dbt's YAML."""
+
+import duckdb
+import yaml
+
+import preflight
+
+SHAPES = '''
+import datetime, decimal, enum, uuid
+from typing import Annotated, Literal
+from pydantic import AliasChoices, AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
+
+print("loading")
+
+class Size(enum.Enum):
+    SMALL = 1
+    LARGE = 2
+
+class Address(BaseModel):
+    city: str
+
+class OrderLine(BaseModel):
+    """One line of an order."""
+    model_config = ConfigDict(extra="forbid")
+    id: uuid.UUID = Field(alias="lineId", description="Ours.")
+    price: decimal.Decimal = Field(max_digits=9, decimal_places=2, gt=0, validation_alias=AliasChoices("price", "cost"))
+    count: Annotated[int, Field(le=99, multiple_of=3)] | None
+    size: Size = Size.SMALL
+    kind: Literal["NO", "on", None]
+    sku: str = Field(pattern="^SKU-", max_length=8)
+    day: datetime.date = Field(ge=datetime.date(2020, 1, 1))
+    at: AwareDatetime
+    ship: Address
+    bill: Address | None = None
+    wait: datetime.timedelta
+
+    @field_validator("sku")
+    @classmethod
+    def known_sku(cls, value):
+        return value
+
+    @model_validator(mode="after")
+    def adds_up(self):
+        return self
+'''
+PROPERTIES = """
+sources:
+  - name: shop
+    schema: landing
+    config: {meta: {owner: shop-team}, loaded_at_field: at, freshness: {error_after: {count: 12, period: hour}}}
+    tables:
+      - name: payments
+        identifier: pay
+        description: "{{ doc('payments') }}"
+        columns:
+          - {name: ID, description: The payment., tests: [unique, not_null]}
+models:
+  - name: orders
+    description: One row for each order.
+    constraints: [{type: primary_key, columns: [id]}, {type: check, name: positive, expression: id > 0}]
+    data_tests:
+      - dbt_utils.expression_is_true: {arguments: {expression: "no_such_function(id)"}}
+      - not_null: {column_name: total}
+    columns:
+      - {name: id, data_type: integer}
+      - name: status
+        data_type: varchar(10)
+        data_tests:
+          - accepted_values: {arguments: {values: [paid, "NO"]}, config: {severity: warn}}
+          - not_null: {config: {where: "id > 5"}}
+          - our_own_test
+      - name: customer_id
+        data_type: bigint
+        tests:
+          - relationships: {to: "ref('customers')", field: id}
+          - not_null: {config: {error_if: ">10"}}
+      - name: total
+        data_type: numeric(10,2)
+        data_tests: [{dbt_utils.accepted_range: {min_value: 0.5, inclusive: false}}]
+"""
+
+
+def test_a_pydantic_model(project):
+    project.write({"app/line_shapes.py": SHAPES})
+    result = project.run("infer app/line_shapes.py:OrderLine")
+    draft = yaml.safe_load(result.stdout)
+    assert (draft["dataset"], draft["description"]) == ("order_line", "One line of an order.")
+    assert (draft["enforcement"], draft["rules"][0]["expect"]) == ({"extra_columns": "quarantine"}, '"count" % 3 = 0')
+    assert draft["columns"] == yaml.safe_load(r"""
+        - {name: lineId, type: uuid, description: Ours., required: true}
+        - {name: price, type: "numeric(9,2)", aliases: [cost], required: true, min: {value: 0, exclusive: true}}
+        - {name: count, type: integer, max: 99}
+        - {name: size, type: integer, may_be_absent: true, allowed: [1, 2]}
+        - {name: kind, type: text, allowed: ["NO", "on"]}
+        - {name: sku, type: text, required: true, max_length: 8, pattern: '[\s\S]*(?:^SKU-)[\s\S]*'}
+        - {name: day, type: date, required: true, min: "2020-01-01"}
+        - {name: at, type: timestamptz, required: true}
+        - {name: ship, type: struct, required: true}
+        - {name: bill, type: struct, may_be_absent: true}
+        - {name: wait, type: text, required: true}
+    """)
+    for lost in ("validator known_sku of sku", "validator adds_up of OrderLine", "inner types of ship", "of wait"):
+        assert lost in result.stdout
+    assert "has no Nope" in project.run("infer app/line_shapes.py:Nope").out
+    assert "not a fully defined Pydantic" in project.run("infer app/line_shapes.py:Size").out
+
+
+def dbt_project(project):
+    docs = "{% docs payments %}\nMoney that came in.\n{% enddocs %}"
+    project.write({"dbt_project.yml": "name: shop", "models/schema.yml": PROPERTIES, "models/docs.md": docs})
+    project.write({"models/orders.sql": "select 1", "models/bare.sql": "select 1", "seeds/raw_shops.csv": "id\n1\n"})
+
+
+def test_a_dbt_model_with_its_tests(project):
+    dbt_project(project)
+    carried = preflight.infer("orders")
+    draft = yaml.safe_load(carried.text)
+    assert (draft["model"], draft["description"], draft["primary_key"]) == ("orders", "One row for each order.", ["id"])
+    assert draft["rules"] == [{"name": "positive", "expect": "id > 0"}]
+    assert draft["columns"] == yaml.safe_load("""
+        - {name: id, type: int32}
+        - {name: status, type: varchar(10), allowed: {value: [paid, "NO"], action: warn}}
+        - {name: customer_id, type: int64, references: customers.id, required: {value: true, tolerance: 10}}
+        - {name: total, type: "numeric(10,2)", min: {value: 0.5, exclusive: true}, required: true}
+    """)
+    for lost in ("not_null of status, since it has a `where`", "our_own_test", "no_such_function", "models/schema.yml"):
+        assert lost in " ".join(carried.notes)
+    project.write({"contracts/orders.yml": carried.text})
+    assert project.run("lint").code == 0
+    assert preflight.infer("models/orders.sql") == carried
+
+
+def test_a_dbt_source_takes_its_types_from_the_table(project):
+    dbt_project(project)
+    with duckdb.connect("w.duckdb") as db:
+        db.execute(
+            "create schema landing; create table landing.pay as select 1 as id, timestamp '2026-01-01' as \"at\""
+        )
+    draft = yaml.safe_load(preflight.infer("shop.payments", database="w.duckdb").text)
+    assert (draft["table"], draft["owner"], draft["description"]) == ("landing.pay", "shop-team", "Money that came in.")
+    assert draft["freshness"] == {"column": "at", "max_age": "12h"}
+    assert draft["columns"] == [
+        {"name": "id", "type": "integer", "description": "The payment.", "unique": True, "required": True},
+        {"name": "at", "type": "timestamp"},
+    ]
+
+
+def test_a_seed_and_a_model_that_nothing_describes(project):
+    dbt_project(project)
+    draft = yaml.safe_load(preflight.infer("raw_shops").text)
+    assert (draft["dataset"], draft["seed"], draft["columns"]) == (
+        "shops",
+        "raw_shops",
+        [{"name": "id", "type": "integer"}],
+    )
+    assert "build it first" in project.run("infer bare").out
+    assert "Did you mean orders?" in project.run("infer ordrs").out
