@@ -40,16 +40,14 @@ def diff(
     With `against`, one folder may be given, for contracts that are not in the project's `contracts/`.
     """
     today, project = clock(now).date(), find_project(project_dir, near=new or old)
-    notes = []
     if against is None and old is not None and new is not None:
-        before, after = _read(old, project), _read(new, project)
+        before, after, origin = _read(old, project), _read(new, project), str(old)
     elif against is not None and new is None and not isinstance(old, Contract):
         folder = project.folder if old is None else Path(os.path.abspath(old))
         if old is not None and not folder.is_dir():
             raise PreflightError(f"{old} is not a folder. With --against, give a folder of contracts, or nothing.")
         before, after = _read_at(against, folder, project), _read(folder, project) if folder.is_dir() else _Side()
-        if not any(before):
-            notes.append(f"{against} has no contracts in {label_of(folder, project.root)}/, so all are new.")
+        origin = f"{label_of(folder, project.root)}/ at {against}"
     else:
         raise PreflightError("Give OLD and NEW, each a file or a folder, or else --against GIT_REF.")
     if not any(before) and not any(after):
@@ -58,7 +56,8 @@ def diff(
     judged = Gate(before.contracts, after.contracts, today, Evidence.read(manifest, query_log)).judge()
     # A contract that could not be read would look removed, or new.
     contracts = tuple(found for found in judged if not errors or (found.old and found.new))
-    return DiffReport(contracts, str(project.root), errors, tuple(notes))
+    notes = () if any(before) else (f"{origin} has no contracts, so all are new.",)
+    return DiffReport(contracts, str(project.root), errors, notes)
 
 
 def _read(wanted: ContractLike, project: Project) -> _Side:

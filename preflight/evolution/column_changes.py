@@ -85,7 +85,11 @@ def _kept(pair: Pair, old: Column, new: Column) -> Iterator[Change]:
         yield edit(kind, name, "unit", old.unit, new.unit, at, backward=is_first, forward=is_first)
     if old.may_be_absent != (now := new.may_be_absent):
         kind, at = LOOSENED if now else TIGHTENED, new.position_of("may_be_absent")
-        yield edit(kind, name, "may_be_absent", not now, now, at, backward=now, forward=not now)
+        replaced = (
+            gone for gone, heir in pair.heirs.items() if heir == name and pair.removed[gone].may_be_absent == now
+        )
+        change = edit(kind, name, "may_be_absent", not now, now, at, backward=now, forward=not now)
+        yield replace(change, part_of=next(replaced, None))
     if old.formats != new.formats:
         backward, forward = _extends(new.formats, old.formats), _extends(old.formats, new.formats)
         at = new.position_of("format")

@@ -8,7 +8,7 @@ from preflight.evolution.change import REMOVALS, Change, version_needed
 from preflight.evolution.changes import changes_between
 from preflight.evolution.diff_report import ContractDiff
 from preflight.evolution.impact import Evidence, found_readers
-from preflight.evolution.notice import Notice, Refusal
+from preflight.evolution.notice import Notice, Refusal, milder_way
 from preflight.evolution.readers import Reader, declared_readers, of_columns
 from preflight.wording import listed, plural
 
@@ -67,7 +67,7 @@ class Gate:
 
 def _version_refusals(old: Contract, new: Contract, changes: Sequence[Change]) -> Iterator[Refusal]:
     if new.version < (least := version_needed(old.version, changes)):
-        step = f"Write `version: {least}`."
+        step = " Or: ".join([f"Write `version: {least}`.", *milder_way(changes)])
         yield Refusal(f"{new.version} must be {least} or higher", (step,), new.position_of("version"))
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from preflight.checking.report import REPORT_VERSION
 from preflight.contract.model import Contract
 from preflight.evolution.lineage import DIALECTS, trace
-from preflight.evolution.manifest import Downstream, Manifest, generated_names, read_manifest
+from preflight.evolution.manifest import Downstream, Manifest, generated_names, is_generated, read_manifest
 from preflight.evolution.query_log import HIDDEN, Statement, one_a_line, read_log
 from preflight.evolution.readers import Reader, relation_of, uses_of
 from preflight.evolution.relation import Catalog, spelled_in
@@ -90,13 +90,14 @@ def found_readers(contract: Contract, evidence: Evidence) -> list[Reader]:
         versioned = f"{contract.model or contract.dataset}_v{contract.version.major}"
         for name in filter(None, (contract.model or contract.dataset, versioned, contract.seed)):
             catalog.add(None, None, name, relation_of(contract))
-    return readers + [r for found in evidence.statements for r in _logged(found, contract, catalog, dialects) if r.uses]
+    statements = (found for found in evidence.statements if not _is_preflights_own(found.sql, contract, evidence))
+    return readers + [r for found in statements for r in _logged(found, contract, catalog, dialects) if r.uses]
 
 
 def _logged(statement: Statement, contract: Contract, catalog: Catalog, dialects: Sequence[str]) -> Iterator[Reader]:
     sql, every = statement.sql, list(contract.by_name)
     suspects = every if catalog.is_named_in(sql) or sql == HIDDEN else spelled_in(sql, every)
-    if not suspects or statement.reads_nothing or _is_preflights_own(sql, contract):
+    if not suspects or statement.reads_nothing:
         return
     usage = trace(sql, catalog, list(dict.fromkeys(dialects)))
     if usage is None and len(parts := one_a_line(statement)) > 1 and all(trace(p.sql, Catalog()) for p in parts[:1]):
@@ -117,8 +118,12 @@ def _logged(statement: Statement, contract: Contract, catalog: Catalog, dialects
     )
 
 
-def _is_preflights_own(sql: str, contract: Contract) -> bool:
-    """The generated model that checks the raw table reads every column, and follows the contract by itself."""
+def _is_preflights_own(sql: str, contract: Contract, evidence: Evidence) -> bool:
+    """`load`, and the generated models and tests, read every column and follow the contract by themselves."""
+    if "/* preflight */" in sql:
+        return True
+    if (comment := re.search(r'"node_id": "([^"]+)"', sql)) and evidence.manifest:  # dbt marks what it runs
+        return comment[1] in evidence.manifest.nodes and is_generated(evidence.manifest.nodes[comment[1]])
     checked = generated_names(contract, "__checked")
     builds = rf"""\b(?:view|table|into)\s+(?:\S+\.)?["`]?{checked}(?:__dbt_\w+)?\b"""
     return bool(re.search(builds, sql, re.IGNORECASE))

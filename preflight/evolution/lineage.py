@@ -7,13 +7,14 @@ are known, and filters and joins count. In doubt, a column is taken to be read.
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from preflight.evolution.relation import NONE, Catalog, Origins, Relation, joined
+from preflight.evolution.relation import NONE, UNKNOWN, Catalog, Origins, Relation, joined
 
 DIALECTS: tuple[str, ...] = ("duckdb", "postgres", "snowflake", "bigquery", "trino", "tsql")
 
@@ -23,6 +24,7 @@ Sources = list[tuple[str, Relation]]
 class Usage(NamedTuple):
     named: Origins  # what the statement spells out, or otherwise cannot run without
     result: Relation
+    tables: frozenset[str]  # the names of the catalog's tables that it reads
 
 
 class Scope(NamedTuple):
@@ -33,15 +35,17 @@ class Scope(NamedTuple):
 def trace(sql: str, catalog: Catalog, dialects: Sequence[str] = DIALECTS) -> Usage | None:
     """None if no dialect reads the SQL."""
     logging.getLogger("sqlglot").setLevel(logging.ERROR)  # it warns of each statement that it cannot parse
-    for dialect in dialects:
+    # pg_stat_statements puts $1 for any constant, even where SQL allows no parameter, as in `date $1`.
+    for text, dialect in product(dict.fromkeys([sql, re.sub(r"\$[0-9]+\b", "'1'", sql)]), dialects):
         try:
-            statements = [s for s in sqlglot.parse(sql, dialect) if s and not isinstance(s, exp.Semicolon)]
+            statements = [s for s in sqlglot.parse(text, dialect) if s and not isinstance(s, exp.Semicolon)]
             tracer = _Tracer(catalog)
             results = [tracer.statement(statement, Scope({})) for statement in statements]
-        except (SqlglotError, RecursionError):
+        except Exception:  # odd SQL makes sqlglot raise more than its own errors, and "unknown" is always safe
             continue
         if results:
-            return Usage(frozenset(tracer.named).union(*(result.values for result in results[:-1])), results[-1])
+            named = frozenset(tracer.named) | joined(result.values for result in results[:-1])
+            return Usage(named, results[-1], frozenset(tracer.tables))
     return None
 
 
@@ -49,6 +53,7 @@ class _Tracer:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.named: set[str] = set()
+        self.tables: set[str] = set()
 
     def statement(self, node: exp.Expr, scope: Scope) -> Relation:
         scope = self._with_ctes(node, scope)
@@ -168,7 +173,9 @@ class _Tracer:
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             if not node.db and node.name.lower() in scope.ctes:
                 return scope.ctes[node.name.lower()]
-            return self.catalog.find(node.catalog, node.db, node.name)
+            if (found := self.catalog.find(node.catalog, node.db, node.name)) is not UNKNOWN:
+                self.tables.add(node.name.lower())
+            return found
         # A table function. One that is given a table's name as text, such as query_table, may read all of it.
         texts = (re.findall(r"\w+", literal.name) for literal in node.find_all(exp.Literal) if literal.is_string)
         is_dynamic = isinstance(node.this, exp.Anonymous) and node.this.name.lower() in _DYNAMIC

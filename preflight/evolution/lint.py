@@ -25,7 +25,8 @@ class LintReport:
 
     @property
     def warnings(self) -> tuple[Finding, ...]:
-        return tuple(warning for _, warnings in self.contracts for warning in warnings)
+        """Each once: the datasets of one ODCS file share some."""
+        return tuple(dict.fromkeys(warning for _, warnings in self.contracts for warning in warnings))
 
     @property
     def verdict(self) -> Verdict:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from preflight.contract.model import Contract
 from preflight.contract.problems import Position
+from preflight.dbt.host import SIGNATURE
 from preflight.errors import PreflightError
 from preflight.evolution.lineage import DIALECTS, Usage, trace
 from preflight.evolution.readers import Reader, relation_of, uses_of
@@ -61,17 +62,12 @@ class Downstream:
             node = self.manifest.nodes[key]
             self._add(node, relation_of(self.contract, with_aliases=node["resource_type"] != "model"))
         for key, node in self.manifest.nodes.items():
-            if key in self.homes or self._is_generated(node) or node["resource_type"] in ("source", "seed"):
+            if key in self.homes or is_generated(node) or node["resource_type"] in ("source", "seed"):
                 continue
             is_sql = node["resource_type"] not in ("exposure", "semantic_model")
             reader = self._read_sql(key, node) if is_sql else self._read_declaration(node)
             if reader and reader.uses:
                 yield reader
-
-    def _is_generated(self, node: Node) -> bool:
-        """What `preflight compile` writes reads every column, and only passes the dataset on."""
-        attached = self.manifest.nodes.get(node.get("attached_node") or "", {})
-        return _is_in_generated_folder(node) or (bool(attached) and _is_in_generated_folder(attached))
 
     def _read_sql(self, key: str, node: Node) -> Reader | None:
         parents = [parent for parent in _parents(node) if parent in self.homes or parent in self.carried]
@@ -81,47 +77,49 @@ class Downstream:
             return None  # it stands or falls with its model
         if not parents and not self.catalog.is_named_in(sql):
             return None
-        usage = trace(sql, self.catalog, self.manifest.dialects) if node.get("language", "sql") == "sql" else None
+        is_sql = node.get("language", "sql") == "sql"
+        usage = trace(sql, self.catalog, self.manifest.dialects) if is_sql else None
         if usage is None:
-            return self._not_followed(key, node, parents)
-        reads = self._kept(key, node, usage, parents)
+            unparsed = "its SQL could not be parsed" if sql else "the manifest has no SQL for it; run `dbt compile`"
+            return self._not_followed(key, node, parents, unparsed if is_sql else "it is not SQL")
         if is_test:
             return self._reader(node, parents, named=usage.named)
-        unknown = self.contract.by_name if key in self.doubted else ()
-        return self._reader(node, parents, named=usage.named, star=reads.values, rows=reads.rows, unknown=unknown)
-
-    def _kept(self, key: str, node: Node, usage: Usage, parents: list[str]) -> Relation:
+        if lost := [
+            _name(parent) for parent in map(self.manifest.nodes.__getitem__, parents) if _is_lost(parent, usage)
+        ]:
+            return self._not_followed(key, node, parents, f"its SQL does not read {lost[0]} by its table's name")
         result = usage.result
-        if doubt := next((self.doubted[parent] for parent in parents if parent in self.doubted), None):
+        if doubt := self._doubt_before(parents):
             self.doubted[key] = doubt
         if result.values or result.rows or doubt:
             self.carried[key] = result.values | result.rows
             self._add(node, result)
-        return result
+        unknown = self.contract.by_name if doubt else ()
+        return self._reader(node, parents, named=usage.named, star=result.values, rows=result.rows, unknown=unknown)
 
-    def _not_followed(self, key: str, node: Node, parents: list[str]) -> Reader:
+    def _not_followed(self, key: str, node: Node, parents: list[str], doubt: str) -> Reader:
         if node["resource_type"] == "test" and (column := (node.get("column_name") or "").strip('"').lower()):
             return self._reader(node, parents, named=relation_of(self.contract, True).find(column) or NONE)
-        if node.get("language", "sql") != "sql":
-            doubt = "it is not SQL"
-        elif node.get("compiled_code") or node.get("compiled_sql"):
-            doubt = "its SQL could not be parsed"
-        else:
-            doubt = "the manifest has no compiled SQL for it; run `dbt compile`"
-        is_open = any(parent in self.homes or parent in self.doubted for parent in parents) or not parents
-        unknown = frozenset(self.contract.by_name) if is_open else joined(self.carried[parent] for parent in parents)
         self.carried[key], self.doubted[key] = NONE, _name(node)
-        return self._reader(node, parents, doubt, unknown=unknown)
+        self._add(node, Relation(rest=NONE))
+        return self._reader(node, parents, doubt, unknown=self._reaching(parents) if parents else self.contract.by_name)
+
+    def _reaching(self, parents: list[str]) -> Origins:
+        """The columns that may be in these nodes."""
+        every = frozenset(self.contract.by_name)
+        return joined(every if key in self.homes or key in self.doubted else self.carried[key] for key in parents)
+
+    def _doubt_before(self, parents: list[str]) -> str | None:
+        return next((self.doubted[parent] for parent in parents if parent in self.doubted), None)
 
     def _read_declaration(self, node: Node) -> Reader:
         """An exposure or a semantic model names its models, not their columns."""
         parents = [parent for parent in _parents(node) if parent in self.homes or parent in self.carried]
-        every = frozenset(self.contract.by_name)
-        reached = joined(every if parent in self.homes else self.carried[parent] for parent in parents)
-        return self._reader(node, parents, any=reached, unknown=every if self.doubted.keys() & parents else NONE)
+        sure = [parent for parent in parents if parent not in self.doubted]
+        return self._reader(node, parents, any=self._reaching(sure), unknown=self._reaching(parents))
 
     def _reader(self, node: Node, parents: list[str], doubt: str | None = None, **by_use: Any) -> Reader:
-        before = next((self.doubted[parent] for parent in parents if parent in self.doubted), None)
+        before = self._doubt_before(parents)
         owner = node.get("owner") or {"name": (node.get("meta") or {}).get("owner") or node.get("group")}
         return Reader(
             _name(node),
@@ -134,8 +132,17 @@ class Downstream:
         )
 
     def _add(self, node: Node, relation: Relation) -> None:
-        name = node.get("identifier") or node.get("alias") or node["name"]
-        self.catalog.add(node.get("database"), node.get("schema"), name, relation)
+        self.catalog.add(node.get("database"), node.get("schema"), _table(node), relation)
+
+
+def _table(node: Node) -> str:
+    return str(node.get("identifier") or node.get("alias") or node["name"])
+
+
+def _is_lost(parent: Node, usage: Usage) -> bool:
+    """A deferred model or an external source goes by another name in SQL. An ephemeral model is written out in it."""
+    is_ephemeral = (parent.get("config") or {}).get("materialized") == "ephemeral"
+    return not is_ephemeral and _table(parent).lower() not in usage.tables
 
 
 def _holds(node: Node, contract: Contract) -> bool:
@@ -154,7 +161,7 @@ def _holds(node: Node, contract: Contract) -> bool:
     if contract.model:
         return name == contract.model.lower() and is_this_major
     is_own = re.fullmatch(generated_names(contract, "(?:__checked)?"), name, re.IGNORECASE)
-    return bool(is_own) and is_this_major and _is_in_generated_folder(node)
+    return bool(is_own) and is_this_major and is_generated(node)
 
 
 def generated_names(contract: Contract, suffix: str) -> str:
@@ -163,11 +170,12 @@ def generated_names(contract: Contract, suffix: str) -> str:
     return f"{re.escape(contract.dataset)}{major}{suffix}{major}"
 
 
-def _is_in_generated_folder(node: Node) -> bool:
-    """`path` starts below the project's folder of models."""
-    return PurePosixPath((node.get("path") or "").replace("\\", "/")).parts[:1] == ("preflight",) or (
-        "/preflight/" in (node.get("original_file_path") or "").replace("\\", "/")
-    )
+def is_generated(node: Node) -> bool:
+    """What `preflight compile` writes reads every column, and only passes the dataset on."""
+    if node["resource_type"] == "model":
+        return SIGNATURE in (node.get("raw_code") or "").partition("\n")[0]
+    is_from_yaml = node["resource_type"] == "exposure" or "test_metadata" in node
+    return is_from_yaml and "/preflight/" in (node.get("original_file_path") or "").replace("\\", "/")
 
 
 def _parents(node: Node) -> list[str]:

@@ -49,7 +49,8 @@ class Notice:
         others = [c for c in breaking if c.kind not in (*REMOVALS, "alias_removed") and c.part_of is None]
         if others:
             labels = listed(dict.fromkeys(change.label for change in others), most=5)
-            yield Refusal(f"{self.period} is due for {labels}", self._two_majors(), others[0].position)
+            steps = milder_way(others) or self._two_majors()
+            yield Refusal(f"{self.period} is due for {labels}", steps, others[0].position)
 
     @property
     def major_has_ended(self) -> bool:
@@ -82,8 +83,10 @@ class Notice:
             return Refusal(f"the notice for {name} runs until {deprecated.remove_after}", (step,), at)
         heir = change.new if change.kind == "column_renamed" else None
         mark = f"`deprecated: {{{f'replaced_by: {heir}, ' if heir else ''}remove_after: {self.earliest}}}`"
+        is_strict = self.old.change_policy.compatibility in ("backward", "full")
+        beside = f", and add {heir} beside it{', with `may_be_absent: true`' * is_strict}" if heir else ""
         steps = (
-            f"Now, in {self.next_minor}: keep {name} with {mark}" + (f", and add {heir} beside it." if heir else "."),
+            f"Now, in {self.next_minor}: keep {name} with {mark}{beside}.",
             f"Move its readers. `preflight impact {self.old.dataset}.{name}` lists them.",
             f"After {self.earliest}, in {self.next_major}: remove {name}.",
         )
@@ -91,12 +94,22 @@ class Notice:
 
     def _two_majors(self) -> tuple[str, ...]:
         old, until = self.old.major_name, _removal_date(self.old)
-        mark = "" if until else f" as {self.next_minor}, with `deprecated: {{remove_after: {self.earliest}}}`"
+        mark = "" if until else f", adding only `deprecated: {{remove_after: {self.earliest}}}` as {self.next_minor}"
         return (
-            f"Now: keep {old}{mark}. Put {self.next_major} in a file beside it, with its own `files` and `table`.",
+            f"Keep {old} as it was{mark}.",
+            f"Put the change in a second file as {self.next_major}, with its own `files` and `table`.",
             f"Move the consumers to {self.old.dataset}@{self.next_major.major}.",
             f"After {until or self.earliest}: remove {old}.",
         )
+
+
+def milder_way(changes: Sequence[Change]) -> tuple[str, ...]:
+    """The step that makes a change a minor one, where there is such a step."""
+    breaking = [change for change in changes if change.needs == "major"]
+    if breaking and all(change.kind == "required_column_added" for change in breaking):
+        names = listed([change.subject or "" for change in breaking], most=5)
+        return (f"Let {names} be empty for now, which needs only a minor version.",)
+    return ()
 
 
 def _removal_date(contract: Contract) -> date | None:

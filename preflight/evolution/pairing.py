@@ -15,6 +15,7 @@ class Side:
     def __init__(self, contract: Contract) -> None:
         self.contract = contract
         self.names = {column.name.lower(): column.name for column in contract.columns}
+        self.places = {name: place for place, name in enumerate(contract.by_name)}
         self.rules_on: dict[str, list[Rule]] = defaultdict(list)
         for rule in contract.rules:
             for name in self.columns_read(rule):
@@ -53,7 +54,7 @@ class Pair:
         self.removed, leaving = _split(self.removed, lambda column: column.deprecated is None)
         self._match(lambda column, _: [(column.type.family, column.description)] if column.description else [])
         self._match(lambda column, _: [(column.type.family, word) for word in _words_in(column.name)], alike=True)
-        self._match(lambda column, side: [side.contract.columns.index(column)], alike=True)
+        self._match(lambda column, side: [side.places[column.name]], alike=True)
         self.removed |= leaving
 
     def _match(self, signs: Callable[[Column, Side], Iterable[Hashable]], alike: bool = False) -> None:

@@ -72,7 +72,7 @@ class Catalog:
             for *own, relation in self.tables.get(name.lower(), [])
             if all(not part or not given or part == given for part, given in zip(own, asked, strict=True))
         ]
-        found, *others = dict.fromkeys(matches) or [UNKNOWN]
+        found, *others = list(dict.fromkeys(matches)) or [UNKNOWN]
         for other in others:
             found = found.stacked_on(other, by_name=True)
         return found

@@ -14,13 +14,15 @@ def copy_from_git(ref: str, folder: Path, copy: Path) -> None:
     folder = folder.resolve()
     inside = next(path for path in (folder, *folder.parents) if path.is_dir())
     top = Path(os.fsdecode(_git(inside, "rev-parse", "--show-toplevel").rstrip(b"\r\n"))).resolve()
+    copy.mkdir(parents=True, exist_ok=True)
+    if ref == "HEAD" and not _git(top, "rev-list", "--all", "--max-count=1"):
+        return  # a hook on the repository's first commit
     prefix = folder.relative_to(top).as_posix()
     listing = _git(top, "--literal-pathspecs", "ls-tree", "-r", "-z", commit := _commit(ref, top), "--", prefix)
     names = [os.fsdecode(entry.partition(b"\t")[2]) for entry in listing.split(b"\0") if entry]
     names = [name for name in names if name.lower().endswith((*SUFFIXES, ".json"))]
     asked = b"".join(os.fsencode(f"{commit}:{name}") + b"\n" for name in names)
     answers = io.BytesIO(_git(top, "cat-file", "--batch", "--follow-symlinks", given=asked))
-    copy.mkdir(parents=True, exist_ok=True)
     for name in names:
         header, below = answers.readline().split(), PurePosixPath(name).relative_to(prefix)
         if header[1:2] != [b"blob"] or ".." in below.parts:
