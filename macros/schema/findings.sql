@@ -21,10 +21,14 @@
       {% do found.append(('missing', name, actions.missing_columns, name ~ ' (' ~ column.type ~ ') is missing.' ~ hint)) %}
     {% endif %}
     {% for source in sources %}
-      {% if source.is_alias %}
+      {% if source.is_alias and (sources | length == 1 or not preflight._is_all_null(relation, source.found)) %}
         {% do found.append(('alias', name, 'warn', name ~ ' is read from its alias ' ~ source.found ~ '.')) %}
+      {% endif %}
+      {% if source.rivals %}
+        {% set message = ([source.found] + source.rivals) | join(' and ') ~ ' could each be ' ~ source.name ~ '. Give one that very name.' %}
+        {% do found.append(('ambiguous', name, 'block', message)) %}
       {% elif not source.exact %}
-        {% do found.append(('respelled', name, actions.respelled_columns, name ~ ' is spelled ' ~ source.found ~ '.')) %}
+        {% do found.append(('respelled', name, actions.respelled_columns, source.name ~ ' is spelled ' ~ source.found ~ '.')) %}
       {% endif %}
       {% if actions.changed_types != 'ignore' and not preflight._is_met_by(declared, source.type) %}
         {% set is_harmless = preflight._holds_all_of(declared, source.type) or preflight._is_all_null(relation, source.found) %}

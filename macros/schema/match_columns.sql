@@ -38,7 +38,9 @@
       {% set exact = name == entry.name or (not preflight._keeps_case() and name | lower == entry.name | lower) %}
       {% if (exact or not exact_only) and 'found' not in entry and position not in taken %}
         {% do taken.update({position: true}) %}
-        {% do entry.update({'found': name, 'data_type': data_type | lower, 'type': preflight._type(data_type, found=true), 'exact': exact}) %}
+        {% do entry.update({'found': name, 'data_type': data_type | lower, 'type': preflight._type(data_type, found=true), 'exact': exact, 'rivals': []}) %}
+      {% elif not exact_only and position not in taken and not entry.exact %}
+        {% do entry.rivals.append(name) %}
       {% endif %}
     {% endfor %}
   {% endfor %}

@@ -77,7 +77,7 @@ def _choose(session: Session, values: str, column: Column, day_first: tuple[str,
     counts = ", ".join(f"coalesce(sum(n) filter ({kind}), 0)" for kind in (*kinds, "a <> b"))
     plain, spelled, only_day, only_month, two_ways, puzzle, example = session.rows(
         f"select {counts}, min(x) filter (a <> b), min(x) filter ({kinds[1]})"
-        f" from (select *, {one} as a, {other} as b from {values})"
+        f" from (select *, {one} as a, {other if other != one else 'a'} as b from {values})"
     )[0]
     if spelled <= plain:
         return None

@@ -14,7 +14,7 @@ from preflight.sql.session import Session
 def mark_repeats(session: Session, marks: Marks, rule: Unique) -> None:
     """Sorting hashes finds the few candidates in little memory; the real keys then decide."""
     keys = [marks.kept[name] for name in rule.columns]
-    digest = f"hash({', '.join(keys)})"
+    digest = f"cast(hash({', '.join(keys)}) >> 32 as uinteger)"
     hashes = f"select {digest} as h from {marks.table} where {takes_part(keys)}"
     candidates = session.keep("repeats", f"select h from ({hashes}) qualify h = lag(h) over (order by h)")
     if session.value(f"select count(*) from {candidates}"):

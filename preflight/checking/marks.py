@@ -97,8 +97,12 @@ class Marks:
 
 
 def _word(conditions: Sequence[str], only_if: str | None, vetoed: int) -> str:
-    """Most rows fail nothing, and finding that out is much cheaper than adding up the bits."""
-    live = {1 << bit: condition for bit, condition in enumerate(conditions) if condition != "false"}
-    bits = " + ".join(f"case when {condition} then {bit} else 0 end::bigint" for bit, condition in live.items())
-    veto = f"when not {only_if} then {vetoed}" if only_if else ""
-    return f"case {veto} when {' or '.join(live.values()) or 'false'} then {bits or 0} else 0 end::bigint"
+    bits = [f"if({test}, {1 << bit}, 0)::bigint" for bit, test in enumerate(conditions) if test != "false"]
+    word = _sum(bits or ["0::bigint"])
+    return f"if({only_if}, {word}, {vetoed})" if only_if else word
+
+
+def _sum(terms: Sequence[str]) -> str:
+    """As a balanced tree: DuckDB takes far longer to plan a deep one."""
+    half = len(terms) // 2
+    return f"({_sum(terms[:half])} | {_sum(terms[half:])})" if half else terms[0]

@@ -8,7 +8,7 @@ from preflight.contract.types import MOMENTS, TEXT, ColumnType
 from preflight.readers.table import Field
 from preflight.sql.convert import PLAIN, Converted, Spelling, convert, is_empty_text
 from preflight.sql.duckdb import DUCKDB
-from preflight.sql.quick import quick_cast, quick_regex
+from preflight.sql.quick import quick_cast, quick_cast_can_fail, quick_regex
 from preflight.sql.rules import Cell, first_filled
 
 _CELLS_IN_A_REGEX = 24
@@ -17,8 +17,8 @@ _CELLS_IN_A_REGEX = 24
 class Projection:
     """Text that is plainly spelled needs no more than a cast, and one regex vouches for many cells of a row at once.
 
-    With `only_quick`, the exact conversions are left out, which is cheaper to plan. The result then holds only if
-    `is_slow` is true for no row.
+    With `only_quick`, every value is taken to be plain and good, which is much cheaper to plan and to run. The result
+    then holds only if `is_slow` is true for no row.
     """
 
     def __init__(
@@ -33,16 +33,17 @@ class Projection:
         }
         self._quick: list[list[tuple[str, str]]] = []
         self._values: dict[str, str] = {}
+        self._doubts: list[str] = []
         self.cells = {column.name: self._cell(column.name, column.type) for column in contract.columns}
 
     @property
     def is_slow(self) -> str:
-        return " or ".join(f"not quick{number}" for number in range(len(self._quick))) or "false"
+        return " or ".join([*(f"not quick{number}" for number in range(len(self._quick))), *self._doubts]) or "false"
 
-    def over(self, rows: str) -> str:
-        """A subquery with the columns of `rows`, and those that the cells name."""
+    def over(self, rows: str, *, with_cells: bool = True) -> str:
+        """A subquery with the columns of `rows`, those that `raw` names, and those that the cells name."""
         flags = {f"quick{number}": _all_match(cells) for number, cells in enumerate(self._quick)}
-        for layer in filter(None, (self._texts, flags, self._values)):
+        for layer in filter(None, (self._texts, flags, self._values) if with_cells else (self._texts,)):
             rows = f"select *, {', '.join(f'{sql} as {name}' for name, sql in layer.items())} from ({rows})"
         return f"({rows})"
 
@@ -56,7 +57,8 @@ class Projection:
 
     def as_text(self, field: int) -> str:
         raw, found = self.raw(field)
-        return f"coalesce({DUCKDB.as_text(raw, found)}, cast({raw} as varchar))"
+        text = raw if found.family == "text" else DUCKDB.as_text(raw, found)
+        return f"coalesce({text}, cast({raw} as varchar))" if found.family == "binary" else text
 
     def shown(self, column: str) -> str:
         """What a row has for a column, as it was written."""
@@ -91,23 +93,28 @@ class Projection:
         if not names:
             return Cell(DUCKDB.cast("null", wanted), "false")
         first = first_filled(names)
-        return Cell(first.value, first.bad, names)
+        return Cell(first.value, "false" if self._only_quick else first.bad, names)
 
     def _reading(self, field: int, wanted: ColumnType, spelling: Spelling) -> Converted:
         raw, found = self.raw(field)
         regex = quick_regex(wanted, spelling) if found.family == "text" else None
-        if regex is None:
-            value = self.converted(field, wanted, spelling)
+        empty, doubt = self.is_empty(field), None
+        if self._only_quick and (as_is := _doubt_as_is(raw, self.layout.fields[field], wanted)):
+            value, empty, doubt = DUCKDB.cast(raw, wanted), f"({raw} is null)", as_is
+        elif regex is None:
+            value, doubt = self.converted(field, wanted, spelling), f"(v{field} is null and not {empty})"
         else:
             if not self._quick or len(self._quick[-1]) == _CELLS_IN_A_REGEX:
                 self._quick.append([])
             self._quick[-1].append((raw, regex))
             value = quick_cast(raw, wanted)
+            doubt = f"(v{field} is null and {raw} <> '')" if quick_cast_can_fail(wanted) else None
             if not self._only_quick:
                 is_quick = f"quick{len(self._quick) - 1} or {DUCKDB.matches(raw, regex)}"
                 value = f"case when {is_quick} then {value} else {self.converted(field, wanted, spelling)} end"
         self._values[f"v{field}"] = value
-        return Converted(f"v{field}", self.is_empty(field))
+        self._doubts += [doubt] if doubt else []
+        return Converted(f"v{field}", empty)
 
 
 def _text_of(field: Field, raw: str, null_values: Sequence[str]) -> str:
@@ -120,6 +127,19 @@ def _text_of(field: Field, raw: str, null_values: Sequence[str]) -> str:
     if null_values and (field.type or TEXT).family == "text":
         return f"case when not {is_empty_text(DUCKDB, raw, null_values)} then {raw} end"
     return raw
+
+
+def _doubt_as_is(raw: str, field: Field, wanted: ColumnType) -> str | None:
+    """Where a field has the wanted type already: the condition under which a value cannot be taken as it is."""
+    found = field.type or TEXT
+    if found.family != wanted.family or not wanted._replace(length=None).holds_all_of(found):
+        return None
+    if found.family == "text":
+        is_nested = f" or c{raw[1:]} >= '[' and c{raw[1:]}[1] in ('[', '{{')" if field.kind == "json" else ""
+        return f"({raw} < '!' or {raw} >= chr(160)) and {DUCKDB.trimmed(raw)} = ''{is_nested}"
+    if found.family in MOMENTS or (found.family == "float" and found.stored_bits == wanted.stored_bits):
+        return None if field.sql_type.endswith("_NS") else f"not {DUCKDB.is_finite(raw)}"
+    return None
 
 
 def _all_match(cells: Sequence[tuple[str, str]]) -> str:

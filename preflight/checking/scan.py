@@ -24,10 +24,8 @@ from preflight.sql.duckdb import DUCKDB
 from preflight.sql.rules import Row, broken
 from preflight.sql.session import Session, reason_of
 
-BASE_SECONDS = 60  # and one more for each MB
-_SMALL = 4 * 2**20  # below this many bytes, planning a scan costs more than running it
-
-MALFORMED, _SLOW, _UNREAD = "malformed", "slow", "unread"
+MALFORMED, _UNREAD = "malformed", "unread"
+_NOT_QUICK = "a value needs the exact conversion"
 
 
 class Filled(NamedTuple):
@@ -93,9 +91,12 @@ def _scan(task: Task, table: RawTable) -> Scan:
     is_fatal = contract.enforcement.missing_columns == "block"
     unusable = {column.name: "is missing" for column in layout.missing if is_fatal}
     spellings = {**(task.spellings or {}), **declared_spellings(contract)}
-    found = _attempt(task, table, layout, spellings, unusable, only_quick=0 < table.size < _SMALL)
-    if _SLOW in found.marks.failed:
-        found = _attempt(task, table, layout, spellings, unusable)
+    try:
+        return _attempt(task, table, layout, spellings, unusable, only_quick=True)
+    except duckdb.InvalidInputException as error:
+        if reason_of(error) != _NOT_QUICK:
+            raise
+    found = _attempt(task, table, layout, spellings, unusable)
     bad = [rule.columns[0] for rule in found.marks.failed if isinstance(rule, Convertible)]
     if not bad or found.marks.total < (task.total or 0):
         return found
@@ -121,12 +122,14 @@ def _attempt(
     values = {name: cell.value for name, cell in projection.cells.items()}
     row = Row(DUCKDB, contract, projection.cells, lambda rule: task.sql(rule.sql, contract, values))
     rules = [r for r in contract.rules if isinstance(r, RowRule) and _can_run(r, contract, layout, unusable)]
-    tests: dict[Hashable, str] = {MALFORMED: "false", _SLOW: projection.is_slow if only_quick else "false"}
+    tests: dict[Hashable, str] = {MALFORMED: "false"}
     tests |= {rule: broken(rule, row) for rule in rules}
     tests |= {Filled(field): f"not {projection.is_empty(field)}" for field in _fields_to_count(contract, layout)}
     # DuckDB finds a damaged value only in a column that the query reads.
-    unread = [f"c{field}" for field in layout.extra]
-    tests[_UNREAD] = f"bit_count(hash({', '.join(unread)})) > 64" if unread else "false"
+    unread = [f"bit_count(hash({', '.join(f'c{field}' for field in layout.extra)})) > 64"] if layout.extra else []
+    # The first value that is not plain stops a quick scan, so little of it is wasted.
+    stop = [f"case when {projection.is_slow} then error('{_NOT_QUICK}') end"] if only_quick else []
+    tests[_UNREAD] = " or ".join([*unread, *stop]) or "false"
     keys = [name for rule in rules if isinstance(rule, Unique | References) for name in rule.columns]
     marks = Marks(
         task.session,
@@ -160,11 +163,16 @@ def _fits(found: ColumnType, wanted: ColumnType) -> bool:
     return wanted.is_met_by(found) or wanted.holds_all_of(found)
 
 
+def time_allowed(size: int) -> int:
+    """In seconds, for one pass over a batch of so many bytes."""
+    return 60 + size // 10**6
+
+
 @contextmanager
 def _time_limit(task: Task, table: RawTable) -> Iterator[None]:
     """Only a contract's own SQL can make a scan run away."""
     names = [str(rule.subject) for rule in task.contract.rules if isinstance(rule, Conditional)]
-    seconds = BASE_SECONDS + table.size // 10**6
+    seconds = time_allowed(table.size)
     with task.session.time_limit(seconds if names else None) as has_run_out:
         try:
             yield

@@ -95,10 +95,7 @@ def _judge(contract: Contract, rule: Shift, now: Figures, recent: Sequence[Figur
     message += f" (median {figure(now['median'])}, was {figure(usual)})"
     message += f", past its max_shift of {rule.factor.normalize():f}x" if rule.factor else ""
     message += f"; its unit is {unit}" if unit else ""
-    remedy = (
-        f"Ask {contract.owner} whether the unit changed. If the new level is real, accept it with --accept-shift on"
-        " `preflight load` or `preflight quarantine replay`, or give a newer --baseline."
-    )
+    remedy = f"Ask {contract.owner} whether the unit changed. If the level is real, load or replay with `--accept-shift`."
     return Finding(rule.check, name, contract.action_for(rule), message, remedy=remedy, position=rule.position)
 
 
@@ -124,7 +121,7 @@ def _skipped(rule: Shift, count: int) -> Finding:
         why, remedy = f"the batch has {plural(count, 'non-zero value')}, and a median needs {ENOUGH_VALUES}", None
     else:
         why = f"there is no earlier good batch with {ENOUGH_VALUES} non-zero values to compare with"
-        remedy = "Each good batch that `preflight load` stores becomes history. For `check`, give --baseline FILE."
+        remedy = "Each good batch that `preflight load` stores becomes history. For `check`, give `--baseline FILE`."
     message = f"max_shift of {rule.subject} did not run: {why}"
     return Finding(rule.check, rule.subject, "skipped", message, remedy=remedy, position=rule.position)
 

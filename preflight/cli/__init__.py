@@ -1,5 +1,6 @@
 """The command line: options in, one call, a report out. Each command is `command` in the module of its name."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -7,6 +8,7 @@ from typing import Any
 
 import click
 
+from preflight.cli.interrupts import stop_queries_on_ctrl_c, was_interrupted
 from preflight.errors import PreflightError
 from preflight.wording import printable
 
@@ -35,18 +37,13 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except (KeyboardInterrupt, Exception) as error:
-            if _was_interrupted(error):
+            if was_interrupted(error):
                 click.echo("Interrupted. A batch that was being written is left out whole.", err=True)
                 ctx.exit(INTERRUPTED)
             if not isinstance(error, PreflightError) and os.environ.get("PREFLIGHT_DEBUG"):
                 raise
             click.echo("\n".join(map(printable, _explained(error).split("\n"))), err=True)
             ctx.exit(2)
-
-
-def _was_interrupted(error: BaseException | None) -> bool:
-    """DuckDB reports Ctrl-C as an error of its own, caused by the KeyboardInterrupt."""
-    return error is not None and (isinstance(error, KeyboardInterrupt) or _was_interrupted(error.__context__))
 
 
 def _explained(error: BaseException) -> str:
@@ -71,4 +68,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    program(prog_name="preflight")
+    # Python makes few objects here, and most live to the end. Collecting them would be a tenth of a small check.
+    gc.set_threshold(200_000)
+    stop_queries_on_ctrl_c()
+    try:
+        program(prog_name="preflight")
+    finally:
+        gc.freeze()

@@ -1,5 +1,6 @@
 """The options that commands share. Each has the name of the public function's argument that it sets."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -92,11 +93,11 @@ def write_out(text: str, output: str | None) -> None:
     """Print text, or write it whole to `output`."""
     text = text if text.endswith("\n") or not text else text + "\n"
     if output is None:
-        click.echo(text, nl=False)
+        click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
     else:
         from preflight.readers.writing import write_text
 
-        write_text(Path(output), text)
+        write_text(Path(output), click.unstyle(text))
 
 
 def emit(report: Printable, format: str, output: str | None, text: Callable[[Any], str] | None = None) -> None:

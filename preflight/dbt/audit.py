@@ -146,6 +146,7 @@ def _judged(plan: Plan, checks: Sequence[Check]) -> str:
         ("no_rows", "no_rows > 0"),
     ]
     blocks = [*(_is_broken(check) for check in acting if check.action == "block"), past_limit]
+    blocks += ["no_rows > 0"] if plan.contract.write == "replace" else []
     warns = ["_shape_warns", "no_rows > 0", *(_is_broken(check) for check in acting if not check.holds)]
     warns += [f"audit.{check.name} is null" for check in checks if check.may_be_skipped]
     verdict = f"""\

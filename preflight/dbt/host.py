@@ -44,12 +44,12 @@ class Host:
 
     def described_in(self, kind: str, name: str) -> str | None:
         """The file in which the user describes one of the `models`, `seeds` or `exposures`."""
-        return next((self.relative(path) for path, entry in self._entries(kind) if entry.get("name") == name), None)
+        return next((self.relative(path) for path, entry in self.entries(kind) if entry.get("name") == name), None)
 
     def source_of(self, table: TableName) -> Source | None:
         """The user's own declaration of a table. A source matches by its schema, or else by its name."""
         for key in ("schema", "name"):
-            for _, source in self._entries("sources"):
+            for _, source in self.entries("sources"):
                 database = str(source.get("database") or "")
                 is_elsewhere = table.database and database and "{" not in database and database != table.database
                 if is_elsewhere or str(source.get(key, "")).lower() != table.schema.lower():
@@ -89,7 +89,8 @@ class Host:
         folders = [*self._model_folders, *self._folders("seed-paths", "seeds")]
         return {path: self._read(path) for path in self._files(folders, ".yml", ".yaml")}
 
-    def _entries(self, kind: str) -> Iterator[tuple[Path, dict[Any, Any]]]:
+    def entries(self, kind: str) -> Iterator[tuple[Path, dict[Any, Any]]]:
+        """What the user lists under `models`, `sources` or the like, each with its file."""
         return ((path, entry) for path, content in self._properties.items() for entry in _mappings(content.get(kind)))
 
     def _folders(self, key: str, default: str) -> list[Path]:

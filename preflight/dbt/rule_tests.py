@@ -51,7 +51,8 @@ def audit_tests(plan: Plan) -> list[Entry]:
     limit_arguments = {"count": "quarantine_limit", "says": f"quarantine_limit ({limit})", "ask": _whom(plan)}
     tests.append(_test(plan, "_audited", "quarantine_limit", limit_arguments | after, severity="error"))
     empty_arguments = {"count": "no_rows", "says": "there are no rows."}
-    tests.append(_test(plan, "_audited", "no_rows", empty_arguments | after, severity="warn"))
+    severity = "error" if plan.contract.write == "replace" else "warn"
+    tests.append(_test(plan, "_audited", "no_rows", empty_arguments | after, severity=severity))
     if plan.contract.batch_by:
         tests.append(_test(plan, "_earlier_batches", "earlier_batches", after, severity="warn"))
     return tests

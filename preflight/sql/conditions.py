@@ -71,6 +71,8 @@ def syntax_tree(sql: str) -> list[Tree]:
     if len(sql) > MAX_LENGTH:
         raise ValueError(f"is longer than {MAX_LENGTH:,} characters, the limit. Split it.")
     parsed = json.loads(ask(f"select json_serialize_sql({quote_text(sql)})"))
+    if parsed["error"] and parsed.get("error_type") != "parser":
+        raise ValueError("has a statement of its own. It must be one expression that only reads; remove the rest.")
     if parsed["error"]:
         raise ValueError(f'is not valid SQL: {parsed["error_message"]}. Quote an unusual name with "…".')
     statements: list[Tree] = parsed["statements"]

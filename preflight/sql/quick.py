@@ -5,6 +5,7 @@ from preflight.sql.convert import Spelling
 from preflight.sql.dialect import TIMESTAMP
 from preflight.sql.duckdb import DUCKDB
 
+_SAFE_DIGITS = {16: 4, 32: 9, 64: 18}
 _DATE = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
 _TIMESTAMP = _DATE + r"[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6})?(?:Z|\+00|\+00:00)?"
 
@@ -15,7 +16,7 @@ def quick_regex(wanted: ColumnType, spelling: Spelling) -> str | None:
         return None
     match wanted.family:
         case "integer":
-            return r"-?[0-9]+(?:\.0)?"
+            return rf"-?[0-9]{{1,{_SAFE_DIGITS[wanted.stored_bits]}}}(?:\.0)?"
         case "numeric":
             return rf"-?[0-9]+(?:\.[0-9]{{0,{wanted.stored_digits[1]}}})?"
         case "float":
@@ -25,6 +26,11 @@ def quick_regex(wanted: ColumnType, spelling: Spelling) -> str | None:
         case "timestamp" | "timestamptz":
             return _TIMESTAMP
     return None
+
+
+def quick_cast_can_fail(wanted: ColumnType) -> bool:
+    """Whether text that matches may still be out of range, or no real day."""
+    return wanted.family not in ("integer", "float")
 
 
 def quick_cast(text: str, wanted: ColumnType) -> str:

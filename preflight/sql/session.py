@@ -6,10 +6,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import duckdb
 
@@ -23,8 +23,9 @@ _SAFE_CONFIG: dict[str, Any] = {
     "allow_persistent_secrets": False,
     "python_enable_replacements": False,
     "enable_external_file_cache": False,
-    # This optimizer turns TRY_CAST into a hard cast inside the CSV reader, which then drops or refuses rows.
-    "disabled_optimizers": "type_pushdown",
+    # The first turns TRY_CAST into a hard cast inside the CSV reader, which then drops or refuses rows. The second
+    # would believe a Parquet footer about the values, and some writers get it wrong.
+    "disabled_optimizers": "type_pushdown,statistics_propagation",
 }
 _MEMORY_FOR_A_THREAD = 128 * 2**20
 
@@ -32,10 +33,14 @@ _MEMORY_FOR_A_THREAD = 128 * 2**20
 class Session:
     """A connection, and a scratch folder that goes when it closes."""
 
+    _open: ClassVar[list["Session"]] = []
+
     def __init__(self, threads: int | None = None, memory_limit: str | None = None) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="preflight-"))
         self.db = duckdb.connect(config=_SAFE_CONFIG | {"temp_directory": str(self.scratch / "spill")})
         self._numbers = itertools.count(1)
+        self._names: list[str] = []
+        self._open.append(self)
         try:
             self.db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
             self._limit(threads, memory_limit)
@@ -49,7 +54,16 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @classmethod
+    def interrupt_all(cls) -> None:
+        """Stop the queries under way, from another thread."""
+        for session in list(cls._open):
+            with suppress(duckdb.ConnectionException):
+                session.db.interrupt()
+
     def close(self) -> None:
+        with suppress(ValueError):
+            self._open.remove(self)
         self.db.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
@@ -64,7 +78,8 @@ class Session:
 
     def new_name(self, stem: str) -> str:
         """A name for a temporary table or a scratch file, unused in this session."""
-        return f"_{stem}_{next(self._numbers)}"
+        self._names.append(f"_{stem}_{next(self._numbers)}")
+        return self._names[-1]
 
     def keep(self, stem: str, select: str) -> str:
         """Store a query's rows, in order, in a new temporary table, and give its name."""
@@ -74,13 +89,11 @@ class Session:
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        """Free the temporary tables, views and scratch files that are made inside the block."""
-        listing = "select table_name, 'table' from duckdb_tables() where temporary"
-        listing += " union all select view_name, 'view' from duckdb_views() where temporary and not internal"
-        tables, files = set(self.rows(listing)), {*self.scratch.iterdir(), self.scratch / "spill"}
+        """Free the temporary tables and scratch files that are named inside the block."""
+        first, files = len(self._names), {*self.scratch.iterdir(), self.scratch / "spill"}
         yield
-        for name, kind in set(self.rows(listing)) - tables:
-            self.execute(f'drop {kind} temp."{name}"')
+        self.execute("".join(f"drop table if exists temp.main.{name};" for name in self._names[first:]))
+        del self._names[first:]
         for path in set(self.scratch.iterdir()) - files:
             path.unlink()
 

@@ -4,10 +4,12 @@ import atexit
 import functools
 import json
 import os
+import struct
 import subprocess
 import sys
 import uuid
 from contextlib import ExitStack, closing
+from datetime import UTC
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,9 @@ import duckdb
 import yaml
 
 import preflight
+from preflight.dbt.engines import DIALECTS
+from preflight.contract.types import parse_type
+from preflight.sql.quoting import quote_name, quote_text
 from tests.support import trino
 from tests.support.postgres import postgres_server
 
@@ -25,32 +30,33 @@ ZONE = "America/Los_Angeles"
 
 
 @functools.cache
-def server():
-    """The engine's server, started once for all test modules and stopped when pytest ends."""
+def server(engine):
+    """An engine's server, started once for all test modules and stopped when pytest ends."""
     stack = ExitStack()
     atexit.register(stack.close)
-    return stack.enter_context({"postgres": postgres_server, "trino": trino.trino_cluster}[ENGINE]())
+    return stack.enter_context({"postgres": postgres_server, "trino": trino.trino_cluster}[engine]())
 
 
 class Warehouse:
     """An empty schema for raw tables, and another that dbt builds in."""
 
-    def __init__(self, folder: Path):
+    def __init__(self, folder: Path, engine=ENGINE):
+        self.engine, self.dialect = engine, next(dialect for dialect in DIALECTS if dialect.name == engine)
         self.raw, self.schema = "raw", "built"
-        self.database = server().new_database() if ENGINE == "postgres" else folder / "w.duckdb"
-        if ENGINE == "trino":  # it has one catalog for all tests
+        self.database = server(self.engine).new_database() if self.engine == "postgres" else folder / "w.duckdb"
+        if self.engine == "trino":  # it has one catalog for all tests
             self.raw, self.schema = (f"{name}_{uuid.uuid4().hex[:8]}" for name in (self.raw, self.schema))
         self.run(f"create schema {self.raw}")
-        if ENGINE == "postgres":
+        if self.engine == "postgres":
             self.run(f"alter database {self.database.dbname} set timezone = '{ZONE}'")
 
     @property
     def target(self):
-        shared = {"type": ENGINE, "schema": self.schema, "threads": 2}
-        if ENGINE == "postgres":
+        shared = {"type": self.engine, "schema": self.schema, "threads": 2}
+        if self.engine == "postgres":
             return shared | vars(self.database)
-        if ENGINE == "trino":
-            address = {"host": trino.HOST, "port": server(), "timezone": ZONE}
+        if self.engine == "trino":
+            address = {"host": trino.HOST, "port": server(self.engine), "timezone": ZONE}
             return shared | address | {"method": "none", "user": "test", "database": "memory", "threads": 4}
         return shared | {"path": str(self.database)}
 
@@ -60,7 +66,7 @@ class Warehouse:
             cursor = connection.cursor()
             for statement in statements:
                 cursor.execute(statement.replace(" raw.", f" {self.raw}.").replace(" built.", f" {self.schema}."))
-                rows = cursor.fetchall() if ENGINE == "trino" or cursor.description else []
+                rows = cursor.fetchall() if self.engine == "trino" or cursor.description else []
             self.names = [column[0] for column in cursor.description or ()]
             return [tuple(row) for row in rows]
 
@@ -71,11 +77,48 @@ class Warehouse:
         self.run(f"drop table if exists raw.{table}", f"create table raw.{table} as {query}")
 
     def _connect(self):
-        if ENGINE == "postgres":
+        if self.engine == "postgres":
             import psycopg
 
-            return psycopg.connect(self.database.url, autocommit=True)
-        return trino.connect(server()) if ENGINE == "trino" else duckdb.connect(self.database)
+            connection = psycopg.connect(self.database.url, autocommit=True)
+            psycopg.types.json.set_json_loads(bytes, connection)  # as text, like the other clients
+            return connection
+        return trino.connect(server(self.engine)) if self.engine == "trino" else duckdb.connect(self.database)
+
+
+def rows_sql(dialect, columns, rows):
+    """A query of `rows`, whose values are text or None, with `columns` as a mapping of names to types."""
+
+    def typed(text, column_type):
+        if column_type.family == "binary":
+            return dialect.text_as_bytes(text)
+        is_parsed = column_type.family == "json" and dialect.name == "trino"  # its cast would make a JSON string
+        return f"json_parse({text})" if is_parsed else dialect.cast(text, column_type)
+
+    listed = rows or [[None] * len(columns)]
+    values = ", ".join(f"({', '.join('null' if v is None else quote_text(v) for v in row)})" for row in listed)
+    names = [f"c{number}" for number in range(len(columns))]
+    select = ", ".join(
+        f"{typed(f'cast({source} as varchar)', parse_type(type_name))} as {quote_name(name)}"
+        for source, (name, type_name) in zip(names, columns.items(), strict=True)
+    )
+    return f"select {select} from (values {values}) as v ({', '.join(names)}) where {bool(rows)}"
+
+
+def comparable(value, type_name):
+    """A fetched value in a form that is the same from every engine's client."""
+    if value is None:
+        return None
+    match type_name:
+        case "float32":
+            return struct.pack("f", value)
+        case "json" | "array" | "struct":
+            return json.dumps(json.loads(value), sort_keys=True)
+        case "timestamptz":
+            return value.astimezone(UTC)
+        case "binary":
+            return bytes(value)
+    return str(value) if type_name == "uuid" else value
 
 
 class Outcome(NamedTuple):

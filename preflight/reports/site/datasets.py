@@ -24,6 +24,7 @@ class Dataset:
     contract: Contract
     entries: Sequence[Entry] = ()  # oldest first
     newest_value: datetime | None = None  # of the column that `freshness` names
+    warehouse_options: str = ""  # what a command needs to reach the warehouse
 
     @property
     def page(self) -> str:
@@ -82,7 +83,7 @@ class Dataset:
 def read_datasets(session: Session, warehouse: Warehouse, contracts: Sequence[Contract]) -> list[Dataset]:
     entries = history(warehouse)
     return [
-        Dataset(contract, [e for e in entries if e.batch.is_of(contract)], _newest_value(session, warehouse, contract))
+        Dataset(contract, [e for e in entries if e.batch.is_of(contract)], _newest_value(session, warehouse, contract), warehouse.options)
         for contract in contracts
     ]
 

@@ -4,7 +4,8 @@ import shlex
 from typing import NamedTuple
 
 from preflight.checking.report import Finding
-from preflight.contract.model import Contract
+from preflight.checking.shift import unflagged
+from preflight.reports.site.datasets import Dataset
 from preflight.warehouse.history import Entry
 from preflight.wording import printable
 
@@ -42,21 +43,22 @@ def shown(entry: Entry, finding: Finding, show_values: bool) -> Shown:
     return Shown(words, "The details may quote the data. `preflight report --show-values` shows them.")
 
 
-def commands(contract: Contract, entry: Entry) -> list[tuple[str, str]]:
+def commands(dataset: Dataset, entry: Entry) -> list[tuple[str, str]]:
     """Each with its purpose, in the order in which one would run them."""
-    batch = entry.batch
+    batch, there = entry.batch, dataset.warehouse_options
     if batch.superseded_by:
         return []
     checks = {finding.check for finding in entry.findings if finding.action != "skipped"}
-    name = shlex.quote(contract.major_name)
-    narrowed = f"{name} --batch {shlex.quote(batch.batch_id)}"
-    found = [("Look", f"preflight quarantine show {narrowed}")] if entry.held else []
-    if batch.path and checks.intersection(_OF_SHAPE):
-        found.append(("Update", f"preflight infer {shlex.quote(batch.path)} --update {name}"))
-    if checks & {"shift", "max_shift"} and not batch.starts_baseline:
-        found.append(("Accept", f"preflight quarantine replay {narrowed} --accept-shift"))
-    elif entry.held:
-        found.append(("Release", f"preflight quarantine replay {narrowed}"))
-    if entry.held:
-        found.append(("Replace", f"preflight load {name} CORRECTED_FILE --replaces {shlex.quote(batch.batch_id)}"))
-    return found
+    has_shifted = unflagged(entry.profile, entry.findings) != entry.profile and not batch.starts_baseline
+    is_blocked = batch.verdict == "block"
+    name, path = dataset.contract.major_name, shlex.quote(batch.path or "")
+    held = f"{name} --batch {batch.batch_id}{there}"
+    offers = [
+        (entry.held, "Look", f"quarantine show {held}"),
+        (batch.path and checks.intersection(_OF_SHAPE), "Update", f"infer {path} --update {name}"),
+        (has_shifted and is_blocked, "Accept", f"quarantine replay {held} --accept-shift"),
+        (has_shifted and not is_blocked and batch.path, "Accept", f"load {name} {path}{there} --accept-shift"),
+        (entry.held and not (has_shifted and is_blocked), "Release", f"quarantine replay {held}"),
+        (entry.held or has_shifted, "Replace", f"load {name} CORRECTED_FILE --replaces {batch.batch_id}{there}"),
+    ]
+    return [(purpose, f"preflight {command}") for applies, purpose, command in offers if applies]

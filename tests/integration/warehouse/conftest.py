@@ -1,4 +1,4 @@
-"""One test, run on both warehouses. Import both fixtures, `site` and `server`, into the test's module."""
+"""A test that takes `site` runs on both warehouses."""
 
 import subprocess
 import sys
@@ -55,7 +55,7 @@ class Site:
         return [name for (name,) in found]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server():
     with postgres_server() as running:
         yield running
@@ -65,3 +65,9 @@ def server():
 def site(request, project):
     is_file = request.param == "duckdb"
     return Site(project, "w.duckdb" if is_file else request.getfixturevalue("server").new_database().url)
+
+
+@pytest.fixture
+def duck(project):
+    """For what no warehouse has a part in."""
+    return Site(project, "w.duckdb")

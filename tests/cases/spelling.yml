@@ -1,0 +1,80 @@
+one file has one decimal mark:
+  contract: "columns: [{name: price, type: numeric}, {name: qty, type: integer, min: 1000}]"
+  files: {a.csv: "price;qty\n12,50;1.000\n3;2.500\n"}
+  findings: {"spelling:price": warn, "spelling:qty": warn}
+
+a column of points is not read with another's commas:
+  contract: "columns: [{name: a, type: float}, {name: b, type: float, max: 10}]\nenforcement: warn"
+  files: {a.csv: "a;b\n1,5;1.234\n2,5;2.5\n3,5;3\n4,5;4\n"}
+  findings: {"type:a": warn 4}
+
+groups of digits, Indian ones too:
+  contract: "columns: [{name: x, type: numeric, min: 1000}]"
+  files: {a.csv: "x\n\"1,234.50\"\n\"12,34,567\"\n"}
+  findings: {"spelling:x": warn}
+
+a comma that may be either is ambiguous:
+  contract: &either "columns: [{name: x, type: numeric, max: 5}]"
+  files: &either_file {a.csv: "x\n\"1,234\"\n\"2,500\"\n"}
+  findings: {"ambiguous:x": block, "max:x": skipped}
+  says: ["read: {decimal:"]
+
+the contract settles it, with no warning:
+  contract: "read: {decimal: ','}\ncolumns: [{name: x, type: numeric, max: 5}]"
+  files: *either_file
+  findings: {}
+
+only grouping fits an integer:
+  contract: "columns: [{name: x, type: integer, min: 1000}]"
+  files: *either_file
+  findings: {"spelling:x": warn}
+
+a lone odd value is bad:
+  contract: "columns: [{name: x, type: float}, {name: day, type: date}]"
+  files: {a.csv: ["x;day", [50, "#;2026-01-01"], "1,5;22.01.2026"]}
+  findings: {"type:x": quarantine 1, "type:day": quarantine 1}
+
+a JSON number has no spelling:
+  contract: "columns: [{name: a, type: numeric}, {name: b, type: numeric, max: 2}]"
+  files: {a.jsonl: ['{"a": "1,5", "b": 1.234}', '{"a": "2,5", "b": 1.5}']}
+  findings: {"spelling:a": warn}
+
+one day past the twelfth settles the order:
+  contract: "columns: [{name: day, type: date, max: 2026-01-31}]"
+  files: {a.csv: "day\n1/2/2026\n1/22/2026\n"}
+  findings: {"spelling:day": warn}
+  says: ['format: "%m/%d/%Y"']
+
+the same date either way is not ambiguous:
+  contract: "columns: [{name: day, type: date}]"
+  files: {a.csv: "day\n01/01/2026\n02/02/2026\n"}
+  findings: {"spelling:day": warn}
+
+both orders in one column are ambiguous:
+  contract: "columns: [{name: day, type: date}]"
+  files: {a.csv: "day\n22/01/2026\n01/23/2026\n02/03/2026\n"}
+  findings: {"ambiguous:day": block}
+
+a declared format wins:
+  contract: "columns: [{name: day, type: date, format: '%d/%m/%Y', min: 2026-02-01}]\nenforcement: warn"
+  files: {a.csv: "day\n01/02/2026\n01/22/2026\n2026-03-01\n"}
+  findings: {"type:day": warn 1}
+
+usual spellings of dates, times and booleans:
+  contract: |
+    columns:
+      - {name: a, type: date, allowed: [2026-01-22]}
+      - {name: b, type: date, allowed: [2026-01-22]}
+      - {name: c, type: date, allowed: [2026-01-22]}
+      - {name: d, type: timestamp, allowed: ["2026-01-22T17:05:00"]}
+      - {name: e, type: timestamptz, allowed: ["2026-01-22T17:05:00Z"]}
+      - {name: f, type: time, allowed: ["17:05"]}
+      - {name: g, type: boolean, allowed: [true]}
+  files: {a.tsv: "a\tb\tc\td\te\tf\tg\n22 Jan 2026\tJanuary 22, 2026\t20260122\t1/22/26 5:05 PM\tThu, 22 Jan 2026 18:05:00 +0100\t5:05 pm\tYes\n"}
+  findings: {"spelling:a": warn, "spelling:b": warn, "spelling:c": warn, "spelling:d": warn, "spelling:e": warn, "spelling:f": warn}
+
+stand-ins for empty are named:
+  contract: "columns: [{name: n, type: integer}]"
+  files: {a.csv: [n, [98, "#"], "NA", "NULL"]}
+  findings: {"type:n": quarantine 2}
+  says: ["read: {null_values: [NA, NULL]}"]
