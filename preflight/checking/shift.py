@@ -95,7 +95,9 @@ def _judge(contract: Contract, rule: Shift, now: Figures, recent: Sequence[Figur
     message += f" (median {figure(now['median'])}, was {figure(usual)})"
     message += f", past its max_shift of {rule.factor.normalize():f}x" if rule.factor else ""
     message += f"; its unit is {unit}" if unit else ""
-    remedy = f"Ask {contract.owner} whether the unit changed. If the level is real, load or replay with `--accept-shift`."
+    remedy = (
+        f"Ask {contract.owner} whether the unit changed. If the level is real, load or replay with `--accept-shift`."
+    )
     return Finding(rule.check, name, contract.action_for(rule), message, remedy=remedy, position=rule.position)
 
 

@@ -23,7 +23,9 @@ def write(project, name, content):
         duckdb.sql(content).write_parquet(name)
     elif isinstance(content, list):  # lines, or [count, line] with # for 1 to count
         runs = [run if isinstance(run, list) else [1, run] for run in content]
-        project.write({name: "".join(line.replace("#", str(n + 1)) + "\n" for count, line in runs for n in range(count))})
+        project.write(
+            {name: "".join(line.replace("#", str(n + 1)) + "\n" for count, line in runs for n in range(count))}
+        )
     else:
         project.write({name: content})
 

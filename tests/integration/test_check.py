@@ -33,7 +33,11 @@ def test_every_row_is_in_one_of_the_two_files_unaltered(project):
     assert project.run("check t a.csv --accepted good.parquet --held bad.jsonl").code == 0
     assert duckdb.sql("from 'good.parquet'").fetchall() == [(1, "=1+1", Decimal("1.5")), (4, " pad ", Decimal(2))]
     held = [json.loads(line) for line in (project.root / "bad.jsonl").read_text().splitlines()]
-    assert [(row["row_number"], row["reasons"]) for row in held] == [(2, ["max:x"]), (3, ["type:x"]), (5, ["malformed"])]
+    assert [(row["row_number"], row["reasons"]) for row in held] == [
+        (2, ["max:x"]),
+        (3, ["type:x"]),
+        (5, ["malformed"]),
+    ]
     assert held[1]["record"] == {"id": "3", "note": "z", "x": "oops", "more": "c"}
 
 
@@ -75,7 +79,9 @@ def test_a_bad_value_far_into_a_large_file_costs_no_row(project):
 
 def test_rules_beyond_one_word_of_marks_keep_their_counts(project):
     names = [f"c{number}" for number in range(150)]
-    project.contract(f"columns: [{', '.join(f'{{name: {n}, type: integer, min: 1}}' for n in names)}]\nenforcement: warn")
+    project.contract(
+        f"columns: [{', '.join(f'{{name: {n}, type: integer, min: 1}}' for n in names)}]\nenforcement: warn"
+    )
     rows = [",".join("0" if row == column else "1" for column in range(150)) for row in range(0, 150, 7)]
     project.write({"a.csv": "\n".join([",".join(names), *rows, "x" + ",1" * 149])})
     findings = project.json("check t a.csv")["batches"][0]["findings"]

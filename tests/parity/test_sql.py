@@ -15,10 +15,59 @@ from tests.support.dbt import ENGINE, Warehouse, comparable, rows_sql
 
 pytestmark = [pytest.mark.engine, pytest.mark.postgres]
 
-NUMBERS = """0 7 007 +7 -7 7. 7.0 7.5 .5 -.5 1e3 1E-2 1.5e1 1e400 1e-400 0e999 0x1F 1_000 NaN Infinity -inf true 1.239 1.230
-32767 32768 -32768 2147483648 9223372036854775807 9223372036854775808 -9223372036854775808 9007199254740993 16777217
-9007199254740992 1152921504606846976 99999999.99 100000000 3.5e38 1e-46 0.1 1,5 1.234,5 1,234.50 12,34,567 ٣ 1e 1.2.3 -
-123456789012345678901234567890123456789012 0.0000000001 12345678901234567890.123456789""".split()
+NUMBERS = [
+    "0",
+    "7",
+    "007",
+    "+7",
+    "-7",
+    "7.",
+    "7.0",
+    "7.5",
+    ".5",
+    "-.5",
+    "1e3",
+    "1E-2",
+    "1.5e1",
+    "1e400",
+    "1e-400",
+    "0e999",
+    "0x1F",
+    "1_000",
+    "NaN",
+    "Infinity",
+    "-inf",
+    "true",
+    "1.239",
+    "1.230",
+    "32767",
+    "32768",
+    "-32768",
+    "2147483648",
+    "9223372036854775807",
+    "9223372036854775808",
+    "-9223372036854775808",
+    "9007199254740993",
+    "16777217",
+    "9007199254740992",
+    "1152921504606846976",
+    "99999999.99",
+    "100000000",
+    "3.5e38",
+    "1e-46",
+    "0.1",
+    "1,5",
+    "1.234,5",
+    "1,234.50",
+    "12,34,567",
+    "٣",
+    "1e",
+    "1.2.3",
+    "-",
+    "123456789012345678901234567890123456789012",
+    "0.0000000001",
+    "12345678901234567890.123456789",
+]
 MOMENTS = """2026-01-22|2026-02-29|2024-02-29|2026-13-01|2026-00-10|2026-04-31|2026-01-00|0000-01-01|9999-12-31|1582-10-10
 2026-01-22 00:00|2026-01-22T10:30:15|2026-01-22t10:30:15z|2026-01-22 10:30:15.123456|2026-01-22 10:30:15.1234567|epoch
 2026-01-22 10:30:15.12345600000000000|2026-01-22 10:30+05:30|2026-01-22 10:30:00 -0800|2026-01-22 01:00:00+01|infinity
@@ -30,8 +79,10 @@ TEXTS = [*NUMBERS, *MOMENTS.replace("\n", "|").split("|"), *OTHERS.replace("\n",
 TEXTS += [None, "", "  ", "\u00a0", " 7\t", "7\n", "7\n8"]
 FORMATS = Spelling(formats=("%d/%m/%Y", "%d %b %y %I:%M %p"))
 FROM_TEXT = [
-    *itertools.product("text int16 int32 integer numeric numeric(10,2) numeric(3,0) float32 float".split(), [PLAIN]),
-    *itertools.product("boolean date time timestamp timestamptz uuid binary".split(), [PLAIN]),
+    *itertools.product(
+        ["text", "int16", "int32", "integer", "numeric", "numeric(10,2)", "numeric(3,0)", "float32", "float"], [PLAIN]
+    ),
+    *itertools.product(["boolean", "date", "time", "timestamp", "timestamptz", "uuid", "binary"], [PLAIN]),
     *itertools.product(["integer", "numeric(10,2)", "float"], [Spelling(","), Spelling(".")]),
     *[("date", FORMATS), ("timestamp", FORMATS), ("time", Spelling(formats=("%Hh%M",)))],
 ]
@@ -45,9 +96,56 @@ TYPED = {
     "timestamp": ["2026-01-22 00:00:00", "2026-03-08 02:30:00.000001"],
     "timestamptz": ["2026-01-22 00:00:00+00:00", "2026-01-22 00:00:00+05:30"],
 }
-PATTERNS = r"""a.c a|b [A-Z0-9]{2,3} \d+ \w+ \W \s \S+ [\d-]+ [^\s]+ [[:alpha:]]+ (?i)abc (?s)a.c ^abc$ \bab\b.* a\.c [a-c&&b]+
-[]a]+ [a\]]+ \Qa.\Ec (?P<x>a)b?c \x41+ a{,2} [\s\S]* é+ [+--]+ [a[]+ a*?b""".split()
-SUBJECTS = ["abc", "ABC", "a.c", "a\nc", "abc\n", "a", "ab c", "12", "1-2", "٣", "é", "É", " ", "\v", "]a", "a{,2}", "&", ","]
+PATTERNS = [
+    r"a.c",
+    r"a|b",
+    r"[A-Z0-9]{2,3}",
+    r"\d+",
+    r"\w+",
+    r"\W",
+    r"\s",
+    r"\S+",
+    r"[\d-]+",
+    r"[^\s]+",
+    r"[[:alpha:]]+",
+    r"(?i)abc",
+    r"(?s)a.c",
+    r"^abc$",
+    r"\bab\b.*",
+    r"a\.c",
+    r"[a-c&&b]+",
+    r"[]a]+",
+    r"[a\]]+",
+    r"\Qa.\Ec",
+    r"(?P<x>a)b?c",
+    r"\x41+",
+    r"a{,2}",
+    r"[\s\S]*",
+    r"é+",
+    r"[+--]+",
+    r"[a[]+",
+    r"a*?b",
+]
+SUBJECTS = [
+    "abc",
+    "ABC",
+    "a.c",
+    "a\nc",
+    "abc\n",
+    "a",
+    "ab c",
+    "12",
+    "1-2",
+    "٣",
+    "é",
+    "É",
+    " ",
+    "\v",
+    "]a",
+    "a{,2}",
+    "&",
+    ",",
+]
 
 COLUMNS = {"i": "integer", "n": "numeric(10,2)", "f": "float", "r": "float32", "s": "text", "d": "date"}
 COLUMNS |= {"t": "timestamp", "z": "timestamptz", "b": "boolean", "c": "time"}
@@ -91,7 +189,9 @@ def differences(warehouse, columns, rows, cases):
 
     def query(dialect, names):
         table = rows_sql(dialect, {"id": "integer"} | columns, [[str(n), *row] for n, row in enumerate(rows)])
-        return f"select {', '.join(cases[name][1](dialect) for name in names)} from ({table} limit 9999) as v order by id"
+        return (
+            f"select {', '.join(cases[name][1](dialect) for name in names)} from ({table} limit 9999) as v order by id"
+        )
 
     found, names = [], list(cases)
     for some in (names[start : start + 12] for start in range(0, len(names), 12)):
@@ -105,7 +205,9 @@ def differences(warehouse, columns, rows, cases):
 
 
 def conversion(found, wanted, spelling=PLAIN):
-    return wanted, lambda d: d.cast(convert(d, "v", found, parse_type(wanted), spelling, ["NA"]).value, parse_type(wanted))
+    return wanted, lambda d: d.cast(
+        convert(d, "v", found, parse_type(wanted), spelling, ["NA"]).value, parse_type(wanted)
+    )
 
 
 def test_text_converts_alike(warehouse):
@@ -121,7 +223,18 @@ def test_the_same_texts_are_json(warehouse):
 
 @pytest.mark.parametrize("found", TYPED)
 def test_typed_values_convert_alike(warehouse, found):
-    wanted = "int16 integer numeric numeric(10,2) float32 float boolean date timestamp timestamptz".split()
+    wanted = [
+        "int16",
+        "integer",
+        "numeric",
+        "numeric(10,2)",
+        "float32",
+        "float",
+        "boolean",
+        "date",
+        "timestamp",
+        "timestamptz",
+    ]
     wanted += [] if found.startswith("float") else ["text"]  # engines write an exponent in their own ways
     cases = {name: conversion(parse_type(found), name) for name in wanted}
     assert differences(warehouse, {"v": found}, [[value] for value in (*TYPED[found], None)], cases) == []

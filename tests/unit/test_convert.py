@@ -29,7 +29,11 @@ def joined(*parts):
 
 DIGITS = st.text("0019", max_size=4) | st.text("0123456789", max_size=20)
 NUMBERS = joined(
-    ["", "", "-", "+", " "], DIGITS, ["", ".", ".", "_", "x"], DIGITS, ["", "", "", "e2", "E-3", "e+11", "e-400", "e400"]
+    ["", "", "-", "+", " "],
+    DIGITS,
+    ["", ".", ".", "_", "x"],
+    DIGITS,
+    ["", "", "", "e2", "E-3", "e+11", "e-400", "e400"],
 ) | st.sampled_from(["nan", "inf", "0x1F", "1_000", "true", "9223372036854775807", "9223372036854775808", "32768"])
 MOMENTS = joined(
     ["2024-02-29", "2023-02-29", "0000-01-01", "1999-12-31", "2024-13-01", "24-01-01", "epoch"],
@@ -96,7 +100,9 @@ def test_text_converts_exactly_or_not_at_all(session, type_name, texts, oracle, 
     exact = convert(DUCKDB, "x", TEXT, wanted).value
     is_quick = DUCKDB.matches("x", quick_regex(wanted, PLAIN))
     rows = f"select unnest([{', '.join(map(DUCKDB.text, values))}]) as x"
-    for text, value, quick, cast in session.rows(f"select x, {exact}, {is_quick}, {quick_cast('x', wanted)} from ({rows})"):
+    for text, value, quick, cast in session.rows(
+        f"select x, {exact}, {is_quick}, {quick_cast('x', wanted)} from ({rows})"
+    ):
         assert value == oracle(text), text
         if quick:
             assert cast == value, text

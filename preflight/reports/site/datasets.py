@@ -83,7 +83,12 @@ class Dataset:
 def read_datasets(session: Session, warehouse: Warehouse, contracts: Sequence[Contract]) -> list[Dataset]:
     entries = history(warehouse)
     return [
-        Dataset(contract, [e for e in entries if e.batch.is_of(contract)], _newest_value(session, warehouse, contract), warehouse.options)
+        Dataset(
+            contract,
+            [e for e in entries if e.batch.is_of(contract)],
+            _newest_value(session, warehouse, contract),
+            warehouse.options,
+        )
         for contract in contracts
     ]
 

@@ -16,7 +16,10 @@ def test_columns_are_added_and_types_widened(site):
     site.contract("columns: [{name: ID, type: numeric}, {name: amount, type: double}, {name: note, type: text}]")
     site.write({"b.csv": "ID,amount,note\n2.5,0.123456789012,x\n"})
     site.run("load t b.csv")
-    assert site.sql("select id, amount, note from raw.t order by 1") == [(1, 0.1, None), (Decimal("2.5"), 0.123456789012, "x")]
+    assert site.sql("select id, amount, note from raw.t order by 1") == [
+        (1, 0.1, None),
+        (Decimal("2.5"), 0.123456789012, "x"),
+    ]
 
 
 def test_any_other_difference_changes_nothing_and_gives_the_remedy(site):

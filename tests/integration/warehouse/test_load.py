@@ -36,7 +36,9 @@ def test_held_rows_keep_their_evidence_and_a_known_batch_adds_nothing(site):
         (first["batch_id"], True, "quarantine")
     ] * 2
     assert site.sql("select id, amount, _batch_id from raw.t") == [(1, 5, first["batch_id"])]
-    held = site.sql("select row_number, reasons::text, record::text, owner, system from _preflight.quarantine order by 1")
+    held = site.sql(
+        "select row_number, reasons::text, record::text, owner, system from _preflight.quarantine order by 1"
+    )
     assert held[:2] == [
         (2, '["max:amount"]', '{"id":"2","amount":"900","extra":"y"}', "a-team", "shop-app"),
         (3, '["type:amount"]', '{"id":"3","amount":"NA","extra":"z"}', "a-team", "shop-app"),
@@ -62,12 +64,17 @@ def test_keys_and_references_are_looked_up_in_the_tables(site):
         enforcement: {quarantine_limit: 100%}
     """)
     site.write({"c.csv": "id\n" + "".join(f"{n}\n" for n in range(9))})
-    site.write({"a.csv": "id,customer\n\\.,1\nb,2\nc,3\nd,4\ne,5\n", "b.csv": "id,customer\n\\.,1\nf,9999999999\ng,8\n"})
+    site.write(
+        {"a.csv": "id,customer\n\\.,1\nb,2\nc,3\nd,4\ne,5\n", "b.csv": "id,customer\n\\.,1\nf,9999999999\ng,8\n"}
+    )
     site.run("load customers c.csv")
     site.run("load t a.csv")
     for command in ("check", "load"):
         findings = site.batch(f"{command} t b.csv")["findings"]
-        assert {(f["check"], f["examples"][0]["row"], f["rows"]) for f in findings} == {("unique", 1, 1), ("references", 2, 1)}
+        assert {(f["check"], f["examples"][0]["row"], f["rows"]) for f in findings} == {
+            ("unique", 1, 1),
+            ("references", 2, 1),
+        }
     assert site.batch("check t a.csv")["verdict"] == "pass"
 
 

@@ -14,7 +14,9 @@ def column(site, name="n"):
 
 
 def test_a_record_is_read_again_exactly_as_it_first_was(project):
-    project.write({"a.jsonl": r'{"a": 1.10, "b\"1": "x \"5\" \\", "c": [1e400, {"2": -0.0}, "3"], "d": null, "e": "null"}'})
+    project.write(
+        {"a.jsonl": r'{"a": 1.10, "b\"1": "x \"5\" \\", "c": [1e400, {"2": -0.0}, "3"], "d": null, "e": "null"}'}
+    )
     project.write({"a.csv": 'a,A ,"q""",e\n1.10,null,"x\n7\\",\n'})
     duckdb.sql("""
         select 12345678901234567.89::decimal(38,2) a, 'nan'::double b, 0.1::float c, '\\x00\\xFF"1'::blob d,
@@ -28,7 +30,9 @@ def test_a_record_is_read_again_exactly_as_it_first_was(project):
             held = f"select _row, {first.record} as record, ['any'] as reasons from ({first.numbered})"
             again = rebuild(session, first.fields, held)
             cells = ", ".join(f"c{at}::varchar, typeof(c{at})" for at in range(len(first.fields)))
-            assert session.rows(f"select {cells} from ({again.numbered})") == session.rows(f"select {cells} from ({first.numbered})")
+            assert session.rows(f"select {cells} from ({again.numbered})") == session.rows(
+                f"select {cells} from ({first.numbered})"
+            )
 
 
 def test_a_changed_type_stays_blocked_until_the_contract_allows_it(site):
@@ -79,7 +83,9 @@ def test_shares_are_of_the_whole_batch_less_what_was_discarded(site):
     assert site.batch("quarantine replay")["rows"]["accepted"] == 0  # 2 of 9, not of 10
     site.run("quarantine discard t --row 9 --purge")
     assert site.batch("quarantine replay")["rows"]["accepted"] == 1  # 1 of 8, not of 1
-    assert site.sql("select rows_total, rows_accepted, rows_held, rows_discarded from _preflight.batches") == [(10, 8, 2, 2)]
+    assert site.sql("select rows_total, rows_accepted, rows_held, rows_discarded from _preflight.batches") == [
+        (10, 8, 2, 2)
+    ]
 
 
 def test_naming_one_of_two_rows_with_a_key_does_not_let_it_in(site):
