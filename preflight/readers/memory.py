@@ -1,7 +1,7 @@
 """Data in memory, copied to a scratch file: dicts as JSON Lines, and tables as Parquet."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ _TAKES = "Give a path, a list of dicts, or a pandas, Polars or Arrow table."
 
 def spilled(data: Any, session: Session) -> Source:
     path = session.scratch / f"{session.new_name('data')}.parquet"
+    write: Callable[[Any, Path, Session], None]
     if _is(data, "pandas", "DataFrame"):
         label, write = "<pandas>", _write_pandas
     elif _is(data, "polars", "DataFrame", "LazyFrame"):

@@ -75,7 +75,8 @@ def text_scan(
         f"delim = {quote_text(delimiter)}, quote = '{quote}', escape = '{quote}', new_line = '{_LINE_ENDS[line_end]}', "
         f"compression = 'none', hive_partitioning = false, allow_quoted_nulls = {len(columns) > 1}, "
         f"max_line_size = {min(line_size, buffer_size)}, buffer_size = {buffer_size}, parallel = {parallel}, "
-        f"null_padding = {of_json}, nullstr = {['', 'null'] if of_json else ['']}, columns = {dict.fromkeys(columns, 'VARCHAR')})"
+        f"null_padding = {of_json}, nullstr = {['', 'null'] if of_json else ['']}, "
+        f"columns = {dict.fromkeys(columns, 'VARCHAR')})"
     )
 
 
