@@ -34,7 +34,7 @@ def decide(
 ) -> Decision:
     """`on_rows` are those of `findings` that name rows, by test. `judged` rows are at hand, of a batch of `total`."""
     holding = tests_with(on_rows, "quarantine")
-    spoiling = [test for test, f in on_rows.items() if f.action != "tolerated" and f.check != "extra"]
+    spoiling = spoiling_tests(on_rows)
     held, spoiled, either = rows_failing(holding, spoiling, {*holding, *spoiling})
     limit = contract.enforcement.quarantine_limit
     if not limit.allows(held, total):
@@ -53,6 +53,11 @@ def decide(
 
 def tests_with(on_rows: Mapping[Hashable, Finding], *actions: Outcome) -> Collection[Hashable]:
     return [test for test, finding in on_rows.items() if finding.action in actions]
+
+
+def spoiling_tests(on_rows: Mapping[Hashable, Finding]) -> Collection[Hashable]:
+    """A row that fails none of these is good, even if it is held."""
+    return [test for test, finding in on_rows.items() if finding.action != "tolerated" and finding.check != "extra"]
 
 
 def in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from preflight.checking.decide import in_order, tests_with
+from preflight.checking.decide import in_order, spoiling_tests, tests_with
 from preflight.checking.report import BatchReport, Finding
 from preflight.checking.scan import Scan
 from preflight.checking.stored import Profile
@@ -65,8 +65,7 @@ class Judgement:
 
     def blocked_by(self, finding: Finding) -> "Judgement":
         rows = self.report.rows
-        spoiling = [test for test, f in self.on_rows.items() if f.action != "tolerated" and f.check != "extra"]
-        good = rows.total - self.scan.marks.rows_failing(spoiling)[0] if self.scan else 0
+        good = rows.total - self.scan.marks.rows_failing(spoiling_tests(self.on_rows))[0] if self.scan else 0
         if self.report.verdict != "block":
             lacks_column = any(other.check == "missing" for other in self.report.findings)
             rows = rows._replace(accepted=0, held=rows.total, good_held=0 if lacks_column else good)

@@ -21,8 +21,9 @@ def likely_renames(contract: Contract, layout: Layout, fits: Callable[[int, Colu
         place = _expected_place(contract, layout, column)
         for field in layout.extra:
             score = _likeness(column.name, layout.fields[field].name) + 0.35 * (field == place) + 0.3 * is_lone_pair
-            if score + 0.15 >= _LIKELY:
-                score += {True: 0.15, None: 0, False: -0.5}[fits(field, column)]
+            fitting = 0.15 if column.type.family == "text" else 0.3  # anything fits text
+            if score + fitting >= _LIKELY:
+                score += {True: fitting, None: 0, False: -0.5}[fits(field, column)]
                 scored.append((-score, field, column.name))
     for score, field, name in sorted(scored):
         if -score >= _LIKELY and name not in renames and field not in renames.values():

@@ -16,7 +16,10 @@ import preflight
 from preflight.checking import scan
 
 CONTRACT = """\
-    columns: [{name: id, type: integer, unique: true}, {name: note, type: text}, {name: x, type: "numeric(5,2)", max: 9}]
+    columns:
+      - {name: id, type: integer, unique: true}
+      - {name: note, type: text}
+      - {name: x, type: "numeric(5,2)", max: 9}
     enforcement: {quarantine_limit: 100%}
 """
 SLOW = "columns: [{name: s, type: text}]\nrules: [{name: slow, expect: 'levenshtein(s, reverse(s)) >= 0'}]"
