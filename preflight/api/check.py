@@ -7,6 +7,7 @@ from preflight.checking.params import clock
 from preflight.checking.plan import Enforce, Plan, plan, sources_of
 from preflight.checking.report import BatchReport, Report, Verdict, parse_fail_on
 from preflight.checking.run import Run
+from preflight.checking.together import are_worth_sharing_out, judged_together
 from preflight.errors import PreflightError
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.sql.session import Session
@@ -68,6 +69,9 @@ def _judge_all(run: Run, todo: Plan, use: Callable[[Judgement], None] | None) ->
     for feed in todo.feeds:
         batches += feed.no_files
         try:
+            if not use and are_worth_sharing_out(run, feed):
+                batches += judged_together(run, feed)
+                continue
             for source in feed.sources:
                 with run.session.scope(), run.session.progress(source.label):
                     # A batch that is loaded already must not clash with its own keys.

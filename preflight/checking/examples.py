@@ -16,7 +16,7 @@ _LONGEST = 200
 def examples_of(session: Session, scan: Scan, tests: list[Hashable]) -> dict[Hashable, tuple[Example, ...]]:
     if not tests:
         return {}
-    firsts = scan.marks.first_rows(tests)
+    firsts = {test: scan.marks.first_rows[test] for test in tests}
     wanted = sorted({row for rows in firsts.values() for row in rows})
     parts = {test: _parts(scan, test) for test in tests}
     places = {sql: place for place, sql in enumerate({sql for named in parts.values() for sql in named.values()}, 1)}

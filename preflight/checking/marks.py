@@ -43,6 +43,7 @@ class Marks:
         self.row = "_row" if is_numbered else f"(rowid - {(first or 0) - 1})"
         self.failed = [test for test, (word, bit) in self._places.items() if (words[word] or 0) >> bit & 1]
         self.counts: dict[Hashable, int] = {}
+        self.first_rows: dict[Hashable, list[int]] = {}
         marked = f"select {self.row} as _row, {', '.join(self._words)} from {self.table}"
         self.flagged = f"({marked} where {self.fails_any(self.failed)})"
 
@@ -53,7 +54,7 @@ class Marks:
         self._late.append((test, f"select *, {words} from ({rows})"))
 
     def add_up(self) -> None:
-        """Fill `counts`, for the tests that any row fails, and `flagged`, with `_row` and the bits of such rows."""
+        """Fill `counts` and `first_rows` for the tests that any row fails, and `flagged` with such rows' bits."""
         tests = list(dict.fromkeys([*self.failed, *(test for test, _ in self._late)]))
         if not tests:
             return
@@ -62,8 +63,14 @@ class Marks:
             words = ", ".join(f"bit_or({word}) as {word}" for word in self._words)
             rows = f"select _row, {words} from ({rows}) group by _row"
         self.flagged = self._session.keep("flagged", rows)
-        counts = self.rows_failing(*([test] for test in tests))
-        self.counts = {test: count for test, count in zip(tests, counts, strict=True) if count}
+        tests_at = {self._places[test]: test for test in tests}
+        for word in sorted({word for word, _ in tests_at}):
+            bits = [bit for own_word, bit in tests_at if own_word == word]
+            for bit, count, first_rows in self._session.rows(
+                f"select bit, count(*), min(_row, {EXAMPLES}) from {self.flagged}"
+                f" join unnest({bits}) bits(bit) on m{word} >> bit & 1 = 1 group by bit"
+            ):
+                self.counts[tests_at[word, bit]], self.first_rows[tests_at[word, bit]] = count, first_rows
 
     def fails_any(self, tests: Iterable[Hashable]) -> str:
         """A condition on `table` or `flagged`."""
@@ -78,10 +85,6 @@ class Marks:
             return [sum(self.counts[test] for test in group) for group in groups]
         counts = ", ".join(f"count(case when {self.fails_any(group)} then 1 end)" for group in groups)
         return self._session.rows(f"select {counts} from {self.flagged}")[0]
-
-    def first_rows(self, tests: Sequence[Hashable]) -> dict[Hashable, list[int]]:
-        firsts = ", ".join(f"min(case when {self.fails_any([test])} then _row end, {EXAMPLES})" for test in tests)
-        return dict(zip(tests, self._session.rows(f"select {firsts} from {self.flagged}")[0], strict=True))
 
     def is_among(self, tests: Collection[Hashable]) -> str:
         """A condition on `_row`: a lookup in a bitmap, which keeps a second read streaming and in order."""

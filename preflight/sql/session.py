@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -28,6 +29,7 @@ _SAFE_CONFIG: dict[str, Any] = {
     "disabled_optimizers": "type_pushdown,statistics_propagation",
 }
 _MEMORY_FOR_A_THREAD = 128 * 2**20
+_entered: ContextVar["Session | None"] = ContextVar("session", default=None)
 
 
 class Session:
@@ -35,9 +37,13 @@ class Session:
 
     _open: ClassVar[list["Session"]] = []
 
-    def __init__(self, threads: int | None = None, memory_limit: str | None = None) -> None:
+    def __init__(
+        self, threads: int | None = None, memory_limit: str | None = None, *, beside: "Session | None" = None
+    ) -> None:
+        """One `beside` another shares its database and its limits, and serves another thread."""
         self.scratch = Path(tempfile.mkdtemp(prefix="preflight-"))
-        self.db = duckdb.connect(config=_SAFE_CONFIG | {"temp_directory": str(self.scratch / "spill")})
+        config = _SAFE_CONFIG | {"temp_directory": str(self.scratch / "spill")}
+        self.db: duckdb.DuckDBPyConnection = beside.db.cursor() if beside else duckdb.connect(config=config)
         self._numbers = itertools.count(1)
         self._names: list[str] = []
         self._open.append(self)
@@ -49,9 +55,11 @@ class Session:
             raise
 
     def __enter__(self) -> Self:
+        self._outer = _entered.set(self)
         return self
 
     def __exit__(self, *_: object) -> None:
+        _entered.reset(self._outer)
         self.close()
 
     @classmethod
@@ -97,14 +105,14 @@ class Session:
         for path in set(self.scratch.iterdir()) - files:
             path.unlink()
 
-    def progress(self, label: str) -> AbstractContextManager[None]:
-        """Show the work of the block, if it is long and someone is watching."""
+    def progress(self, label: str, percent_done: Callable[[], float] | None = None) -> AbstractContextManager[None]:
+        """Show the work of the block, if it is long and someone is watching. By default, that of the current query."""
         if not (sys.stderr and sys.stderr.isatty()):
             return nullcontext()
         from preflight.sql.progress import showing
 
         self.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
-        return showing(label, self.db.query_progress)
+        return showing(label, percent_done or self.db.query_progress)
 
     @contextmanager
     def time_limit(self, seconds: float | None) -> Iterator[Callable[[], bool]]:
@@ -143,8 +151,9 @@ def _parser() -> duckdb.DuckDBPyConnection:
 
 
 def ask(sql: str) -> Any:
-    """One value from a DuckDB that holds no data and can reach none. It parses and binds contracts' SQL."""
-    with _parser().cursor() as cursor:
+    """One value that needs no data, as when a contract's SQL is parsed and bound. Starting a DuckDB takes 20 ms."""
+    session = _entered.get()
+    with (session.db if session and session in Session._open else _parser()).cursor() as cursor:
         return cursor.execute(sql).fetchall()[0][0]
 
 
