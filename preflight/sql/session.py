@@ -76,10 +76,14 @@ class Session:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     def execute(self, sql: str) -> None:
-        self.db.execute(sql)
+        self.rows(sql)
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return self.db.execute(sql).fetchall()
+        try:
+            return self.db.execute(sql).fetchall()
+        except duckdb.InterruptException:
+            time.sleep(0)  # a pending Ctrl-C is raised here, and not in the middle of some caller's clean-up
+            raise
 
     def value(self, sql: str) -> Any:
         return self.rows(sql)[0][0]
