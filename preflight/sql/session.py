@@ -76,14 +76,15 @@ class Session:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     def execute(self, sql: str) -> None:
-        self.rows(sql)
-
-    def rows(self, sql: str) -> list[tuple[Any, ...]]:
         try:
-            return self.db.execute(sql).fetchall()
+            self.db.execute(sql)
         except duckdb.InterruptException:
             time.sleep(0)  # a pending Ctrl-C is raised here, and not in the middle of some caller's clean-up
             raise
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        self.execute(sql)
+        return self.db.fetchall()
 
     def value(self, sql: str) -> Any:
         return self.rows(sql)[0][0]
