@@ -10,6 +10,7 @@ import duckdb
 from preflight.checking import batch_rules, keys
 from preflight.checking.decide import decide, tests_with
 from preflight.checking.judgement import Judgement
+from preflight.checking.levels import Levels, profiled_columns
 from preflight.checking.others import Judged, Others, total_columns
 from preflight.checking.params import param_sql
 from preflight.checking.report import BatchReport, Finding, Rows
@@ -61,8 +62,7 @@ class Run:
         """`chosen` are the contracts of the run. A batch that nothing will store needs no profile without history."""
         self.session, self.project, self.now, self.params = session, project, now, params
         self.others = Others(project, chosen, stored)
-        self._baseline, self._always_profile = baseline, always_profile
-        self._baseline_profiles: dict[str, list[Profile]] = {}
+        self._levels, self._always_profile = Levels(stored, baseline), always_profile
 
     def judge(
         self,
@@ -76,7 +76,7 @@ class Run:
     ) -> Judgement:
         """Call it outside any transaction. `without` are digests of stored batches whose keys do not count."""
         task = Task(self.session, contract, self.now, param_sql(contract, self.params))
-        history = self._history(task) if use_history else []
+        history = self._levels.earlier(task) if use_history else []
         wanted = self.others.wanted_from(contract)
         profiles = self._always_profile or bool(history) or any(rule.check == "max_shift" for rule in contract.rules)
         task = replace(task, keep=sorted({*wanted, *_columns_for_batch_rules(contract, profiles)}))
@@ -115,7 +115,7 @@ class Run:
             findings.append(batch_rules.empty_batch(contract))
         if marks.total == total:  # part of a batch says nothing of the whole, which was judged when it came
             findings += self._on_batch(task, found)
-            if columns := _profiled(contract, found):
+            if columns := profiled_columns(contract, found):
                 from preflight.checking import shift
 
                 profile = shift.profile(self.session, marks.table, columns)
@@ -158,30 +158,6 @@ class Run:
             )
         return [finding for finding in findings if finding]
 
-    def _history(self, task: Task) -> Sequence[Profile]:
-        """The warehouse's good batches, and the baseline for the columns of which they know nothing."""
-        contract = task.contract
-        if not any(isinstance(rule, Shift) for rule in contract.rules):
-            return []
-        stored = list(self.others.stored.profiles(contract)) if self.others.stored else []
-        if contract.major_name not in self._baseline_profiles:
-            self._baseline_profiles[contract.major_name] = [self._profile(task, s) for s in reversed(self._baseline)]
-        known = {name for profile in stored for name in profile}
-        baseline = self._baseline_profiles[contract.major_name]
-        return [*stored, *({name: profile[name] for name in profile.keys() - known} for profile in baseline)]
-
-    def _profile(self, task: Task, source: Source) -> Profile:
-        from preflight.checking import shift
-
-        keep = [rule.columns[0] for rule in task.contract.rules if isinstance(rule, Shift)]
-        try:
-            found = scan(replace(task, keep=keep), read(source, task.contract, self.session))
-        except Unreadable as error:
-            raise PreflightError(
-                f"--baseline {source.label}: {error.message}. Give a file that is known good."
-            ) from None
-        return shift.profile(self.session, found.marks.table, _profiled(task.contract, found))
-
     def _remember(self, judgement: Judgement, source: Source, wanted: Collection[str]) -> None:
         """In a table that outlives the batch's scope."""
         report, table, columns = judgement.report, f"memory.main.{self.session.new_name('judged')}", []
@@ -210,11 +186,6 @@ def _columns_for_batch_rules(contract: Contract, profiles: bool) -> Iterator[str
             yield from _reads(rule, contract)
         elif isinstance(rule, References) and contract.is_named(rule.dataset):
             yield from rule.other_columns
-
-
-def _profiled(contract: Contract, found: Scan) -> dict[str, str]:
-    names = [rule.columns[0] for rule in contract.rules if isinstance(rule, Shift)]
-    return {name: found.marks.kept[name] for name in names if name in found.marks.kept}
 
 
 def _not_run(contract: Contract, found: Scan) -> Iterator[Finding]:
