@@ -11,6 +11,7 @@ from preflight.errors import PreflightError
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.sql.session import Session
 from preflight.warehouse import open_warehouse
+from preflight.warehouse.commands import contract_file
 from preflight.warehouse.loading import Loader
 
 DRAFTS = "drafts"
@@ -47,7 +48,14 @@ def load(
         _require_one_batch(todo.feeds, replaces)
         earlier, errors = sources_of(baseline, session) if baseline else [], list(todo.errors)
         with open_warehouse(
-            session, project.root, database=database, target=target, profiles_dir=profiles_dir, create=True
+            session,
+            project.root,
+            database=database,
+            target=target,
+            profiles_dir=profiles_dir,
+            create=True,
+            project_dir=project_dir,
+            contract_file=contract_file(project, contract),
         ) as warehouse:
             run = Run(session, project, moment, params or {}, warehouse, earlier, todo.contracts)
             for feed in todo.feeds:

@@ -22,6 +22,7 @@ from preflight.sql.session import Session
 from preflight.warehouse import Warehouse, open_warehouse
 from preflight.warehouse import held as held_rows
 from preflight.warehouse.choosing import Choice
+from preflight.warehouse.commands import contract_file
 from preflight.warehouse.exporting import write_selection
 from preflight.warehouse.listing import HeldBatch, Listing, held_batches, with_records
 from preflight.warehouse.replay import Replayer
@@ -150,6 +151,13 @@ def _opened(
 ) -> Iterator[_Opened]:
     project = find_project(project_dir, contract)
     with open_warehouse(
-        session, project.root, database=database, target=target, profiles_dir=profiles_dir, read_only=read_only
+        session,
+        project.root,
+        database=database,
+        target=target,
+        profiles_dir=profiles_dir,
+        read_only=read_only,
+        project_dir=project_dir,
+        contract_file=contract_file(project, contract),
     ) as warehouse:
         yield _Opened(warehouse, Choice(warehouse, project, contract, batch, rows))

@@ -1,12 +1,12 @@
 """Load, quarantine and history, with DuckDB and PostgreSQL behind one small interface."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
 
 from preflight.sql.session import Session
+from preflight.warehouse.commands import Commands
 from preflight.warehouse.database import Database
 from preflight.warehouse.duck import DuckDatabase
 from preflight.warehouse.location import NoWarehouse, locate
@@ -26,10 +26,13 @@ def open_warehouse(
     profiles_dir: str | PathLike[str] | None = None,
     read_only: bool = False,
     create: bool = False,
+    project_dir: str | PathLike[str] | None = None,
+    contract_file: str | None = None,
 ) -> Iterator[Warehouse]:
     """The warehouse that `database` names, or else the dbt profile. Only `create` makes a file or the store's tables.
 
-    Raises NoWarehouse where nothing names one, or its file is not there.
+    The last two arguments are only repeated in the commands that reports offer. Raises NoWarehouse where nothing names
+    a warehouse, or its file is not there.
     """
     location = locate(root, database, target, profiles_dir)
     db: Database
@@ -37,11 +40,10 @@ def open_warehouse(
         db = DuckDatabase(session, location, read_only=read_only, create=create)
     else:
         from preflight.warehouse.postgres import PostgresDatabase
+        from preflight.warehouse.postgres_connection import without_secrets
 
-        db = PostgresDatabase(session, location)
+        db, database = PostgresDatabase(session, location), without_secrets(location.url)
     with closing(db):
         has_store = check_store(db) if read_only else upgrade_store(db, create=create)
-        shown = database if database is None or isinstance(location, Path) else "URL"  # It may hold a password.
-        given = {"--database": shown, "--target": target, "--profiles-dir": profiles_dir}
-        options = "".join(f" {flag} {shlex.quote(str(value))}" for flag, value in given.items() if value)
-        yield Warehouse(db, has_store, options)
+        given = {"--database": database, "--target": target, "--profiles-dir": profiles_dir}
+        yield Warehouse(db, has_store, Commands(given | {"--project-dir": project_dir}, contract_file))

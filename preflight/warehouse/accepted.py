@@ -1,17 +1,23 @@
 """Accepted rows, written to the contract's table by append, merge or replace."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
-from preflight.checking.judgement import Judgement
+from preflight.checking.judgement import VARIANT_SUFFIX, Judgement
+from preflight.checking.report import Finding
 from preflight.contract.model import Contract
 from preflight.contract.types import TEXT, ColumnType
+from preflight.errors import PreflightError
 from preflight.sql.convert import convert
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
-from preflight.warehouse.database import BATCH_ID, Columns, Database, literal, literals, names
+from preflight.warehouse.database import BATCH_ID, Columns, Database, Unstorable, literal, literals, names
 from preflight.warehouse.shape import Shape
 
-_VARIANT = "__v_text"
+
+class Written(NamedTuple):
+    rows: int
+    taken_out: int
 
 
 def write_accepted(
@@ -22,8 +28,8 @@ def write_accepted(
     *,
     replaced: Collection[str] = (),
     is_whole: bool = True,
-) -> int:
-    """Write the rows of `select`, take out those of the `replaced` batches, and give the number written.
+) -> Written:
+    """Write the rows of `select`, and take out those of the `replaced` batches.
 
     Under `write: replace` the table is emptied first, unless these rows only complete the snapshot that it has.
     """
@@ -45,14 +51,25 @@ def write_accepted(
     take_out = f"delete from {table} where {BATCH_ID} in ({literals(replaced)})"
     if contract.write == "merge":
         written = _merge(db, contract, shape, columns, rows)
-        if replaced:  # Afterwards, so that a key that comes again keeps the columns that the batch lacks.
-            db.execute(take_out)
-        return written
+        # Afterwards, so that a key that comes again keeps the columns that the batch lacks.
+        return Written(written, db.execute(take_out) if replaced else 0)
     if contract.write == "replace" and is_whole:
-        db.execute(f"delete from {table}")
-    elif replaced:
-        db.execute(take_out)
-    return db.insert(contract.table, columns, rows)
+        taken_out = db.execute(f"delete from {table}")
+    else:
+        taken_out = db.execute(take_out) if replaced else 0
+    return Written(db.insert(contract.table, columns, rows), taken_out)
+
+
+def require_count(label: str, part: str, written: int, judged: int) -> None:
+    if written != judged:
+        raise PreflightError(
+            f"{label} had {judged:,} {part} rows when it was judged and {written:,} when it was written, so none"
+            " was stored. Check that nothing writes to the file, and that no trigger on the table drops rows."
+        )
+
+
+def blocked_as_unstorable(judgement: Judgement, error: Unstorable) -> Judgement:
+    return judgement.blocked_by(Finding("unstorable", None, "block", error.reason, remedy=error.remedy))
 
 
 def _values(judgement: Judgement, shape: Shape, evolved: Columns) -> dict[str, str]:
@@ -61,8 +78,8 @@ def _values(judgement: Judgement, shape: Shape, evolved: Columns) -> dict[str, s
     present = [c.name for c in judgement.columns if c.present and (c.name in contract.by_name or c.name in evolved)]
     values = {name: quote_name(name) for name in present}
     for name in present:
-        if shape.stored(name + _VARIANT):  # A merge must not leave the text of an earlier bad value.
-            values.setdefault(name + _VARIANT, "null")
+        if shape.stored(name + VARIANT_SUFFIX):  # A merge must not leave the text of an earlier bad value.
+            values.setdefault(name + VARIANT_SUFFIX, "null")
     for old in contract.columns:
         new = old.deprecated and old.deprecated.replaced_by
         if new and old.name in present and new not in present:

@@ -1,8 +1,7 @@
 """A file on its way in, and what the batches before it mean for it: known, corrected, resent or new."""
 
 import os
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +11,8 @@ from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.readers.source import Source
 from preflight.warehouse.batches import Batch, named_batches
-from preflight.warehouse.database import storable
+from preflight.warehouse.commands import Commands
+from preflight.warehouse.database import explained, storable
 from preflight.warehouse.shape import table_key
 from preflight.wording import listed
 
@@ -34,7 +34,8 @@ class Arrival:
     def watched(self) -> Iterator[None]:
         """Whatever goes wrong with a file that has changed, the change is the cause to report."""
         try:
-            yield
+            with explained(self.source.label):
+                yield
         except Exception:
             self.require_unchanged()
             raise
@@ -66,22 +67,34 @@ def current_snapshot(batches: Sequence[Batch]) -> Batch | None:
 
 
 def known_batch(contract: Contract, arrival: Arrival, batches: Sequence[Batch], *, is_outdated: bool) -> Batch | None:
-    """The stored batch with this content. `is_outdated`: the run goes on to the snapshot that the table has."""
+    """The stored batch with this content. `is_outdated`: the table has a later snapshot than this file."""
     digest = arrival.source.digest if batches else None
     if contract.write == "replace":
         current = None if is_outdated else current_snapshot(batches)
-        batches = [b for b in batches if b.is_of(contract) and (current is None or b.sequence >= current.sequence)]
-    # Another major's rows are in this table already, and would be doubled.
-    same = [b for b in batches if b.digest == digest and (b.is_of(contract) or b.rows_accepted or b.superseded_by)]
+        since = current.sequence if current else 0
+        batches = [b for b in batches if b.is_of(contract) and (b.sequence >= since or b.superseded_by)]
+    same = [b for b in batches if b.digest == digest and (b.is_of(contract) or _is_settled(b))]
     return same[-1] if same else None
 
 
-def outdated_count(contract: Contract, arrivals: Sequence[Arrival], batches: Sequence[Batch]) -> int:
-    """How many of a pattern's files come before the snapshot that the table has. They do not load again each night."""
+def _is_settled(batch: Batch) -> bool:
+    """Under another major, its rows would be doubled in this table, or come back from being given up."""
+    return bool(batch.rows_accepted or batch.rows_discarded or batch.superseded_by)
+
+
+def outdated(contract: Contract, arrivals: Sequence[Arrival], batches: Sequence[Batch]) -> Sequence[Arrival]:
+    """Those of a pattern's files that are older than the snapshot in the table. They do not load again each night."""
     current = current_snapshot(batches) if contract.write == "replace" else None
     if current is None or any(arrival.source.named for arrival in arrivals):
-        return 0
-    return max((at for at, arrival in enumerate(arrivals) if arrival.source.digest == current.digest), default=0)
+        return []
+    digests = []
+    for arrival in arrivals:
+        with arrival.watched():
+            digests.append(arrival.source.digest)
+    if current.digest in digests:
+        return arrivals[: max(at for at, digest in enumerate(digests) if digest == current.digest)]
+    last_seen = {batch.path: batch.digest for batch in batches}
+    return [arrival for arrival, digest in zip(arrivals, digests, strict=True) if last_seen.get(arrival.path) == digest]
 
 
 def to_replace(name: str, known: Batch | None, batches: Sequence[Batch]) -> list[Batch]:
@@ -106,26 +119,46 @@ def still_to_replace(blocked: Batch, batches: Sequence[Batch]) -> list[Batch]:
 
 
 def succession(
-    contract: Contract, path: str | None, batches: Sequence[Batch], replaces: Sequence[Batch], options: str
+    contract: Contract,
+    label: str,
+    path: str | None,
+    batches: Sequence[Batch],
+    replaces: Sequence[Batch],
+    commands: Commands,
 ) -> Succession:
-    """`replaces` are the batches that the user named."""
-    same_name = [b for b in batches if path and b.path == path and b.superseded_by is None and b not in replaces]
+    """`label` and `path` are the new batch's; `replaces` are the batches that the user named."""
     is_correction = contract.on_resend == "replace" or (contract.on_resend, contract.write) == ("block", "append")
     if not is_correction or contract.write == "replace":
         return Succession(replaced=list(replaces))
-    abandoned, loaded = [b for b in same_name if not b.rows_accepted], [b for b in same_name if b.rows_accepted]
+    same_name = _standing_for({path}, batches)
+    abandoned = [batch for batch in same_name if not batch.rows_accepted and batch not in replaces]
+    loaded = [batch for batch in same_name if batch.rows_accepted and batch not in replaces]
+    # What came again under a replaced batch's name, and was blocked, must not load on top of the correction.
+    attempts = [b for b in _standing_for({old.path for old in replaces}, batches) if not b.rows_accepted]
+    replaced = [*replaces, *(batch for batch in attempts if batch not in replaces and batch not in abandoned)]
     if contract.on_resend == "replace":
-        return Succession(abandoned, [*replaces, *loaded])
-    is_resent = loaded and not any(batch.path == path and batch.rows_accepted for batch in replaces)
-    return Succession(abandoned, list(replaces), _resent(contract, loaded[-1], options) if is_resent else None)
+        return Succession(abandoned, [*replaced, *loaded])
+    is_resent = loaded and not any(batch in same_name and batch.rows_accepted for batch in replaces)
+    return Succession(abandoned, replaced, _resent(contract, label, loaded[-1], commands) if is_resent else None)
 
 
-def _resent(contract: Contract, earlier: Batch, options: str) -> Finding:
-    message = f"{earlier.source} was loaded as batch {earlier.batch_id}, and has come again with other content"
-    command = f"preflight load {contract.major_name} {shlex.quote(earlier.source)} --replaces {earlier.batch_id}"
+def _standing_for(paths: Collection[str | None], batches: Sequence[Batch]) -> list[Batch]:
+    """The batches that came under these names, or the corrections that took their place under any name."""
+    by_id = {batch.batch_id: batch for batch in batches}
+    standing = set()
+    for batch in batches:
+        if batch.path is not None and batch.path in paths:
+            while batch.superseded_by in by_id:
+                batch = by_id[batch.superseded_by]
+            standing.add(batch.batch_id)
+    return [batch for batch in batches if batch.batch_id in standing and batch.superseded_by is None]
+
+
+def _resent(contract: Contract, label: str, earlier: Batch, commands: Commands) -> Finding:
+    message = f"{label} was loaded as batch {earlier.batch_id}, and has come again with other content"
     remedy = (
-        f"If it corrects that batch, run `{command}{options}`, or set `on_resend: replace` for every time."
-        " If it has further rows, set `on_resend: append`. Then load it again."
+        f"If it corrects that batch, run `{commands.replacing(contract, label, earlier)}`. Or set `on_resend: replace`"
+        " (always a correction) or `on_resend: append` (further rows), and load or replay it."
     )
     return Finding(RESENT, None, "block", message, remedy=remedy, position=contract.position_of("on_resend"))
 

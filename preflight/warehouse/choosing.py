@@ -87,9 +87,9 @@ class Choice:
         if not self.project.folder.is_dir() or self.project.problems:
             return self.project.named(f"{batch.dataset}@{batch.major}")  # It raises, and says which.
         heirs = [c for c in self.contracts if (c.dataset, table_key(c)) == (batch.dataset, batch.table_name)]
-        remedy = f"Bring that contract back, or give the rows up: {self._warehouse.command('discard', batch)}"
+        remedy = f"Bring that contract back, or give the rows up: {self._warehouse.commands.on('discard', batch)}"
         if heirs:
-            command = self._warehouse.command("replay", batch, heirs[0].major_name)
+            command = self._warehouse.commands.on("replay", batch, heirs[0].major_name)
             remedy = f"If its values mean the same under {heirs[0].version}, run: {command}"
         raise PreflightError(
             f"Batch {batch.batch_id} came under {batch.dataset}@{batch.major}, which is gone. {remedy}"

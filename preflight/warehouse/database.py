@@ -4,22 +4,32 @@ import json
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from typing import Any
+
+import duckdb
 
 from preflight.contract.model import TableName
 from preflight.contract.types import ColumnType
 from preflight.errors import PreflightError
 from preflight.sql.quoting import quote_name, quote_text
-from preflight.sql.session import Session
+from preflight.sql.session import Session, reason_of
 
 Columns = Mapping[str, ColumnType]
 
 BATCH_ID = "_batch_id"
 LOCK_WAIT = "PREFLIGHT_LOCK_WAIT"
 _DEFAULT_LOCK_WAIT = 60.0
+
+
+class Unstorable(PreflightError):
+    """A value that meets the contract, and that this warehouse cannot hold."""
+
+    def __init__(self, reason: str, remedy: str) -> None:
+        super().__init__(f"{reason}. {remedy}")
+        self.reason, self.remedy = reason, remedy
 
 
 class Database(ABC):
@@ -95,6 +105,24 @@ class Database(ABC):
     def insert_values(self, table: TableName, rows: Sequence[Mapping[str, object]]) -> None:
         values = ", ".join(f"({literals(row.values())})" for row in rows)
         self.execute(f"insert into {self.name(table)} ({names(rows[0])}) values {values}")
+
+
+@contextmanager
+def explained(label: str) -> Iterator[None]:
+    """Whatever stops one batch is a PreflightError, so that other datasets go on."""
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise
+    except duckdb.OutOfMemoryException:
+        raise PreflightError(
+            f"{label} ran out of memory, so none of it was stored. Raise --memory-limit, or lower --threads."
+        ) from None
+    except (duckdb.Error, OSError) as error:
+        reason = (error.strerror or error) if isinstance(error, OSError) else reason_of(error)
+        raise PreflightError(
+            f"{label} could not be stored: {reason}. Check the file and its rights, and the room on the disks."
+        ) from error
 
 
 def literal(value: object) -> str:

@@ -1,5 +1,6 @@
 """A DuckDB file, attached to the run's own connection so that no row has to leave it."""
 
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -32,6 +33,8 @@ class DuckDatabase(Database):
         self.catalog = f"{stem}_db" if stem.lower() in _RESERVED_CATALOGS else stem
         if not create and not path.exists():
             raise NoWarehouse(f"The warehouse {path} is not there. `preflight load` makes it; or give --database.")
+        if not path.exists():
+            self._create(path)
         self._attach(path, read_only)
 
     def execute(self, sql: str) -> int:
@@ -94,6 +97,16 @@ class DuckDatabase(Database):
     def close(self) -> None:
         with suppress(duckdb.Error):  # What was committed is in the log; closing the session lets go of the file.
             self.session.execute(f"detach {quote_name(self.catalog)}")
+
+    def _create(self, path: Path) -> None:
+        """Whole or not at all: DuckDB never opens a file whose making was cut short. If this fails, it makes one."""
+        draft = path.resolve().with_name(f".preflight-{os.urandom(6).hex()}.part")
+        with suppress(duckdb.IOException, OSError):
+            try:
+                self.session.execute(f"attach {quote_text(str(draft))} as draft (type duckdb); detach draft")
+                os.link(draft, path.resolve())  # Unlike a rename, it leaves the file of a run that was first.
+            finally:
+                draft.unlink(missing_ok=True)
 
     def _attach(self, path: Path, read_only: bool) -> None:
         options = "type duckdb, read_only" if read_only else "type duckdb"

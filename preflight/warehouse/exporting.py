@@ -1,10 +1,9 @@
 """Held rows as a file to send to their owner, or the kept copy of a file that could not be read."""
 
-import shutil
 from pathlib import Path
 
 from preflight.contract.types import TEXT
-from preflight.readers.writing import _replacing, check_output_path, write_rows
+from preflight.readers.writing import check_output_path, write_copy, write_rows
 from preflight.warehouse.held import INTEGER, JSON, Selection
 from preflight.warehouse.history import count_held
 from preflight.warehouse.kept_files import restored
@@ -23,8 +22,7 @@ def write_selection(warehouse: Warehouse, selection: Selection, path: Path, *, i
     held = count_held(db, selection)
     if is_one_batch and [(each.has_file, each.rows) for each in held.values()] == [(True, 0)]:
         kept = restored(db, next(batch for batch in selection.batches if batch.batch_id in held))
-        with _replacing(path) as draft:
-            shutil.copyfile(kept.path, draft)
+        write_copy(path, kept.path)
         return None
     check_output_path(path)
     nothing = f"select {', '.join(f'null::varchar as {name}' for name in _COLUMNS)} limit 0"

@@ -41,8 +41,13 @@ def hold(db: Database, contract: Contract, batch: Batch, select: str) -> int:
     return int(db.value(f"select count(row_number) from {Selection([batch]).source(db)}")) if added else 0
 
 
+def drop_misread(db: Database, batch: Batch) -> None:
+    """For rows that were split wrongly, and are about to be held again as their kept file is now read."""
+    db.execute(f"delete from {Selection([batch]).source(db)} and row_number is not null")
+
+
 def set_status(db: Database, selection: Selection, status: str) -> int:
-    return db.execute(f"update {db.name(QUARANTINE)} set status = {literal(status)} where {selection.condition}")
+    return db.execute(f"update {db.name(QUARANTINE)} set {_becomes(literal(status))} where {selection.condition}")
 
 
 def settle(db: Database, batch: Batch, outcomes: str) -> None:
@@ -50,7 +55,7 @@ def settle(db: Database, batch: Batch, outcomes: str) -> None:
     table = db.name(QUARANTINE)
     with db.send({"_row": INTEGER, "_status": TEXT, "_reasons": TEXT}, outcomes) as sent:
         db.execute(
-            f"update {table} set status = _status, reasons = coalesce(_reasons::json, reasons) from {sent}"
+            f"update {table} set {_becomes('_status')}, reasons = coalesce(_reasons::json, reasons) from {sent}"
             f" where {Selection([batch]).condition} and row_number = _row"
             " and (_status <> 'held' or _reasons <> reasons::text)"
         )
@@ -67,7 +72,7 @@ def supersede(db: Database, batches: Sequence[Batch], by: str) -> None:
         f" where (batch_id in ({named}) or {attempts}) and batch_id <> {literal(by)}"
     )
     db.execute(
-        f"update {db.name(QUARANTINE)} set status = 'superseded' where status = 'held'"
+        f"update {db.name(QUARANTINE)} set {_becomes(literal('superseded'))} where status = 'held'"
         f" and batch_id in (select batch_id from {db.name(BATCHES)} where superseded_by = {literal(by)})"
     )
 
@@ -88,11 +93,14 @@ def discard(db: Database, selection: Selection, *, purge: bool) -> None:
     if not purge:
         set_status(db, held, "discarded")
         return
-    files = f"select batch_id from {selection.source(db)} and row_number is null"
-    db.execute(f"delete from {db.name(FILES)} where batch_id in ({files})")
     purged = {batch_id for (batch_id,) in db.rows(f"select distinct batch_id from {selection.source(db)}")}
+    db.execute(f"delete from {db.name(FILES)} where batch_id in ({literals(purged)})")  # A copy has those rows too.
     db.execute(f"delete from {selection.source(db)}")
     batches = [batch for batch in selection.batches if batch.batch_id in purged]
     details = read_details(db, batches)
     for batch in batches:  # Examples quote the rows' values.
         update_batch(db, batch, findings=[replace(f, examples=()) for f in details[batch.batch_id].findings])
+
+
+def _becomes(status: str) -> str:
+    return f"status = {status}, settled_at = case when {status} <> 'held' then now() end"

@@ -1,6 +1,7 @@
-"""Copies of files that could not be read, kept in the warehouse so that they share the batch's transaction."""
+"""Copies of files that were not read, or perhaps not rightly. They are in the warehouse, to share a transaction."""
 
 import base64
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,19 +13,33 @@ from preflight.warehouse.database import Database, literal, literals
 from preflight.warehouse.held import hold
 from preflight.warehouse.store import FILES
 
-_PART = 3 * 2**20
+_PART = 4 * 2**20
 
 
 def keep_file(db: Database, contract: Contract, batch: Batch, path: Path, findings: Sequence[Finding]) -> None:
     """One row of the quarantine, with no row number, stands for the file."""
-    with path.open("rb") as file:
-        for number, part in enumerate(iter(lambda: file.read(_PART), b"")):
-            content = base64.b64encode(part).decode()
-            db.insert_values(FILES, [{"batch_id": batch.batch_id, "part": number, "base64": content}])
-        record = literal({"file": batch.source, "bytes": file.tell(), "sha256": batch.digest})
+    keep_copy(db, batch, path)
+    record = literal({"file": batch.source, "bytes": path.stat().st_size, "sha256": batch.digest})
     reasons = literals(finding.label for finding in findings)
     row = f"select null::bigint as _row, [{reasons}] as reasons, {record} as record, 'held' as status"
     hold(db, contract, batch, row)
+
+
+def keep_copy(db: Database, batch: Batch, path: Path) -> None:
+    with path.open("rb") as file:
+        for number, part in enumerate(iter(lambda: file.read(_PART), b"")):
+            content = base64.b64encode(zlib.compress(part, 1)).decode()
+            db.insert_values(FILES, [{"batch_id": batch.batch_id, "part": number, "zlib_base64": content}])
+
+
+def may_be_misread(source: Source) -> bool:
+    """Whether `read:` has a say in how the file is split. Rows that were split wrongly are of no use to a replay."""
+    with source.path.open("rb") as file:
+        return not source.in_memory and file.read(4) != b"PAR1"
+
+
+def has_copy(db: Database, batch: Batch) -> bool:
+    return bool(db.rows(f"select 1 from {db.name(FILES)} where batch_id = {literal(batch.batch_id)} limit 1"))
 
 
 def restored(db: Database, batch: Batch) -> Source:
@@ -33,5 +48,5 @@ def restored(db: Database, batch: Batch) -> Source:
     parts = f"from {db.name(FILES)} where batch_id = {literal(batch.batch_id)}"
     with path.open("wb") as file:
         for number in range(db.value(f"select count(*) {parts}")):
-            file.write(base64.b64decode(db.value(f"select base64 {parts} and part = {number}")))
+            file.write(zlib.decompress(base64.b64decode(db.value(f"select zlib_base64 {parts} and part = {number}"))))
     return Source(batch.source, path)

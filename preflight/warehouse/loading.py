@@ -8,15 +8,16 @@ from preflight.checking.judgement import Judgement
 from preflight.checking.report import BatchReport
 from preflight.checking.run import Run
 from preflight.contract.model import Contract
-from preflight.errors import PreflightError
 from preflight.readers.source import Source
 from preflight.warehouse import arrival as arrivals
-from preflight.warehouse.accepted import write_accepted
+from preflight.warehouse.accepted import blocked_as_unstorable, require_count, write_accepted
 from preflight.warehouse.arrival import RESENT, Arrival, Succession
 from preflight.warehouse.batches import Batch, Details, add_batch, read_details, update_batch
+from preflight.warehouse.database import Unstorable
 from preflight.warehouse.held import hold, overtake_snapshots, supersede
-from preflight.warehouse.kept_files import keep_file
-from preflight.warehouse.notes import known_notes, stored_notes
+from preflight.warehouse.kept_files import keep_copy, keep_file, may_be_misread
+from preflight.warehouse.notes import known_notes, stored_notes, taken_out_notes
+from preflight.warehouse.outcomes import with_shift_accepted
 from preflight.warehouse.records import reading_of
 from preflight.warehouse.shape import Shape, table_key
 from preflight.warehouse.stored import Warehouse, flagged_columns
@@ -38,14 +39,15 @@ class Loader:
         Shape(db, self.contract).require_fit()
         waiting = [Arrival(source, self.run.project.root, session.scratch) for source in sources]
         earlier = self._earlier()
-        outdated = arrivals.outdated_count(self.contract, waiting, earlier)
+        outdated = arrivals.outdated(self.contract, waiting, earlier)
         has_news = False
-        for at, arrival in enumerate(waiting):
+        for arrival in waiting:
+            is_outdated = arrival in outdated
             with session.scope(), session.progress(arrival.source.label), arrival.watched():
                 # Most of a pattern's files are known, and to say so takes no lock.
-                report = None if self.replaces or self.accept_shift else self._if_known(arrival, earlier, at < outdated)
+                report = None if self.replaces or self.accept_shift else self._if_known(arrival, earlier, is_outdated)
                 if report is None:
-                    report, has_news = self._load_locked(arrival, at < outdated), True
+                    report, has_news = self._load_locked(arrival, is_outdated), True
                     earlier = self._earlier()
             yield report
         if not has_news:
@@ -90,36 +92,52 @@ class Loader:
         return BatchReport(self.contract, source.label, *stored, already_loaded=True, counts_for_exit=source.named)
 
     def _succession(self, arrival: Arrival, earlier: list[Batch], named: list[Batch]) -> Succession:
-        return arrivals.succession(self.contract, arrival.path, earlier, named, self.warehouse.options)
+        label, commands = arrival.source.label, self.warehouse.commands
+        return arrivals.succession(self.contract, label, arrival.path, earlier, named, commands)
 
     def _judge_and_store(
         self, arrival: Arrival, earlier: list[Batch], known: Batch | None, named: list[Batch]
     ) -> BatchReport:
-        db, source = self.warehouse.db, arrival.source
+        source = arrival.source
         if known and not named:
             named = arrivals.still_to_replace(known, earlier)
         after = self._succession(arrival, earlier, [*named, *([known] if known and known not in named else [])])
+        # The same content, blocked under another major, must not be replayed on top of this.
+        same = (b for b in earlier if b.digest == source.digest and b.verdict == "block" and b.superseded_by is None)
+        after.abandoned += [batch for batch in same if batch not in after.abandoned and batch not in after.replaced]
         without = [batch.digest for batch in after.replaced]
         judgement = self.run.judge(self.contract, source, without=without, use_history=not self.accept_shift)
+        if self.accept_shift:
+            judgement = with_shift_accepted(judgement)
         if after.resent:
             judgement = judgement.blocked_by(after.resent)
             self.run.forget(source)
-        report = judgement.report
         replaces = named[0].batch_id if named else None
+        try:
+            return self._commit(arrival, judgement, known, after, replaces)
+        except Unstorable as error:  # Held, so that it does not stand in the way of the next batch.
+            self.run.forget(source)
+            return self._commit(arrival, blocked_as_unstorable(judgement, error), known, after, replaces)
+
+    def _commit(
+        self, arrival: Arrival, judgement: Judgement, known: Batch | None, after: Succession, replaces: str | None
+    ) -> BatchReport:
+        db, report = self.warehouse.db, judgement.report
         if known and report.verdict == "block":  # Its rows are held already, and must not be held twice.
             arrival.require_unchanged()
             if known.verdict == "block":
+                replaces = known.replaces if replaces == known.batch_id else replaces
                 update_batch(db, known, findings=report.findings, replaces=replaces)
             unchanged = ("It is blocked, so the table is as it was.",)
             return replace(report, notes=unchanged, batch_id=known.batch_id, already_loaded=True)
         batch = self._new_batch(arrival, report, replaces)
         superseded = [*after.abandoned, *(after.replaced if report.verdict != "block" else ())]
         with db.transaction():
-            self._store(judgement, batch, source, after)
+            taken_out = self._store(judgement, batch, arrival.source, after)
             supersede(db, superseded, batch.batch_id)
             arrival.require_unchanged()
         notes = stored_notes(self.warehouse, batch, superseded, after.replaced, has_file=judgement.table is None)
-        return replace(report, notes=notes, batch_id=batch.batch_id)
+        return replace(report, notes=(*taken_out_notes(self.contract, taken_out), *notes), batch_id=batch.batch_id)
 
     def _new_batch(self, arrival: Arrival, report: BatchReport, replaces: str | None) -> Batch:
         contract, digest = self.contract, arrival.source.digest
@@ -141,24 +159,23 @@ class Loader:
             starts_baseline=self.accept_shift and report.verdict != "block",
         )
 
-    def _store(self, judgement: Judgement, batch: Batch, source: Source, after: Succession) -> None:
+    def _store(self, judgement: Judgement, batch: Batch, source: Source, after: Succession) -> int:
+        """Gives the number of rows that left the table."""
         db, contract, report = self.warehouse.db, self.contract, judgement.report
+        taken_out = 0
         if report.verdict != "block":
             replaced = [old.batch_id for old in after.replaced]
-            written = write_accepted(db, judgement, judgement.accepted_sql(), batch.batch_id, replaced=replaced)
-            _require_count(source, "accepted", written, report.rows.accepted)
+            written, taken_out = write_accepted(
+                db, judgement, judgement.accepted_sql(), batch.batch_id, replaced=replaced
+            )
+            require_count(source.label, "accepted", written, report.rows.accepted)
             overtake_snapshots(db, contract, self._earlier() if contract.write == "replace" else [])
         if judgement.table is None:
             keep_file(db, contract, batch, source.path, report.findings)
         else:
             held = hold(db, contract, batch, judgement.held_sql())
-            _require_count(source, "held", held, report.rows.held)
+            require_count(source.label, "held", held, report.rows.held)
+            if report.verdict == "block" and held and may_be_misread(source):
+                keep_copy(db, batch, source.path)
         add_batch(db, batch, Details(report.findings, judgement.profile, reading_of(judgement, self.run.params)))
-
-
-def _require_count(source: Source, part: str, written: int, judged: int) -> None:
-    if written != judged:
-        raise PreflightError(
-            f"{source.label} had {judged:,} {part} rows when it was judged and {written:,} when it was written, so none"
-            " was stored. Check that nothing writes to the file, and that no trigger on the table drops rows."
-        )
+        return taken_out

@@ -39,7 +39,7 @@ def locate(
     if target is not None:
         raise PreflightError("--database and --target both name a warehouse. Give one of them.")
     text = os.fspath(database)
-    if re.match(r"postgres(ql)?://|\s*(host|hostaddr|port|dbname|user|password|service)\s*=", text):
+    if re.search(r"^postgres(ql)?://|(^|\s)(host|hostaddr|port|dbname|user|password|service)\s*=", text):
         return PostgresLocation(url=text)
     return _duckdb_file(text, Path(), "--database")
 
@@ -47,7 +47,7 @@ def locate(
 def _duckdb_file(text: str, folder: Path, origin: str) -> Path:
     if not text or text.startswith(":memory:"):
         raise PreflightError(f"{origin} names no file, so nothing would be kept. {_GIVE_DATABASE}")
-    if "://" in text or re.match(r"(md|motherduck|ducklake|sqlite|mysql|postgres(ql)?):", text):
+    if "://" in text or re.match(r"(md|motherduck|ducklake|sqlite|mysql|postgres(ql)?):|[\w.-]{2,}:.*@", text):
         raise PreflightError(f"{origin} is neither a local DuckDB file nor a postgresql:// URL. {_GIVE_DATABASE}")
     return folder / Path(text).expanduser()
 

@@ -30,15 +30,22 @@ def known_notes(warehouse: Warehouse, contract: Contract, batch: Batch) -> tuple
     if batch.rows_accepted and not warehouse.db.columns(contract.table):
         notes.append(f"{contract.table} is not there. To load this file again, add --replaces {batch.batch_id}.")
     if batch.verdict in ("quarantine", "block") and count_held(warehouse.db, Selection([batch])):
+        notes += ["It was not judged again: a changed contract, --enforce and --param take effect in a replay."]
         notes += next_steps(warehouse, batch)
     return tuple(notes)
 
 
 def next_steps(warehouse: Warehouse, batch: Batch, what_is: str | None = None) -> list[str]:
     return [
-        f"{what_is or 'What was held is'} in quarantine: {warehouse.command('show', batch)}",
-        f"Once the contract allows it: {warehouse.command('replay', batch)}",
+        f"{what_is or 'What was held is'} in quarantine: {warehouse.commands.on('show', batch)}",
+        f"Once the contract allows it: {warehouse.commands.on('replay', batch)}",
     ]
+
+
+def taken_out_notes(contract: Contract, rows: int) -> list[str]:
+    """A merge keeps no earlier state of a row, so none can be put back."""
+    lacking = f"{plural(rows, 'row')} of the replaced batch, whose keys did not come again, left {contract.table}."
+    return [lacking] if rows and contract.write == "merge" else []
 
 
 def overtaken_note(rows: int, by: str) -> str:

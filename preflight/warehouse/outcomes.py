@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from preflight.checking.judgement import Judgement
-from preflight.contract.rules import Rule
+from preflight.contract.rules import Rule, Shift
 from preflight.contract.types import TEXT
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
 from preflight.warehouse.batches import Batch
-from preflight.warehouse.database import BATCH_ID, Database, literal, literals
+from preflight.warehouse.database import BATCH_ID, Database, literals
 from preflight.warehouse.held import INTEGER, Selection
 from preflight.warehouse.stored import Warehouse
 
@@ -36,8 +36,21 @@ def stored_rows(db: Database, batch: Batch) -> str:
     return f"select {cells} from ({db.fetch(columns, source)})"
 
 
-def reasons_then(session: Session, old: str | None) -> set[str]:
-    return {label for (label,) in session.rows(f"select distinct unnest(reasons) from ({old})")} if old else set()
+def reasons_then(session: Session, old: str) -> set[str]:
+    return {label for (label,) in session.rows(f"select distinct unnest(reasons) from ({old})")}
+
+
+def with_shift_accepted(judgement: Judgement) -> Judgement:
+    """`max_shift` was given no history on purpose, so its finding must not say that there is none."""
+    findings = tuple(
+        replace(
+            f, message=f"max_shift of {f.subject} did not run: --accept-shift takes this level as real", remedy=None
+        )
+        if f.check == "max_shift"
+        else f
+        for f in judgement.report.findings
+    )
+    return replace(judgement, report=replace(judgement.report, findings=findings))
 
 
 def blocked_if_unproven(judgement: Judgement, reasons: Collection[str]) -> Judgement:
@@ -58,11 +71,12 @@ def blocked_if_unproven(judgement: Judgement, reasons: Collection[str]) -> Judge
 def outcomes_of(
     warehouse: Warehouse, judgement: Judgement, batch: Batch, old: str | None, rows: Collection[int]
 ) -> Outcomes:
-    """With no `old` rows the batch is a kept file, and all of its rows are new."""
+    """With no `old` rows the batch was read from its kept file, and all of its rows are new."""
     session = warehouse.db.session
     total = judgement.report.rows.total
     old = old or f"select range + 1 as _row, 'held' as status, []::varchar[] as reasons from range({total})"
-    skipped = f"[{literals(rule.label for rule in _skipped_rules(judgement))}]::varchar[]"
+    holding = (rule for rule in _skipped_rules(judgement) if not isinstance(rule, Shift))  # It blocks, or is accepted.
+    skipped = f"[{literals(rule.label for rule in holding)}]::varchar[]"
     table = session.keep(
         "outcomes",
         f"""select _row, unproven <> [] and today.status is distinct from 'held' as is_unproven,
@@ -90,16 +104,17 @@ def _skipped_rules(judgement: Judgement) -> list[Rule]:
 
 
 def _overtaken(warehouse: Warehouse, judgement: Judgement, batch: Batch) -> str:
-    """A SELECT of the rows whose key a later batch has merged. Batch ids sort in the order of loading."""
+    """A SELECT of the rows whose key a later batch has merged."""
     contract = judgement.report.contract
     key, marks = contract.primary_key, judgement.scan.marks if judgement.scan else None
     if contract.write != "merge" or marks is None or not set(key) <= marks.kept.keys():
         return _NO_ROWS
+    later_ids = literals(b.batch_id for b in warehouse.batches(batch.dataset) if b.sequence > batch.sequence)
     keys = ", ".join(f"{marks.kept[name]} as {quote_name(name)}" for name in key)
     stored = warehouse.rows(contract, [*key, BATCH_ID], among=f"select {keys} from {marks.table}")
     if stored is None:
         return _NO_ROWS
     same = " and ".join(f"stored.{quote_name(name)} = own.{marks.kept[name]}" for name in key)
     own = f"select {marks.row} as _row, {', '.join(marks.kept[name] for name in key)} from {marks.table}"
-    later = f"select 1 from ({stored}) stored where {same} and stored.{BATCH_ID} > {literal(batch.batch_id)}"
+    later = f"select 1 from ({stored}) stored where {same} and stored.{BATCH_ID} in ({later_ids})"
     return f"select _row from ({own}) own where exists ({later})"

@@ -13,7 +13,7 @@ from preflight.readers.duck_types import contract_type
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session
-from preflight.warehouse.database import Columns, Database, literal, lock_wait, names, still_locked
+from preflight.warehouse.database import Columns, Database, Unstorable, literal, lock_wait, names, still_locked
 from preflight.warehouse.location import PostgresLocation
 from preflight.warehouse.postgres_connection import connect
 from preflight.warehouse.postgres_types import from_postgres, parse_postgres_type, postgres_type, to_postgres
@@ -140,7 +140,11 @@ class PostgresDatabase(Database):
         if not self.value(f"select {_MAY_MAKE_TEMPORARY_TABLES}"):
             return whole
         cells = ", ".join(f"try_cast({quote_name(name)} as {DUCKDB.type_name(kind)})" for name, kind in keys.items())
-        sent = self._temporary(keys, f"select distinct {cells} from ({among})")
+        texts = ", ".join(quote_name(name) for name, kind in keys.items() if kind.family == "text") or "''"
+        # No stored key has a NUL in it, and one could not be sent.
+        sent = self._temporary(
+            keys, f"select distinct {cells} from ({among}) where not contains(concat({texts}), chr(0))"
+        )
         found = f"select * from {whole} where ({names(keys)}) in (select * from {sent})"
         has_null = " or ".join(f"{quote_name(name)} is null" for name in keys)
         if self.rows(f"select 1 from {sent} where {has_null} limit 1"):
@@ -164,9 +168,15 @@ class PostgresDatabase(Database):
         # In a table of one column, a row of `\.` would end the data; every table but that of keys has two.
         with self._explained(), self._connection.cursor() as cursor:
             command = f"copy {table} ({names(columns)}) from stdin (format csv)".encode()
-            with cursor.copy(command) as copy, csv_chunks(self.session, rows, quote_all=len(columns) == 1) as chunks:
-                for chunk in chunks:
-                    copy.write(chunk)
+            try:
+                with (
+                    cursor.copy(command) as copy,
+                    csv_chunks(self.session, rows, quote_all=len(columns) == 1) as chunks,
+                ):
+                    for chunk in chunks:
+                        copy.write(chunk)
+            except psycopg.DataError as error:
+                raise _unstorable(error) from None
             return cursor.rowcount
 
     def _lock(self, name: str) -> None:
@@ -191,14 +201,23 @@ class PostgresDatabase(Database):
         except psycopg.errors.LockNotAvailable:
             raise still_locked(f"A table in {self.label}", "another transaction", self._wait) from None
         except psycopg.Error as error:
-            said = error.diag.message_primary or str(error).partition("\n")[0]
-            reason = "; ".join(filter(None, (said, error.diag.message_detail))).rstrip(".")
+            reason = _reason(error)
             raise PreflightError(f"{self.label} refused a statement: {reason}.{_remedy(error, reason)}") from None
 
 
-def _remedy(error: psycopg.Error, reason: str) -> str:
+def _reason(error: psycopg.Error) -> str:
+    said = error.diag.message_primary or str(error).partition("\n")[0]
+    return "; ".join(filter(None, (said, error.diag.message_detail))).rstrip(".")
+
+
+def _unstorable(error: psycopg.DataError) -> Unstorable:
+    reason, remedy = _reason(error), "Add a rule that holds such rows, or discard them"
     if "0x00" in reason or "\\u0000" in reason:
-        return r" It cannot store a NUL character: hold such rows with `pattern: '[^\x00]*'` on the column."
+        reason, remedy = "it has a NUL character", r"Hold such rows with `pattern: '[^\x00]*'` on the text column"
+    return Unstorable(f"PostgreSQL cannot store a value: {reason}", f"{remedy}, then replay the batch.")
+
+
+def _remedy(error: psycopg.Error, reason: str) -> str:
     if "used by a view" in reason:
         return " Drop that view, run this again, and let dbt make the view anew."
     if isinstance(error, psycopg.errors.InsufficientPrivilege):

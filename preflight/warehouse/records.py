@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from preflight.checking.judgement import Judgement
+from preflight.contract.model import Contract
 from preflight.contract.types import ColumnType
 from preflight.readers.table import Field, RawTable
 from preflight.sql.quoting import quote_text
@@ -19,9 +20,15 @@ def reading_of(judgement: Judgement, params: Mapping[str, object]) -> dict[str, 
     fields = judgement.table.fields if judgement.table else ()
     return {
         "fields": [field._asdict() | {"type": field.type and field.type._asdict()} for field in fields],
+        "read": splitting_of(judgement.report.contract),
         "spellings": judgement.spellings,
         "params": {name: str(params[name]) for name in judgement.report.contract.params if name in params},
     }
+
+
+def splitting_of(contract: Contract) -> dict[str, Any]:
+    """The part of `read:` that turns a file into rows. The rest is applied to the rows, in a replay too."""
+    return {key: getattr(contract.read, key) for key in ("format", "delimiter", "encoding", "skip_rows", "sheet")}
 
 
 def fields_of(reading: Mapping[str, Any]) -> list[Field]:

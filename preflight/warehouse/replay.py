@@ -12,14 +12,23 @@ from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.readers.source import Source
 from preflight.warehouse import arrival as arrivals
-from preflight.warehouse.accepted import write_accepted
+from preflight.warehouse.accepted import blocked_as_unstorable, require_count, write_accepted
+from preflight.warehouse.arrival import Succession
 from preflight.warehouse.batches import Batch, Details, read_details, update_batch
-from preflight.warehouse.held import Selection, hold, overtake_snapshots, set_status, settle, supersede
+from preflight.warehouse.database import Unstorable, explained
+from preflight.warehouse.held import Selection, drop_misread, hold, overtake_snapshots, set_status, settle, supersede
 from preflight.warehouse.history import Held, count_held
-from preflight.warehouse.kept_files import restored
-from preflight.warehouse.notes import next_steps, overtaken_note
-from preflight.warehouse.outcomes import Outcomes, blocked_if_unproven, outcomes_of, reasons_then, stored_rows
-from preflight.warehouse.records import fields_of, reading_of, rebuild
+from preflight.warehouse.kept_files import has_copy, restored
+from preflight.warehouse.notes import next_steps, overtaken_note, taken_out_notes
+from preflight.warehouse.outcomes import (
+    Outcomes,
+    blocked_if_unproven,
+    outcomes_of,
+    reasons_then,
+    stored_rows,
+    with_shift_accepted,
+)
+from preflight.warehouse.records import fields_of, reading_of, rebuild, splitting_of
 from preflight.warehouse.shape import Shape
 from preflight.warehouse.stored import Warehouse
 
@@ -49,36 +58,64 @@ class Replayer:
                 notes = (overtaken_note(held.rows, f"the later snapshot {current.source}"),)
                 return BatchReport(contract, batch.source, "pass", Rows(), notes=notes, batch_id=batch_id)
             Shape(db, contract).require_fit()
-            with db.session.progress(batch.source):
+            with db.session.progress(batch.source), explained(batch.source):
                 return self._replay(batch, held, [each for each in batches if each.sequence < batch.sequence])
 
     def _replay(self, batch: Batch, held: Held, earlier: list[Batch]) -> BatchReport:
-        db, contract = self.warehouse.db, self.contract
+        db = self.warehouse.db
         details = read_details(db, [batch])[batch.batch_id]
         after = self._succession(batch, earlier)
+        old = None if held.has_file or self._was_misread(batch, details) else stored_rows(db, batch)
+        judgement = self._judge(batch, details, old, after, reasons_then(db.session, old) if old else held.reasons)
+        try:
+            return self._commit(batch, details, judgement, old, after, earlier)
+        except Unstorable as error:
+            return self._commit(batch, details, blocked_as_unstorable(judgement, error), old, after, earlier)
+
+    def _was_misread(self, batch: Batch, details: Details) -> bool:
+        """Whether to go back to a blocked batch's file. Once rows are picked by number, the numbers must stay."""
+        if batch.verdict != "block" or details.reading["read"] == splitting_of(self.contract):
+            return False
+        is_untouched = count_held(self.warehouse.db, Selection([batch]))[batch.batch_id].rows == batch.rows_total
+        return is_untouched and not self.rows and has_copy(self.warehouse.db, batch)
+
+    def _judge(
+        self, batch: Batch, details: Details, old: str | None, after: Succession, reasons: Collection[str]
+    ) -> Judgement:
+        """Of the `old` rows, or else of the kept file. `reasons` are what held them."""
+        db, contract = self.warehouse.db, self.contract
+        if contract.write == "replace" and batch.verdict != "block":
+            contract = replace(contract, write="append")  # These rows join their snapshot, whose keys count.
         run = self.new_run(batch.loaded_at, details.reading["params"])
-        without = [old.digest for old in after.replaced]
-        if held.has_file:
-            source, old = restored(db, batch), None
-            judgement = run.judge(contract, source, without=without, use_history=not self.accept_shift)
-        else:
-            old = stored_rows(db, batch)
+        without = [replaced.digest for replaced in after.replaced]
+        table = partial = None
+        if old is not None:
+            table = rebuild(db.session, fields_of(details.reading), old)
             # Where every row is at hand, its spellings are found afresh, as those of a new file would be.
             is_whole = not batch.rows_accepted and not batch.rows_discarded
-            judgement = run.judge(
-                contract,
-                Source(batch.source, Path(batch.source)),
-                table=rebuild(db.session, fields_of(details.reading), old),
-                without=without,
-                partial=Partial(
-                    batch.rows_total - batch.rows_discarded, {} if is_whole else details.reading["spellings"]
-                ),
-                use_history=not self.accept_shift,
-            )
-        judgement = blocked_if_unproven(judgement, reasons_then(db.session, old))
-        if after.resent:
-            judgement = judgement.blocked_by(after.resent)
-        if judgement.table is None or (held.has_file and judgement.report.verdict == "block"):
+            partial = Partial(batch.rows_total - batch.rows_discarded, {} if is_whole else details.reading["spellings"])
+        source = restored(db, batch) if old is None else Source(batch.source, Path(batch.source))
+        judgement = run.judge(
+            contract, source, table=table, without=without, partial=partial, use_history=not self.accept_shift
+        )
+        judgement = replace(judgement, report=replace(judgement.report, contract=self.contract))
+        if self.accept_shift:
+            judgement = with_shift_accepted(judgement)
+            reasons = {reason for reason in reasons if not reason.startswith("max_shift:")}
+        judgement = blocked_if_unproven(judgement, reasons)
+        return judgement.blocked_by(after.resent) if after.resent else judgement
+
+    def _commit(
+        self,
+        batch: Batch,
+        details: Details,
+        judgement: Judgement,
+        old: str | None,
+        after: Succession,
+        earlier: list[Batch],
+    ) -> BatchReport:
+        db = self.warehouse.db
+        if judgement.table is None or (old is None and judgement.report.verdict == "block"):
             # The copy stays as it is, for a `read:` that does better.
             update_batch(db, batch, findings=judgement.report.findings)
             return replace(judgement.report, batch_id=batch.batch_id)
@@ -88,12 +125,12 @@ class Replayer:
                 batch = self._unpack(batch, judgement, details)
             return self._store(batch, details, judgement, outcomes, after.replaced, earlier)
 
-    def _succession(self, batch: Batch, earlier: list[Batch]) -> arrivals.Succession:
+    def _succession(self, batch: Batch, earlier: list[Batch]) -> Succession:
         """A blocked batch has yet to take the place of what it corrects."""
         if batch.verdict != "block":
-            return arrivals.Succession()
+            return Succession()
         named = arrivals.still_to_replace(batch, earlier)
-        after = arrivals.succession(self.contract, batch.path, earlier, named, self.warehouse.options)
+        after = arrivals.succession(self.contract, batch.source, batch.path, earlier, named, self.warehouse.commands)
         if self.rows and (after.replaced or self.contract.write == "replace"):
             raise PreflightError(
                 f"Batch {batch.batch_id} takes the place of earlier rows, so it is released as a whole. Leave out"
@@ -104,6 +141,7 @@ class Replayer:
     def _unpack(self, batch: Batch, judgement: Judgement, details: Details) -> Batch:
         """A kept file that can now be read becomes held rows, as those of any blocked batch are."""
         db, total = self.warehouse.db, judgement.report.rows.total
+        drop_misread(db, batch)
         set_status(db, Selection([batch]), "released")
         hold(db, self.contract, batch, judgement.blocked_by(Finding("unreadable", None, "block", "")).held_sql())
         update_batch(
@@ -125,10 +163,14 @@ class Replayer:
         notes = [overtaken_note(outcomes.superseded, "later rows with the same key")] if outcomes.superseded else []
         if not is_blocked and (outcomes.released or was_blocked):
             old_ids = [old.batch_id for old in replaced]
-            write_accepted(db, judgement, outcomes.accepted_sql, batch.batch_id, replaced=old_ids, is_whole=was_blocked)
+            written, taken_out = write_accepted(
+                db, judgement, outcomes.accepted_sql, batch.batch_id, replaced=old_ids, is_whole=was_blocked
+            )
+            require_count(batch.source, "released", written, outcomes.released)
             supersede(db, replaced, batch.batch_id)
             overtake_snapshots(db, self.contract, earlier)
             notes += [f"It supersedes batch {old_id}." for old_id in old_ids]
+            notes += taken_out_notes(self.contract, taken_out)
         settle(db, batch, outcomes.sql)
         left = batch.rows_held - outcomes.released
         good = min(report.rows.good_held, outcomes.held)

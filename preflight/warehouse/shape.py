@@ -1,11 +1,13 @@
 """A contract's table, kept in step with the contract: columns are added and types widened, and nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from preflight.contract.model import Column, Contract
 from preflight.contract.types import TEXT, ColumnType
 from preflight.errors import PreflightError
+from preflight.sql.convert import convert
+from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.warehouse.database import BATCH_ID, Columns, Database, literal
 from preflight.warehouse.store import COLUMNS, SCHEMA
@@ -52,6 +54,7 @@ class Shape:
         wanted = {column.name: _as_stored(column.type) for column in self._contract.columns}
         wanted |= {name: self._evolved_type(name, _as_stored(kind)) for name, kind in evolved.items()}
         wanted[BATCH_ID] = TEXT
+        new_names = [name for name in evolved if self.stored(name) is None]
         if not self.exists:
             self._db.create_table(self._contract.table, wanted)
             self._stored = {name.lower(): (name, kind) for name, kind in wanted.items()}
@@ -63,7 +66,7 @@ class Shape:
             known = self._recorded.get(old.name.lower())
             if new and (new in added or known is None or known.replaced_by != new):
                 self._backfill(old.name, new)
-        self._record(evolved)
+        self._record(new_names)
 
     def _unfit_names(self) -> Iterator[str]:
         table, db = self._contract.table, self._db
@@ -115,6 +118,11 @@ class Shape:
         _, found = self.stored(name) or (name, kind)
         if _widens(kind, found):
             return found
+        if self._recorded.get(name.lower(), Recorded("own")).origin != "evolved":
+            raise PreflightError(
+                f"{name} is stored in {self._contract.table} as {found}, and has come as {kind}. The contract does not"
+                " declare it and `evolve` did not add it, so its type stays. Declare it, or do not evolve."
+            )
         return kind if _widens(found, kind) else TEXT
 
     def _add_or_widen(self, name: str, kind: ColumnType) -> None:
@@ -133,19 +141,23 @@ class Shape:
     def _backfill(self, old_name: str, new_name: str) -> None:
         (old_name, old_type), (new_name, new_type) = self._stored[old_name.lower()], self._stored[new_name.lower()]
         old, new = quote_name(old_name), quote_name(new_name)
-        value = _converted(old, old_type, self._db.type_name(new_type))
-        unfilled = f"{new} is null and {old} is not null"
-        changes = f"{_converted(value, new_type, self._db.type_name(old_type))} <> {old}"
-        if not _widens(old_type, new_type) and self._db.rows(
-            f"select 1 from {self._table} where {unfilled} and {changes} limit 1"
-        ):
+        db, unfilled = self._db, f"{new} is null and {old} is not null"
+        if _widens(old_type, new_type):
+            value = _converted(old, old_type, db.type_name(new_type))
+            db.execute(f"update {self._table} set {new} = {value} where {unfilled}")
+            return
+        # Each value is converted here, as a batch's would be, since a warehouse's own cast may round.
+        values = db.fetch({old_name: old_type}, f"(select distinct {old} from {self._table} where {unfilled}) old")
+        pairs = f"select {old} as _old, {convert(DUCKDB, old, old_type, new_type).value} as _new from ({values})"
+        if db.session.rows(f"select 1 from ({pairs}) where _new is null limit 1"):
             raise PreflightError(
                 f"{new_name} in {self._contract.table} cannot be filled from {old_name}: not all of its values are"
                 f" exactly {new_type}. Give {new_name} a wider type, or add and fill that column yourself."
             )
-        self._db.execute(f"update {self._table} set {new} = {value} where {unfilled}")
+        with db.send({"_old": old_type, "_new": new_type}, pairs) as sent:
+            db.execute(f"update {self._table} set {new} = _new from {sent} where {unfilled} and {old} = _old")
 
-    def _record(self, evolved: Columns) -> None:
+    def _record(self, evolved: Iterable[str]) -> None:
         now = {name.lower(): Recorded("evolved") for name in evolved} | self._recorded
         for column in self._contract.columns:
             key, leaving = column.name.lower(), column.deprecated

@@ -22,8 +22,8 @@ _FIRST_TABLES = {
         starts_baseline boolean not null, reading json not null""",
     QUARANTINE: """batch_id text not null, dataset text not null, version text not null, owner text not null,
         system text, source text not null, row_number bigint, reasons json not null, record json not null,
-        status text not null, held_at timestamptz not null""",
-    FILES: "batch_id text not null, part integer not null, base64 text not null",
+        status text not null, held_at timestamptz not null, settled_at timestamptz""",
+    FILES: "batch_id text not null, part integer not null, zlib_base64 text not null",
     COLUMNS: "table_name text not null, column_name text not null, origin text not null, unit text, replaced_by text",
 }
 

@@ -10,6 +10,7 @@ from preflight.contract.types import NUMBERS, TEXT, ColumnType
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.warehouse.batches import Batch, Details, read_batches, read_details
+from preflight.warehouse.commands import Commands
 from preflight.warehouse.database import BATCH_ID, Database, literal, literals
 from preflight.warehouse.store import BATCHES
 
@@ -21,7 +22,7 @@ _BATCHES_IN_HISTORY = 100  # Enough to find recent ones that have a column, past
 class Warehouse:
     db: Database
     has_store: bool
-    options: str = ""  # what a command needs to reach this warehouse again
+    commands: Commands
 
     def batches(self, dataset: str | None = None) -> list[Batch]:
         return read_batches(self.db, dataset) if self.has_store else []
@@ -35,10 +36,6 @@ class Warehouse:
 
     def locked(self, dataset: str) -> AbstractContextManager[None]:
         return self.db.locked(f"the dataset {dataset}")
-
-    def command(self, verb: str, batch: Batch, contract: str | None = None) -> str:
-        """The quarantine command for one batch, ready to paste."""
-        return f"preflight quarantine {verb} {contract or batch.dataset} --batch {batch.batch_id}{self.options}"
 
     def rows(
         self, contract: Contract, columns: Sequence[str], *, among: str | None = None, without: Collection[str] = ()

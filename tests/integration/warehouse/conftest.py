@@ -1,5 +1,6 @@
 """A test that takes `site` runs on both warehouses."""
 
+import os
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ class Site:
     def __init__(self, project, database):
         self.project, self.database = project, database
         self.write, self.contract, self.root = project.write, project.contract, project.root
+        self.started = []
 
     @property
     def is_postgres(self):
@@ -34,17 +36,38 @@ class Site:
 
     def start(self, command, program=("-m", "preflight")):
         arguments = [sys.executable, *program, *command.split(), "--database", self.database]
-        return subprocess.Popen(arguments, cwd=self.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        (self.root / "tmp").mkdir(exist_ok=True)  # A run that is killed leaves its scratch folder.
+        env = os.environ | {"TMPDIR": str(self.root / "tmp")}
+        self.started.append(subprocess.Popen(arguments, cwd=self.root, env=env, text=True, **pipes))
+        return self.started[-1]
 
-    def sql(self, statement):
+    def stop_all(self):
+        for process in self.started:
+            with process:
+                process.kill()
+
+    def connect(self):
         if self.is_postgres:
             import psycopg
 
-            with psycopg.connect(self.database, autocommit=True) as connection:
-                cursor = connection.execute(statement)
-                return cursor.fetchall() if cursor.description else []
-        with duckdb.connect(self.root / self.database) as connection:
-            return connection.execute(statement).fetchall()
+            return psycopg.connect(self.database, autocommit=True)
+        return duckdb.connect(self.root / self.database)
+
+    def sql(self, statement):
+        with self.connect() as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+    def contents(self, *selects):
+        """The rows of each SELECT, sorted; none for a table that is not there."""
+        with self.connect() as connection:
+            found = connection.execute("select table_schema || '.' || table_name from information_schema.tables")
+            tables = {name for (name,) in found.fetchall()}
+            return [
+                sorted(connection.execute(select).fetchall(), key=repr) if select.split()[-1] in tables else []
+                for select in selects
+            ]
 
     def statuses(self):
         return dict(self.sql("select status, count(*) from _preflight.quarantine group by 1"))
@@ -64,10 +87,17 @@ def server():
 @pytest.fixture(params=["duckdb", pytest.param("postgres", marks=pytest.mark.postgres)])
 def site(request, project):
     is_file = request.param == "duckdb"
-    return Site(project, "w.duckdb" if is_file else request.getfixturevalue("server").new_database().url)
+    site = Site(project, "w.duckdb" if is_file else request.getfixturevalue("server").new_database().url)
+    yield site
+    site.stop_all()
 
 
 @pytest.fixture
 def duck(project):
     """For what no warehouse has a part in."""
     return Site(project, "w.duckdb")
+
+
+@pytest.fixture
+def postgres(project, server):
+    return Site(project, server.new_database().url)

@@ -21,7 +21,7 @@ def test_a_record_is_read_again_exactly_as_it_first_was(project):
     duckdb.sql("""
         select 12345678901234567.89::decimal(38,2) a, 'nan'::double b, 0.1::float c, '\\x00\\xFF"1'::blob d,
             '2026-01-01 00:00:00.123456789'::timestamp_ns e, [1.10::decimal(30,20), null] f, {'x': ['inf'::double]} g,
-            map {1: 'a2'} h, '{"n": 1.10}'::json i, 18446744073709551615::ubigint j, uuid() k, interval 3 day l,
+            map {1: 'a2'} h, '{"n":1.10}'::json i, 18446744073709551615::ubigint j, uuid() k, interval 3 day l,
             '2026-01-01 00:00:00+02'::timestamptz m, 'null' n, null::int o, true p, 1e-320::double q
     """).write_parquet("a.parquet")
     for name in ("a.jsonl", "a.csv", "a.parquet"):

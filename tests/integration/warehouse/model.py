@@ -1,0 +1,127 @@
+"""What load, replay and discard mean, in plain Python, for a contract with a key `id` and a capped column `n`."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    id: int
+    n: int | str  # text is a bad value
+    tag: str  # tells it from every other row
+
+
+@dataclass(eq=False)
+class Batch:
+    name: str
+    heading: str  # what its file calls `n`
+    rows: list[Row]
+    replaces: "Batch | None" = None
+    statuses: dict[Row, str] = field(default_factory=dict)  # of the rows in the quarantine
+    accepted: int = 0
+    is_blocked: bool = True
+    was_resent: bool = False
+    heir: "Batch | None" = None
+    id: str = ""
+
+    def having(self, *statuses):
+        return [row for row in self.rows if self.statuses.get(row) in statuses]
+
+    def mark(self, rows, status):
+        self.statuses |= dict.fromkeys(rows, status)
+
+
+@dataclass
+class Model:
+    write: str
+    on_resend: str
+    most: int = 5
+    has_alias: bool = False
+    limit: int = 100  # percent
+    batches: list[Batch] = field(default_factory=list)
+    table: dict[Row, Batch] = field(default_factory=dict)
+
+    @property
+    def snapshot(self):
+        return next((batch for batch in reversed(self.batches) if not batch.is_blocked), None)
+
+    def is_known(self, batch):
+        is_latest = self.snapshot is None or self.batches.index(batch) >= self.batches.index(self.snapshot)
+        return self.write != "replace" or is_latest or batch.heir is not None
+
+    def load(self, batch):
+        abandoned, replaced, batch.was_resent = self._succession(batch, self.batches)
+        self.batches.append(batch)
+        batch.mark(batch.rows, "held")
+        self._supersede(abandoned, batch)
+        bad = self._bad_rows(batch, batch.rows, replaced)
+        if bad is not None and not batch.was_resent:
+            good = [row for row in batch.rows if row not in bad]
+            self._accept(batch, good, replaced)
+            batch.statuses = dict.fromkeys(bad, "held")
+
+    def replay(self, batch):
+        if not batch.having("held"):
+            return
+        place = self.batches.index(batch)
+        _, replaced, is_resent = self._succession(batch, self.batches[:place]) if batch.is_blocked else ([], [], False)
+        bad = self._bad_rows(batch, batch.having("held", "superseded"), replaced)
+        if self.write == "merge":
+            later = {row.id for row, writer in self.table.items() if self.batches.index(writer) > place}
+            batch.mark([row for row in batch.having("held") if row.id in later], "superseded")
+        if bad is not None and not is_resent:
+            good = [row for row in batch.having("held") if row not in bad]
+            self._accept(batch, good, replaced)
+            batch.mark(good, "released")
+
+    def _bad_rows(self, batch, rows, replaced):
+        """None if the batch blocks."""
+        if batch.heading != "n" and not self.has_alias:
+            return None
+        keys = Counter(row.id for row in rows)
+        if self.write == "append" or (self.write == "replace" and not batch.is_blocked):
+            keys.update(row.id for row, writer in self.table.items() if writer not in replaced)
+        bad = [row for row in rows if keys[row.id] > 1 or isinstance(row.n, str) or row.n > self.most]
+        total = len(batch.rows) - len(batch.having("discarded"))
+        return None if len(bad) * 100 > self.limit * total else bad
+
+    def _accept(self, batch, rows, replaced):
+        if self.write == "replace" and batch.is_blocked:
+            self.table = {}
+            for earlier in self.batches[: self.batches.index(batch)]:
+                earlier.mark(earlier.having("held"), "superseded")
+        merged = {row.id for row in rows} if self.write == "merge" else ()
+        self.table = {row: by for row, by in self.table.items() if by not in replaced and row.id not in merged}
+        self.table |= dict.fromkeys(rows, batch)
+        self._supersede(replaced, batch)
+        batch.accepted += len(rows)
+        batch.is_blocked = False
+
+    def _succession(self, batch, earlier):
+        """Those that give way in any case, those that do if the batch loads, and whether it is resent."""
+        named = [batch.replaces] if batch.replaces and not batch.replaces.heir else []
+        if self.write == "replace" or (self.write, self.on_resend) == ("merge", "block") or self.on_resend == "append":
+            return [], named, False
+        namesakes = _standing(batch.name, earlier)
+        loaded = [old for old in namesakes if old.accepted]
+        abandoned = [old for old in namesakes if not old.accepted and old not in named]
+        replaced = named + [old for one in named for old in _standing(one.name, earlier) if not old.accepted]
+        if self.on_resend == "replace":
+            return abandoned, replaced + loaded, False
+        return abandoned, replaced, bool(loaded) and not set(loaded) & set(named)
+
+    def _supersede(self, batches, heir):
+        attempts = [old for old in self.batches if old.replaces in batches and old.is_blocked and not old.heir]
+        for old in {*batches, *attempts} - {heir}:
+            old.heir = heir
+            old.mark(old.having("held"), "superseded")
+
+
+def _standing(name, batches):
+    found = set()
+    for batch in batches:
+        if batch.name == name:
+            while batch.heir:
+                batch = batch.heir
+            found.add(batch)
+    return [batch for batch in batches if batch in found]
