@@ -1,6 +1,7 @@
 """Runs a contract's ODCS quality queries on one batch."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -59,7 +60,9 @@ def _measured(session: Session, query: str, batch_sql: str) -> Decimal:
     try:
         rows = session.rows(f"with {BATCH} as ({batch_sql}) select * from ({query}) limit 2")
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-        raise ValueError(f"cannot run: {reason_of(error)}.") from None
+        if column := re.search(r'Referenced column "(.*?)" not found', reason := reason_of(error)):
+            reason = f"{column[1]} is not a declared column of this batch"
+        raise ValueError(f"cannot run: {reason.rstrip('.!')}.") from None
     match rows:
         case [(int() | Decimal() as number,)]:
             return Decimal(number)

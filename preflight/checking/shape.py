@@ -79,7 +79,7 @@ def _naming(contract: Contract, scan: Scan, column: Column, match: Match) -> Ite
 
 def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> Iterator[Finding]:
     field, at = scan.layout.fields[match.field], column.position_of("type")
-    if field.type is None or column.type.is_met_by(field.type):
+    if field.type is None or column.takes(field.type):
         return
     found = field.sql_type.lower() if field.type.family == "other" else field.type
     message = f"{column.name} is {found}, not {column.type}"

@@ -95,6 +95,11 @@ class Column:
     meta: Any = field(default=None, hash=False)
     position: Position = field(default=NOWHERE, compare=False)
     key_positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)
+    takes_families: tuple[str, ...] = field(default=(), compare=False)  # where ODCS leaves the type open
+
+    def takes(self, found: ColumnType) -> bool:
+        """Whether a typed source's column has the type that is asked for."""
+        return self.type.is_met_by(found) or found.family in self.takes_families
 
     def position_of(self, key: str) -> Position:
         return self.key_positions.get(key, self.position)

@@ -1,4 +1,5 @@
 import duckdb
+import pytest
 
 ODCS = """\
 apiVersion: v3.1.0
@@ -59,3 +60,21 @@ def test_the_gate_sees_a_change(project):
     project.write({"old.yaml": ODCS, "new.yaml": ODCS.replace("mustBeLessThan: 3", "mustBeLessThan: 2")})
     assert project.run("diff old.yaml old.yaml").code == 0
     assert project.run("diff old.yaml new.yaml").code == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "value", "verdict"),
+    [
+        ("logicalType: number", "19.99::decimal(10,2)", "pass"),
+        ("logicalType: number", "7::bigint", "pass"),
+        ("logicalType: number", "9007199254740993", "block"),
+        ("logicalType: number", "'7'", "block"),
+        ("logicalType: number, physicalType: double", "7::bigint", "block"),
+        ("required: true", "date '2026-01-01'", "pass"),
+    ],
+)
+def test_a_type_that_is_left_open_takes_any_typed_column_that_it_could_mean(project, typed, value, verdict):
+    heading = "apiVersion: v3.1.0\nkind: DataContract\nid: x\nversion: 1.0.0\n"
+    project.write({"t.yaml": f"{heading}schema: [{{name: t, properties: [{{name: a, {typed}}}]}}]"})
+    duckdb.sql(f"select {value} as a").write_parquet("a.parquet")
+    assert project.json("load t.yaml a.parquet --database w.duckdb")["verdict"] == verdict

@@ -46,7 +46,10 @@ def skipped(contract):
         ("logicalType: number, physicalType: 'DECIMAL(10, 2)'", "type: 'numeric(10,2)'"),
         ("logicalType: number, physicalType: int4", "type: int32"),
         ("logicalType: integer, physicalType: varchar", "type: integer"),
-        ("logicalType: integer, physicalType: 'NUMBER(38,0)'", "type: integer"),
+        ("logicalType: integer, physicalType: 'NUMBER(38,0)'", "type: 'numeric(38,0)'"),
+        ("logicalType: string, physicalType: date", "type: date"),
+        ("logicalType: date, logicalTypeOptions: {format: d.M.yyyy H:mm}", "type: timestamp, format: '%d.%m.%Y %H:%M'"),
+        ("quality: [{metric: nullValues, mustBeLessThan: 5, unit: '%'}]", "type: text, required: {tolerance: <5%}"),
         ("logicalType: integer, logicalTypeOptions: {format: u8, maximum: 9}", "type: integer, min: 0, max: 9"),
         ("logicalType: string, physicalType: 'varchar[12]'", "type: varchar(12)"),
         ("logicalType: string, physicalType: 'varchar[2147483647]'", "type: text"),
@@ -101,6 +104,15 @@ def test_a_property_means_what_the_native_column_does(odcs, ours):
 )
 def test_what_cannot_be_enforced_is_kept_by_name(odcs, label):
     assert skipped(one(f"{{name: a, {odcs}}}")) == [label]
+
+
+def test_quality_at_the_top_of_the_file_is_not_dropped():
+    assert skipped(one("{name: a}", top="quality: [{metric: rowCount, mustBe: 5}]")) == ["quality"]
+
+
+def test_a_query_may_qualify_the_object():
+    query = "[{type: sql, query: 'select count(*) from {schema}.${table}', mustBe: 0}]"
+    assert one("{name: a}", quality=query).declared_rules[0].sql == 'select count(*) from "t"'
 
 
 def test_two_tiers_of_one_rule_are_both_kept():

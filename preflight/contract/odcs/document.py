@@ -14,6 +14,7 @@ from preflight.contract.odcs.properties import properties_of, read_properties
 from preflight.contract.odcs.quality import read_quality
 from preflight.contract.odcs.relationships import read_relationships
 from preflight.contract.odcs.service import read_service_levels
+from preflight.contract.odcs.types import open_families
 from preflight.contract.parse import parse_contract
 from preflight.contract.parse_columns import parse_column
 from preflight.contract.problems import Problem
@@ -50,6 +51,9 @@ def parse_odcs(node: Node, defaults: Sequence[Node], problems: list[Problem]) ->
         read_properties(dataset)
         read_quality(dataset, None)
         read_service_levels(document, dataset, datasets)
+        for key in (key for key in ("quality", "relationships") if document.get(key)):
+            reason = f"the {key} at the top of the file cannot be checked: it belongs on an object or a property."
+            dataset.skip(key, None, reason, document.position_of(key))
     for dataset in datasets:
         read_relationships(dataset, datasets)
     return [_contract(document, dataset, defaults) for dataset in datasets]
@@ -83,7 +87,9 @@ def _contract(document: Fields, dataset: Dataset, defaults: Sequence[Node]) -> C
     node = node_of(dataset.keys | {"columns": list(columns)}, dataset.fields.position)
     contract = parse_contract(with_custom(with_custom(node, document), dataset.fields), defaults, document.problems)
     rules = [*contract.declared_rules, *(rule for rules in repeated for rule in rules), *dataset.rules]
-    return replace(contract, declared_rules=_named_apart(dict.fromkeys(rules)))
+    takes = {(own.name, own.type): open_families(own.fields, own.type) for own in dataset.properties}
+    opened = tuple(replace(c, takes_families=takes.get((c.name, c.type), ())) for c in contract.columns)
+    return replace(contract, columns=opened, declared_rules=_named_apart(dict.fromkeys(rules)))
 
 
 def _column(column: Property) -> tuple[Node, list[Rule]]:

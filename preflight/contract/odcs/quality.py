@@ -50,7 +50,8 @@ def read_quality(dataset: Dataset, column: Property | None) -> None:
 
 def _read_query(dataset: Dataset, column: Property | None, check: Fields, name: str) -> None:
     check.need("query", "select count(*) from {object}")
-    sql = _filled(check.text("query") or "", "object|table|model", dataset.name)
+    sql = re.sub(r'("?)\$?\{(?:catalog|database|schema)\}\1\.', "", check.text("query") or "")
+    sql = _filled(sql, "object|table|model", dataset.name)
     if column:
         sql = _filled(sql, "property|column|field", column.name)
     if comparisons := _comparisons(check):
@@ -65,6 +66,7 @@ def _filled(sql: str, placeholders: str, name: str) -> str:
 
 def _read_metric(dataset: Dataset, column: Property | None, check: Fields, name: str, metric: str) -> None:
     comparisons, unit = _comparisons(check), (check.text("unit") or "rows").lower()
+    unit = {"%": "percent", "percentage": "percent", "row": "rows"}.get(unit, unit)
     if unit not in ("rows", "percent") or (metric == "rowCount" and unit == "percent"):
         raise ValueError(f"{metric} cannot be measured in {unit}.")
     if metric == "rowCount":

@@ -4,11 +4,11 @@ import re
 from contextlib import suppress
 
 from preflight.contract.fields import Fields
-from preflight.contract.types import FAMILIES, MOMENTS, NAMED_TYPES, NUMBERS, TEXT, ColumnType, parse_type
+from preflight.contract.types import COMPARABLE, FAMILIES, MOMENTS, NAMED_TYPES, NUMBERS, TEXT, ColumnType, parse_type
 
 # For each logical type: what it is alone, and the families to which a physical type may narrow it.
 LOGICAL_TYPES = {
-    "string": ("text", ("text", "uuid", "binary", "json", "time")),
+    "string": ("text", ("text", "uuid", "binary", "json", "time", *MOMENTS)),
     "integer": ("integer", ("integer",)),
     "number": ("float", NUMBERS),
     "boolean": ("boolean", ()),
@@ -79,6 +79,10 @@ def type_of(fields: Fields) -> ColumnType:
     if logical == "object" and physical and not stored and fields.get("properties") is None:
         return TEXT  # importers call a database's own domain types objects
     found = stored if stored and stored.family in narrower else ColumnType(family)
+    if logical == "integer" and stored and stored.family == "numeric" and stored.precision and not stored.scale:
+        found = stored  # NUMBER(38,0) is how some warehouses hold every integer
+    if logical == "date" and not stored and re.search("[Hh]", re.sub("'.*?'", "", options.text("format") or "")):
+        found = ColumnType("timestamp")
     if found.family in NUMBERS and found == ColumnType(found.family):
         sized = NUMBER_FORMATS.get(options.text("format") or "")
         if sized and sized[0].startswith("float") == (found.family == "float") and found.family != "numeric":
@@ -86,3 +90,10 @@ def type_of(fields: Fields) -> ColumnType:
     if found.family == "timestamp" and (options.text("timezone") or "").lower() == "true":
         return NAMED_TYPES["timestamptz"]
     return found
+
+
+def open_families(fields: Fields, chosen: ColumnType) -> tuple[str, ...]:
+    """The families that typed input may have, where a property does not say: `number` alone is any number."""
+    if engine_type(fields.text("physicalType") or "") or chosen.bits:
+        return ()
+    return {"": COMPARABLE, "number": NUMBERS}.get((fields.text("logicalType") or "").lower(), ())
