@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from preflight.api.infer import infer
-from preflight.cli.export import write_carried
+from preflight.cli.export import spare, write_carried
 from preflight.cli.options import output_option, project_option, warehouse_options
 
 
@@ -21,4 +21,7 @@ def command(sources: tuple[str, ...], output: str | None, **options: Any) -> Non
     SOURCE is one or more data files, a table (raw.orders), a dbt model, seed or source's table (orders, shop.orders),
     or a Pydantic model (module:Class).
     """
+    if output and options["update"]:
+        raise click.UsageError("--update changes the contract's own file, and prints the diff. Leave out --output.")
+    spare(sources, output)
     write_carried(infer(*sources, **options), output)

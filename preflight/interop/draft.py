@@ -18,6 +18,8 @@ from preflight.sql.validation import sql_problems
 from preflight.wording import printable
 
 NO_OWNER = "your-team"
+# The one suggestion that is in force, since it holds no row: it names a column that goes empty under the same header.
+WATCHED = {"tolerance": "5%", "action": "warn"}
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Draft:
         return Carried("\n".join([*map(_comment, heading), *lines]) + "\n", tuple(notes))
 
     def _lines(self, owner: str) -> list[str]:
-        keys = {"dataset": self.dataset, "version": "1.0.0", "owner": owner}
+        keys: Keys = {"dataset": self.dataset, "version": "1.0.0", "owner": owner}
         keys = keys | given(self.keys) | keys
         rules, lines = keys.pop("rules", []), list[str]()
         for key, value in keys.items():
@@ -91,7 +93,10 @@ def _column_lines(column: DraftColumn) -> list[str]:
     entries = [
         _entry(key, value, column.remark if key == "type" else None) for key, value in given(column.keys).items()
     ]
-    entries += (f"# {_entry(key, value)}" for key, value in column.suggestions.items())
+    entries += (
+        _entry(key, value, "or true, if it is never empty") if value == WATCHED else f"# {_entry(key, value)}"
+        for key, value in column.suggestions.items()
+    )
     return [f"  - {entries[0]}", *(f"    {entry}" for entry in entries[1:])]
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from preflight.contract.formats import MONTHS
 from preflight.contract.types import NAMED_TYPES, TEXT
 from preflight.interop.draft import Draft, DraftColumn, dataset_name
 from preflight.interop.guessing import Guess, guess_types
@@ -17,7 +18,11 @@ from preflight.wording import listed, plural
 
 NULL_WORDS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-")
 # A date or a serial number in a file's name, which the next file will not share.
-_STAMP = r"(?<![A-Za-z0-9])[0-9]+(?:[-_.T:]?[0-9]+)*(?![A-Za-z0-9])|[0-9]{4,}(?:[-_][0-9]+)*"
+_PERIOD = "|".join([*MONTHS, *(month[:3] for month in MONTHS), "sept", "q[1-4]", "w[0-9]{2}"])
+_PART = rf"(?:[0-9]+(?:T[0-9]+)?Z?|(?i:{_PERIOD})[0-9]*)(?![A-Za-z0-9])"
+_STAMP = rf"(?<![A-Za-z0-9]){_PART}(?:[-_.T: ]{_PART})*|[0-9]{{4,}}(?:[-_][0-9]+)*"
+# The same in a folder's name, as in 2026/01/22 or day=2026-01-22.
+_DATED_FOLDER = r"(?<![^/=])(?:19|20)[0-9]{2}(?:[-_]?[0-9]{2}){0,2}(?:/(?:\w+=)?[0-9]{1,2})*(?![^/])"
 
 
 def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> None:
@@ -44,6 +49,10 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> No
     if not exact and (whole := [column.name for column in columns if _is_integer_in_disguise(column, sample.rows)]):
         why = "whole numbers in a float type, as pandas writes integers that have gaps"
         draft.notes.append(f"{listed(whole, most=3)}: {why}. The type may flip, so changed_types is set to warn.")
+        enforcement["changed_types"] = "warn"
+    if untyped := [column.name for column in columns if column.is_untyped]:
+        why = "no values and no type, so text is a guess"
+        draft.notes.append(f"{listed(untyped, most=3)}: {why}. A type may come, so changed_types is set to warn.")
         enforcement["changed_types"] = "warn"
     decimal = next((guess.spelling.decimal for guess in guesses.values() if guess.spelling.decimal), None)
     draft.keys |= {"read": given({"decimal": decimal, "null_values": null_values}), "enforcement": enforcement}
@@ -89,7 +98,8 @@ def _has_only_country_codes(column: Values) -> bool:
 def draft_of_files(paths: Sequence[Path], sample: Sample, root: Path) -> Draft:
     first = paths[0].absolute()
     stem = re.sub(_STAMP, "", re.sub(r"(\.[A-Za-z]\w{0,7})?(\.gz)?$", "", first.name, count=1))
-    dataset = dataset_name(stem) or dataset_name(first.parent.name) or "data"
+    folder = Path(re.sub(rf"(?:\w+=)?{_DATED_FOLDER}", "", first.parent.as_posix())).name
+    dataset = dataset_name(stem) or dataset_name(folder) or "data"
     draft = Draft(dataset, f"{listed((path.name for path in paths), most=3)} ({plural(sample.rows, 'row')})")
     patterns = list(dict.fromkeys(_pattern(label_of(path, root)) for path in paths))
     draft.keys["files"] = patterns[0] if len(patterns) == 1 else patterns
@@ -101,4 +111,8 @@ def _pattern(label: str) -> str:
     """Matches the files that differ from this one only in their date or number."""
     folder, slash, name = label.rpartition("/")
     pieces = [glob.escape(piece) for piece in re.split(_STAMP, name)]
-    return glob.escape(folder) + slash + ("*" if pieces[0] else "[0-9]*").join(pieces)
+    folder = re.sub(_DATED_FOLDER, lambda dated: re.sub("[0-9][-_0-9]*", "*", dated[0]), glob.escape(folder))
+    if not pieces[0] and name[0].isdigit():
+        return folder + slash + "[0-9]*".join(pieces)
+    is_all_stamp = not pieces[0] and pieces[1].startswith(".")  # `*.csv` would claim every other dataset's files too
+    return folder + slash + ("*[0-9]" if is_all_stamp and name.partition(".")[0][-1].isdigit() else "*").join(pieces)

@@ -92,6 +92,8 @@ def draft_of_node(host: Host, node: Described, found: list[DraftColumn]) -> Draf
         draft.notes.append(
             f"No type is known for {', '.join(guessed)}. Build the table and run again, or write them in."
         )
+    if node.parent and not node.table:
+        draft.notes.append(f"Jinja names the table of {node.name}, so `table` is a guess. Write in the real one.")
     if node.file and node.kind != "source":
         draft.notes.append(f"Remove {name} from {node.file} before `preflight compile`, which writes its properties.")
     return draft

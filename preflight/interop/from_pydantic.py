@@ -36,7 +36,13 @@ _VALUE_FAMILIES = {
 _CHECKS = {
     "ge": "min", "gt": "min", "le": "max", "lt": "max", "min_length": "min_length", "max_length": "max_length",
 }  # fmt: skip
-_NOT_CARRIED = ("now_op", "version", "strip_whitespace", "to_lower", "to_upper")
+_NOT_CARRIED = {
+    "now_op": "the demand for a past or future time",
+    "version": "the UUID version",
+    "strip_whitespace": "strip_whitespace",
+    "to_lower": "to_lower",
+    "to_upper": "to_upper",
+}
 
 
 def import_model(reference: str) -> type:
@@ -98,20 +104,24 @@ class _Reader:
     def _unwrapped(self, schema: Schema, owner: str) -> tuple[Schema, set[str]]:
         """The schema inside defaults, options and validators, and the kinds of those wrappers."""
         wrappers: set[str] = set()
+        limits: dict[str, Any] = {}
         while True:
             kind = schema["type"]
             self.definitions |= {definition["ref"]: definition for definition in schema.get("definitions", ())}
             if kind.startswith("function-"):
                 function = schema["function"]["function"]
-                self._lost(
-                    owner, f"the validator {getattr(getattr(function, 'func', function), '__name__', '')}".strip()
-                )
+                called, given = getattr(function, "func", function), getattr(function, "keywords", {})
+                # Pydantic wraps a limit in a function of its own where the limit follows a validator.
+                if given and given.keys() <= _CHECKS.keys() and called.__module__.startswith("pydantic"):
+                    limits |= given
+                else:
+                    self._lost(owner, f"the validator {getattr(called, '__name__', '')}".strip())
             if kind == "definition-ref":
                 schema = self.definitions[schema["schema_ref"]]
             elif kind in ("definitions", "default", "nullable", "function-before", "function-after", "function-wrap"):
                 schema = schema["schema"]
             else:
-                return schema, wrappers
+                return {**schema, **limits}, wrappers
             wrappers.add(kind)
 
     def _column(self, attribute: str, field: Schema) -> DraftColumn:
@@ -132,7 +142,7 @@ class _Reader:
             "deprecated": bool(self.model.model_fields[attribute].deprecated) or None,
         }
         if family is None and not values:
-            self._lost(name, "the type, for which text stands in,")
+            self.draft.notes.append(f"Not carried: the type of {name}. It is read as text.")
         elif family in ("array", "struct"):
             self._lost(name, "the inner types")
         config = {key.removeprefix("str_"): v for key, v in self.model.model_config.items() if key.startswith("str_")}
@@ -167,9 +177,9 @@ class _Reader:
                         str(getattr(value, "pattern", value)), searches=True
                     )
                 except ValueError:
-                    self._lost(name, "the pattern, which looks ahead or behind,")
+                    self.draft.notes.append(f"Not carried: the pattern of {name}, which looks ahead or behind.")
             elif key in (*_CHECKS, "multiple_of") or (key in _NOT_CARRIED and value):
-                self._lost(name, key)
+                self._lost(name, _NOT_CARRIED.get(key, key))
         if family == "numeric" and "max_digits" in schema and "decimal_places" not in schema:
             self._lost(name, "max_digits")
         return rules

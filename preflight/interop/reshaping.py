@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from preflight.checking.matching import match_columns
+from preflight.checking.matching import Layout, match_columns
 from preflight.checking.renames import likely_renames
 from preflight.checking.spelling import declared_spellings
-from preflight.contract.model import Column, Contract
+from preflight.contract.model import Column, Contract, name_key
 from preflight.contract.types import MOMENTS, NAMED_TYPES, NUMBERS, TEXT, ColumnType
 from preflight.errors import PreflightError
 from preflight.interop.from_data import column_keys
@@ -15,7 +15,7 @@ from preflight.interop.native import Keys
 from preflight.interop.sample import Sample, Values
 from preflight.readers.table import Field, Unreadable
 from preflight.sql.convert import PLAIN
-from preflight.wording import plural
+from preflight.wording import closest, plural
 
 
 @dataclass
@@ -55,17 +55,35 @@ def reshaping_for(contract: Contract, sample: Sample, today: date) -> Reshaping:
     plan.removed = [column.name for column in layout.missing if column.name not in renames]
     for index in (index for index in layout.extra if index not in renames.values()):
         plan.added.append(column_keys(found[index], guesses[found[index].name]) | {"may_be_absent": True})
+        if old := _stands_in_for(contract, layout, found, index, sample.rows):
+            new = found[index].name
+            plan.notes.append(f"{new} is added, but may be a new name of {old}. If it is, make it an alias instead.")
     for name, index in ({name: matches[0].field for name, matches in layout.matches.items()} | renames).items():
         _retype(plan, contract, contract.by_name[name], found[index], guesses[found[index].name])
     plan.notes += sample.notes
     return plan
 
 
+def _stands_in_for(contract: Contract, layout: Layout, found: list[Values], index: int, rows: int) -> str | None:
+    """A column of a like name that leaves room for the new one's values: it is absent, or has as many gaps."""
+    new, null_values = found[index], contract.read.null_values
+    filled = new.count(TEXT, null_values=null_values)[1]
+    for name in contract.by_name:
+        if closest(new.name, [name]) or name_key(name) in name_key(new.name):
+            own = sum(found[m.field].count(TEXT, null_values=null_values)[1] for m in layout.matches.get(name, ()))
+            if filled and (not own or own + filled == rows):
+                return name
+    return None
+
+
 def _retype(plan: Reshaping, contract: Contract, column: Column, values: Values, guess: Guess) -> None:
     null_values = contract.read.null_values
+    if column.type.length:
+        longest = values.session.value(f"select max(length(v)) from {values.converted(TEXT, PLAIN, null_values)}")
+        plan.types |= {column.name: TEXT} if (longest or 0) > column.type.length else {}
     bad, filled = values.count(column.type, declared_spellings(contract).get(column.name, PLAIN), null_values)
     if values.declared:
-        if filled and not all(column.type.is_met_by(t) or column.type.holds_all_of(t) for t in values.declared):
+        if filled and not all(column.takes(t) or column.type.holds_all_of(t) for t in values.declared):
             is_sized = column.type.precision and values.found.precision
             plan.types[column.name] = values.found if is_sized else guess.type
         return

@@ -29,6 +29,7 @@ class Values:
     """`table` has each filled value `x`, of the type `found`, and how often it comes, `n`.
 
     `declared` are the types that typed sources gave it. `json_kinds` are string, array, struct or bare.
+    `is_untyped` marks a column to which typed sources gave only the null type.
     """
 
     session: Session
@@ -38,6 +39,7 @@ class Values:
     declared: list[ColumnType]
     json_kinds: set[str]
     may_be_absent: bool
+    is_untyped: bool
 
     def converted(self, wanted: ColumnType, spelling: Spelling = PLAIN, null_values: Sequence[str] = ()) -> str:
         """A subquery of `n` and the value `v`, which is null where it is bad."""
@@ -135,4 +137,6 @@ class Sample:
         table = self.session.keep("values", f"select x, count(*) as n from ({every}) group by x")
         kinds = {kind for part in parts for kind in part.json_kinds}
         may_be_absent = len(parts) < self._batches or any(part.is_sparse for part in parts)
-        return Values(self.session, name, table, declared[0] if is_typed else TEXT, declared, kinds, may_be_absent)
+        is_untyped = not declared and all(part.field.type for part in parts)
+        found = declared[0] if is_typed else TEXT
+        return Values(self.session, name, table, found, declared, kinds, may_be_absent, is_untyped)

@@ -29,7 +29,7 @@ _PROFILES = """\
   outputs:
     dev: {{type: duckdb, path: warehouse.duckdb}}
 """
-_IGNORED = "target/\nlogs/\ndbt_packages/\n.user.yml\n*.duckdb\n*.duckdb.wal\n"
+_IGNORED = "target/\nlogs/\ndbt_packages/\npreflight-report/\n.user.yml\n*.duckdb\n*.duckdb.wal\n"
 _DEFAULTS = """\
 # What stands here applies to every contract in and below this folder, unless the contract says otherwise.
 # It takes owner, contact, system, read, enforcement and change_policy.

@@ -113,7 +113,12 @@ def _node_named(host: Host, kind: str, name: str) -> Described | None:
             raise PreflightError(f"{name} describes {listed((n.name for n in inside), most=10)}. Name one of them.")
         return inside[0] if inside else None
     name = Path(name).stem if Path(name).is_file() else name
-    return next((node for node in nodes if name in (node.name, str(node.table or node.name))), None)
+    if node := next((node for node in nodes if name in (node.name, str(node.table or node.name))), None):
+        return node
+    tables = [node for node in nodes if node.parent and node.entry["name"] == name]
+    if len(tables) > 1:
+        raise PreflightError(f"{name} could be {listed((n.name for n in tables), 'or', most=10)}. Name one of them.")
+    return tables[0] if tables else None
 
 
 def _draft_of_node(host: Host, node: Described, sample: Sample, warehouse: OpenWarehouse) -> Draft:

@@ -1,15 +1,17 @@
-"""Rules that a sample hints at and cannot prove. They go into a draft only as comments."""
+"""Rules that a sample hints at and cannot prove. None that a draft has in force can hold a row."""
 
 import re
 from collections.abc import Sequence
 from decimal import Decimal
 
 from preflight.contract.types import COMPARABLE, NUMBERS
+from preflight.interop.draft import WATCHED
 from preflight.interop.guessing import Guess
 from preflight.interop.native import Keys
 from preflight.interop.sample import Values
 from preflight.sql.duckdb import DUCKDB
 
+_ROWS_TO_WATCH = 200  # with no gap in so many, more than 5% of gaps is not chance
 _MOST_ALLOWED = 12
 _REPEATS = 5  # how often, on average, a value must come to count as one of a fixed set
 _KEY_NAME = r"(?i:(^|[\W_])(id|key|uuid|guid|no|number))$|[a-z](Id|ID|Key)$"
@@ -27,7 +29,7 @@ def suggestions_for(column: Values, guess: Guess, null_values: Sequence[str], ro
     filled, distinct, least, most = column.session.rows(
         f"select sum(n), count(distinct v), {extremes} from {values} where v is not null"
     )[0]
-    found: Keys = {"required": True} if filled == rows else {}
+    found: Keys = {"required": WATCHED if rows >= _ROWS_TO_WATCH else True} if filled == rows else {}
     if re.search(_KEY_NAME, column.name):
         return found | ({"primary_key": True} if 1 < rows == distinct and family != "float" else {})
     if family in NUMBERS and filled:

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from preflight.contract.types import ColumnType, parse_type
 from preflight.errors import PreflightError
 from preflight.evolution.change import level_needed, version_needed
 from preflight.evolution.changes import changes_between
+from preflight.evolution.gate import Gate
+from preflight.evolution.impact import Evidence
 from preflight.interop.carried import Carried
 from preflight.interop.contract_text import contract_text, is_odcs
 from preflight.interop.editing import CannotEdit, Editor, Place
@@ -23,7 +26,7 @@ from preflight.interop.sample import Sample
 from preflight.interop.to_odcs import type_fields
 from preflight.project.reading import label_of, read_file
 from preflight.readers.writing import write_text
-from preflight.wording import printable
+from preflight.wording import listed, printable
 
 
 def update_contract(contract: Contract, sample: Sample, root: Path) -> Carried:
@@ -31,11 +34,13 @@ def update_contract(contract: Contract, sample: Sample, root: Path) -> Carried:
     if contract.path is None:
         raise PreflightError(f"{contract.dataset} was not read from a file. Give a contract's name or path.")
     path, label = Path(contract.path), contract.position.file
-    plan, before = reshaping_for(contract, sample, datetime.now(UTC).date()), contract_text(path)
+    today = datetime.now(UTC).date()
+    plan, before = reshaping_for(contract, sample, today), contract_text(path)
     editor = Editor(before)
     try:
         (_Odcs if is_odcs(before) else _Native)(editor, contract).apply(plan)
-        changes = changes_between(contract, _reread(editor.result, contract, root))
+        updated = _reread(editor.result, contract, root)
+        changes = changes_between(contract, updated)
         version = version_needed(contract.version, changes)
         editor.put(("version",), str(version))
     except (CannotEdit, yaml.YAMLError):
@@ -49,6 +54,10 @@ def update_contract(contract: Contract, sample: Sample, root: Path) -> Carried:
     diff = difflib.unified_diff(before.splitlines(), editor.result.splitlines(), label, label, lineterm="")
     summary = [f"{contract.dataset} {contract.version} is now {version}, a {level_needed(changes)} change:"]
     summary += (f"  {change.label}: {change.message}" for change in changes)
+    (judged,) = Gate([contract], [replace(updated, version=version)], today, Evidence()).judge()
+    summary += [f"Affects {listed(judged.consumers)}."] if judged.consumers else []
+    for refusal in judged.refusals:
+        summary += [f"`preflight diff` will refuse this: {refusal.message}.", *(f"  {step}" for step in refusal.steps)]
     return Carried("\n".join(map(printable, [*diff, "", *summary])) + "\n", tuple(plan.notes))
 
 

@@ -1,6 +1,7 @@
 import re
 
 import duckdb
+import pyarrow.parquet
 import pytest
 import yaml
 
@@ -95,6 +96,53 @@ def test_a_draft_passes_the_next_batch_catches_a_change_and_copies_no_free_text(
     assert {"allowed", "min", "primary_key", "required"} <= {finding["check"] for finding in findings}
 
 
+def test_a_column_that_goes_empty_is_named_and_no_row_is_held(project):
+    def batch(gaps):
+        return "id,recovered\n" + "1,\n" * gaps + "1,2\n" * (200 - gaps)
+
+    project.write({"a.csv": batch(0), "some.csv": batch(10), "most.csv": batch(160)})
+    drafted(project, "a.csv")
+    some, most = project.json("check draft.yml some.csv most.csv")["batches"]
+    assert (some["verdict"], most["verdict"], most["rows"]["held"]) == ("pass", "warn", 0)
+    assert [(finding["check"], finding["subject"]) for finding in most["findings"]] == [("required", "recovered")]
+
+
+@pytest.mark.parametrize(
+    ("path", "dataset", "pattern"),
+    [
+        ("in/sales_2026_Jan.csv", "sales", "in/sales_*.csv"),
+        ("Sales March 2026.csv", "sales", "Sales *.csv"),
+        ("sales-2026-Q1.csv", "sales", "sales-*.csv"),
+        ("sales_20260122T101500Z.csv", "sales", "sales_*.csv"),
+        ("market_v2.csv", "market_v2", "market_v2.csv"),
+        ("sales/jan2026.csv", "sales", "sales/*[0-9].csv"),
+        ("sales/01-22-2026.csv", "sales", "sales/[0-9]*.csv"),
+        ("in/day=2026-01-22/sales.csv", "sales", "in/day=*/sales.csv"),
+        ("sales/2026/01/22/0001.csv", "sales", "sales/*/*/*/[0-9]*.csv"),
+    ],
+)
+def test_the_pattern_of_files_takes_the_next_period_too(project, path, dataset, pattern):
+    project.write({path: "a\n1\n"})
+    draft, _ = drafted(project, f"'{path}'")
+    assert (draft["dataset"], draft["files"]) == (dataset, pattern)
+
+
+def test_a_typed_column_with_no_type_yet_may_gain_one(project):
+    pyarrow.parquet.write_table(pyarrow.table({"fee": [None]}), "a.parquet")
+    pyarrow.parquet.write_table(pyarrow.table({"fee": [1.5]}), "b.parquet")
+    drafted(project, "a.parquet")
+    assert project.json("check draft.yml b.parquet")["verdict"] == "warn"
+
+
+@pytest.mark.parametrize("command", ["infer a.csv -o ./a.csv", "export contracts/t.yml --to odcs -o contracts/t.yml"])
+def test_the_output_never_replaces_the_input(project, command):
+    project.contract("columns: [{name: a, type: text}]")
+    project.write({"a.csv": "a\n1\n"})
+    path = project.root / command.split()[1]
+    before = path.read_text()
+    assert (project.run(command).code, path.read_text()) == (2, before)
+
+
 def test_json_and_several_files(project):
     first = '{"id": 1, "code": "12", "tags": [1], "any": 1, "gap": null}\n' * 2 + '{"id": 3, "rare": {}, "any": [1]}\n'
     project.write(
@@ -102,7 +150,8 @@ def test_json_and_several_files(project):
     )
     draft, _ = drafted(project, "a.jsonl b.jsonl")
     assert types(draft) == {
-        "id": "float", "code": "text", "tags": "array", "any": "json", "gap": "text", "rare": "struct", "new": "boolean",
+        "id": "float", "code": "text", "tags": "array", "any": "json", "gap": "text", "rare": "struct",
+        "new": "boolean",
     }  # fmt: skip
     assert [column["name"] for column in draft["columns"] if column.get("may_be_absent")] == ["rare", "new"]
     assert project.run("check draft.yml a.jsonl b.jsonl").code == 0
@@ -151,6 +200,7 @@ def test_the_loads_own_column_is_left_out_and_malformed_records_are_named(projec
         ("empty.csv", "empty.csv: the file is empty"),
         ("none.json", "has no columns"),
         ("orders", "names no file"),
+        ("none.json --update t -o t.yml", "Leave out --output"),
         ("shapes:Order", "cannot be imported"),
         ("none.json --dataset a-b", "letters, digits and underscores"),
     ],

@@ -1,6 +1,9 @@
 """Drafts from what code already says: Pydantic models and dbt's YAML."""
 
+from typing import Annotated
+
 import duckdb
+import pydantic
 import yaml
 
 import preflight
@@ -105,6 +108,17 @@ def test_a_pydantic_model(project):
     assert "not a fully defined Pydantic" in project.run("infer app/line_shapes.py:Size").out
 
 
+def test_a_limit_that_follows_a_validator_is_carried():
+    class Row(pydantic.BaseModel):
+        code: Annotated[str, pydantic.BeforeValidator(str.strip), pydantic.Field(min_length=2)]
+        count: Annotated[int | None, pydantic.AfterValidator(abs), pydantic.Field(le=9)]
+
+    carried = preflight.infer(Row)
+    code, count = yaml.safe_load(carried.text)["columns"]
+    assert (code["min_length"], count["max"]) == (2, 9)
+    assert carried.notes == ("Not carried: the validator strip of code.", "Not carried: the validator abs of count.")
+
+
 def dbt_project(project):
     docs = "{% docs payments %}\nMoney that came in.\n{% enddocs %}"
     project.write({"dbt_project.yml": "name: shop", "models/schema.yml": PROPERTIES, "models/docs.md": docs})
@@ -143,6 +157,12 @@ def test_a_dbt_source_takes_its_types_from_the_table(project):
         {"name": "id", "type": "integer", "description": "The payment.", "unique": True, "required": True},
         {"name": "at", "type": "timestamp"},
     ]
+
+
+def test_a_source_by_its_table_alone_and_with_jinja_in_its_schema(project):
+    dbt_project(project)
+    project.write({"models/schema.yml": PROPERTIES.replace("landing", """'{{ env_var("RAW") }}'""")})
+    assert "Jinja names the table of shop.payments, so `table` is a guess" in preflight.infer("payments").text
 
 
 def test_a_seed_and_a_model_that_nothing_describes(project):

@@ -105,3 +105,21 @@ def test_an_odcs_contract_is_updated_too(project):
     ]
     assert text.startswith(ODCS[: ODCS.index("      - name: id")].replace("1.0.0", "2.0.0"))
     assert project.run("check t a.csv").code == 0
+
+
+def test_longer_text_widens_a_varchar(project):
+    _, text = updated(project, "id,amount,placed\nabc,2,\n", CONTRACT.replace("int32", "varchar(2)"))
+    assert text == CONTRACT.replace("int32", "text").replace("1.2.3", "2.0.0")
+
+
+def test_it_says_whom_the_change_affects_and_that_the_gate_wants_notice(project):
+    terms = "change_policy: {notice_days: 30}\nconsumers: [{name: board, columns: [amount]}]\n"
+    result, _ = updated(project, "id,placed\n1,2026-01-01\n", CONTRACT + terms)
+    assert "Affects board." in result.stdout
+    assert "will refuse this: amount is removed without 30 days' notice" in result.stdout
+
+
+@pytest.mark.parametrize(("rows", "is_hinted"), [("1,2,,\n2,,,3\n", True), ("1,2,,3\n2,2,,3\n", False)])
+def test_a_new_column_that_fills_the_gaps_of_a_like_one_may_be_its_new_name(project, rows, is_hinted):
+    result, _ = updated(project, "id,amount,placed,amount_value\n" + rows)
+    assert ("amount_value is added, but may be a new name of amount" in result.out) == is_hinted
