@@ -5,10 +5,10 @@ from typing import Any
 
 from preflight.checking.report import REPORT_VERSION, Verdict
 from preflight.contract.model import Contract
-from preflight.contract.problems import ContractError, Problem
-from preflight.errors import ContractBroken
+from preflight.contract.problems import Problem
 from preflight.evolution.change import Change, level_needed
 from preflight.evolution.notice import Refusal
+from preflight.evolution.outcome import Outcome
 from preflight.evolution.readers import Reader
 
 
@@ -59,7 +59,7 @@ class ContractDiff:
 
 
 @dataclass(frozen=True)
-class DiffReport:
+class DiffReport(Outcome):
     """`errors` are in contracts that could not be compared, while the others were. Positions start at `root`."""
 
     contracts: tuple[ContractDiff, ...]
@@ -71,19 +71,8 @@ class DiffReport:
     def verdict(self) -> Verdict:
         return "pass" if self.ok else "block"
 
-    @property
-    def exit_code(self) -> int:
-        return 2 if self.errors else int(any(contract.refusals for contract in self.contracts))
-
-    @property
-    def ok(self) -> bool:
-        return self.exit_code == 0
-
-    def raise_for_verdict(self) -> None:
-        if self.errors:
-            raise ContractError(self.errors)
-        if lines := [f"{c.contract.dataset}: {refusal.message}" for c in self.contracts for refusal in c.refusals]:
-            raise ContractBroken("\n".join(lines))
+    def _objections(self) -> list[str]:
+        return [f"{c.contract.dataset}: {refusal.message}" for c in self.contracts for refusal in c.refusals]
 
     def to_dict(self) -> dict[str, Any]:
         return {

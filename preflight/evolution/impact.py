@@ -99,7 +99,7 @@ def _logged(statement: Statement, contract: Contract, catalog: Catalog, dialects
     suspects = every if catalog.is_named_in(sql) or sql == HIDDEN else spelled_in(sql, every)
     if not suspects or statement.reads_nothing:
         return
-    usage = trace(sql, catalog, list(dict.fromkeys(dialects)))
+    usage = trace(statement.query, catalog, list(dict.fromkeys(dialects)))
     if usage is None and len(parts := one_a_line(statement)) > 1 and all(trace(p.sql, Catalog()) for p in parts[:1]):
         yield from (reader for part in parts for reader in _logged(part, contract, catalog, dialects))
         return

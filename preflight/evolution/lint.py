@@ -7,15 +7,15 @@ from typing import Any
 
 from preflight.checking.report import REPORT_VERSION, Finding, Verdict
 from preflight.contract.model import Contract
-from preflight.contract.problems import ContractError, Position, Problem
+from preflight.contract.problems import Position, Problem
 from preflight.contract.rules import Unenforced
-from preflight.errors import ContractBroken
+from preflight.evolution.outcome import Outcome
 from preflight.project.links import links_of, target_of
 from preflight.wording import closest, suggest
 
 
 @dataclass(frozen=True)
-class LintReport:
+class LintReport(Outcome):
     """The result of `lint`: each valid contract with its warnings, and the errors in the rest."""
 
     contracts: tuple[tuple[Contract, tuple[Finding, ...]], ...]
@@ -32,19 +32,8 @@ class LintReport:
     def verdict(self) -> Verdict:
         return "block" if self.errors else "warn" if self.warnings else "pass"
 
-    @property
-    def exit_code(self) -> int:
-        return 2 if self.errors else int(self.fails_on_warnings and bool(self.warnings))
-
-    @property
-    def ok(self) -> bool:
-        return self.exit_code == 0
-
-    def raise_for_verdict(self) -> None:
-        if self.errors:
-            raise ContractError(self.errors)
-        if not self.ok:
-            raise ContractBroken("\n".join(f"{warning.position}: {warning.message}" for warning in self.warnings))
+    def _objections(self) -> list[str]:
+        return [f"{warning.position}: {warning.message}" for warning in self.warnings if self.fails_on_warnings]
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,4 +1,4 @@
-"""Reads a log of queries: SQL text, or a CSV export such as that of pg_stat_statements."""
+"""Reads a log of queries: SQL text, PostgreSQL's own log, or a CSV export such as that of pg_stat_statements."""
 
 import codecs
 import csv
@@ -21,6 +21,17 @@ _IDLE = "alter|analy[sz]e|begin|checkpoint|comment|commit|desc|describe|drop|gra
 _COMMENT = r"--[^\n]*|/\*.*?\*/"
 _LEAD = re.compile(rf"(?:\s+|{_COMMENT})*+", re.DOTALL)
 _PIECE = re.compile(rf"""{_COMMENT}|'[^']*'|"[^"]*"|(\$[A-Za-z_]*\$).*?\1|;""", re.DOTALL)
+# What only wraps a query, such as a driver's cursor. The query reads the same columns without it.
+_WRAPPER = re.compile(
+    r"""explain\s+(?:\((?!\s*(?:select|with)\b)[^()]*\)\s*|analy[sz]e\s+|verbose\s+)*
+    | declare\s+\S+\s+(?:\w+\s+)*?cursor\s+(?:with(?:out)?\s+hold\s+)?for\s+
+    | prepare\s+[^\s(]+\s*(?:\(.*?\)\s*)?\bas\s+""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+# An entry of PostgreSQL's log goes on over the lines that start with a tab.
+_SERVER_ENTRY = re.compile(
+    r"^.*?\bLOG:  (?:duration: \S+ ms  )?(?:statement|execute [^:\n]*): (.*(?:\n\t.*)*)", re.MULTILINE
+)
 
 
 class Statement(NamedTuple):
@@ -35,6 +46,11 @@ class Statement(NamedTuple):
         return self.sql[_lead(self.sql) :]
 
     @property
+    def query(self) -> str:
+        wrapper = _WRAPPER.match(self.body)
+        return self.body[wrapper.end() :] if wrapper else self.sql
+
+    @property
     def reads_nothing(self) -> bool:
         return bool(re.match(rf"(?:{_IDLE}|truncate|vacuum)\b[^;]*;?\s*$", self.body, re.IGNORECASE))
 
@@ -43,7 +59,7 @@ def read_log(path: Path) -> list[Statement]:
     """Each distinct statement once, at its first line, with the number of times that it ran."""
     text = _text_of(path)
     statements: dict[tuple[str, str | None], Statement] = {}
-    for found in _from_csv(text, path) or _from_sql(text, str(path)):
+    for found in _from_csv(text, path) or [*_from_server(text, str(path))] or _from_sql(text, str(path)):
         first = statements.get((found.sql, found.user), found._replace(calls=0))
         statements[found.sql, found.user] = first._replace(calls=first.calls + found.calls)
     if not any(re.search(rf"\b(?:{_READING})\b", sql, re.IGNORECASE) for sql, _ in statements):
@@ -74,9 +90,18 @@ def _text_of(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _from_sql(text: str, file: str) -> Iterator[Statement]:
+def _from_server(text: str, file: str) -> Iterator[Statement]:
+    """Nothing if any line is plain SQL, since that line would be passed over."""
+    if not re.search(rf"(?im)^ *(?:{_READING})\b", text):
+        line, counted = 1, 0
+        for entry in _SERVER_ENTRY.finditer(text):
+            line, counted = line + text.count("\n", counted, entry.start()), entry.start()
+            yield from _from_sql(entry[1], file, line)
+
+
+def _from_sql(text: str, file: str, line: int = 1) -> Iterator[Statement]:
     ends = [piece.start() for piece in _PIECE.finditer(text) if piece[0] == ";"]
-    return _placed(text, zip([0, *(end + 1 for end in ends)], [*ends, len(text)], strict=True), file, 1)
+    return _placed(text, zip([0, *(end + 1 for end in ends)], [*ends, len(text)], strict=True), file, line)
 
 
 def _placed(text: str, spans: Iterable[tuple[int, int]], file: str, line: int) -> Iterator[Statement]:

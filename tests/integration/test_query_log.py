@@ -30,6 +30,17 @@ def found(project, name, log, target="t.amount"):
         ("vacuum raw.t;\ngrant select on raw.t to x;\nbegin;\nselect amount from u;", [], []),
         ("select id from raw.t;\nselect id from raw.t where (;\nselect amount, fr(;\nselect x(;", [], [2, 3]),
         ("select 'id from raw.t;\nselect amount from raw.t;", [2], [1]),
+        ("explain (analyze, buffers) select id from raw.t;\nexplain analyze select amount from raw.t;", [2], []),
+        ('declare "c1" no scroll cursor with hold for select id from t;\ndeclare c cursor for table t;', [2], []),
+        ("prepare p (numeric(9,2)) as select id as x from t;\nprepare q as select amount from t;", [2], []),
+        (
+            "2026-01-05 10:00:01 UTC [42] LOG:  statement: select id from raw.t\n"
+            "2026-01-05 10:00:02 UTC [42] LOG:  duration: 0.5 ms  execute <unnamed>: select id,\n\tamount from raw.t\n"
+            "2026-01-05 10:00:03 UTC [43] LOG:  checkpoint starting: time\n",
+            [2],
+            [],
+        ),
+        ("-- LOG:  statement: select 1\nselect amount from raw.t", [2], []),
         ("update /* preflight */ raw.t set id = amount", [], []),
         ('create view "db"."main"."t__checked__dbt_tmp" as select amount from raw.t', [], []),
     ],
