@@ -127,3 +127,9 @@ def test_no_batch_to_test_is_an_error(project, files, says):
     result = project.run(f"backtest t {files}")
     assert result.code == 2
     assert says in result.out
+
+
+def test_a_rule_on_the_whole_batch_says_by_how_much_it_was_missed(feed):
+    feed.contract(CONTRACT + "    row_count: {min: 50}")
+    said = feed.run("backtest t clean.csv many_high.csv").out
+    assert "row_count in 1 batch. many_high.csv: The batch has 30 rows" in said
