@@ -1,5 +1,6 @@
 """What the site shows of one dataset: its contract, and what the warehouse remembers of it."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -82,12 +83,13 @@ class Dataset:
 
 def read_datasets(session: Session, warehouse: Warehouse, contracts: Sequence[Contract]) -> list[Dataset]:
     entries = history(warehouse)
+    options = "".join(f" {flag} {shlex.quote(str(v))}" for flag, v in warehouse.commands.options.items() if v)
     return [
         Dataset(
             contract,
             [e for e in entries if e.batch.is_of(contract)],
             _newest_value(session, warehouse, contract),
-            warehouse.options,
+            options,
         )
         for contract in contracts
     ]
