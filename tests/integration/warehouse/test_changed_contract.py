@@ -59,6 +59,9 @@ def test_a_backfill_that_would_round_is_refused(site):
     site.contract(FIRST.replace("USD}", "USD, deprecated: {replaced_by: total}}, {name: total, type: integer}"))
     assert "cannot be filled" in site.run("load t a.csv", code=2)
     assert "total" not in site.columns()
+    site.contract(FIRST.replace("USD}", "USD, deprecated: {replaced_by: total}}, {name: total, type: numeric}"))
+    site.run("load t a.csv")
+    assert site.sql("select total from raw.t") == [(Decimal("0.1"),)]
 
 
 def test_an_evolved_column_takes_a_type_that_holds_all_that_came(site):
@@ -70,6 +73,14 @@ def test_an_evolved_column_takes_a_type_that_holds_all_that_came(site):
     for number, value in enumerate((7, "seven", 7.5)):
         preflight.load("t", pyarrow.table({"id": [number], "new": [value]}), database=site.database).raise_for_verdict()
     assert site.sql('select "new" from raw.t order by id') == [("7",), ("seven",), ("7.5",)]
+
+
+def test_evolve_changes_the_type_of_no_column_but_its_own(duck):
+    duck.sql("create schema raw; create table raw.t (id bigint, own integer)")
+    duck.contract("columns: [{name: id, type: integer}]\nenforcement: {extra_columns: evolve}")
+    duck.write({"a.csv": "id,own\n1,x\n"})
+    assert "its type stays" in duck.run("load t a.csv", code=2)
+    assert duck.sql("select count(*) from raw.t") == [(0,)]
 
 
 def test_a_table_that_was_there_before_keeps_its_own_rows_and_columns(site):

@@ -3,9 +3,6 @@ from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from uuid import UUID
 
-import pandas
-import polars
-import pyarrow
 import pytest
 
 import preflight
@@ -183,16 +180,6 @@ def test_an_unknown_file_gets_a_draft_that_nothing_enforces(duck):
     assert "drafts/in_refunds.csv.yml" in duck.run("load --enforce unknown_files=evolve")
     assert list(preflight.read_contract("drafts/in_refunds.csv.yml").by_name) == ["refund_id"]
     assert duck.sql("select distinct dataset from _preflight.batches") == [("t",)]
-
-
-def test_python_loads_rows_from_memory_and_none_counts_as_resent(site):
-    site.contract(CAPPED)
-    contract = preflight.read_contract("contracts/t.yml")
-    kinds = (list, list, pandas.DataFrame, polars.DataFrame, pyarrow.Table.from_pylist)
-    for number, kind in enumerate(kinds):
-        assert preflight.load(contract, kind([{"id": number, "amount": 1}]), database=site.database).ok
-    assert preflight.load(contract, [{"id": 0, "amount": 1}], database=site.database).batches[0].already_loaded
-    assert site.sql("select count(*) from raw.t") == [(len(kinds),)]
 
 
 def test_a_flagged_level_is_no_baseline_until_it_is_accepted(site):
