@@ -1,6 +1,6 @@
 """Settles a file's decimal mark, and which of its columns group their digits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from preflight.checking.projection import Projection
@@ -27,41 +27,63 @@ class _Tally(NamedTuple):
     either_point: int  # 1.234
     either_comma: int  # 1,234
     round_comma: int  # 1,000
+    round_point: int  # 1.000
     grouped: int  # not plain, but fits a decimal point
-    example: str | None
+    example: str | None  # not plain, but fits either mark
+    point_example: str | None  # one of `either_point`
 
 
-def number_spellings(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> list[Outcome]:
+def number_spellings(
+    session: Session, projection: Projection, rows: str, columns: Sequence[Column], bad: Collection[str]
+) -> list[Outcome]:
+    if not _has_spelled_number(session, projection, rows, [column for column in columns if column.name in bad]):
+        return []
     tallies = _tallies(session, projection, rows, columns)
     if _has_decimal_comma(list(tallies.values())):
         return [(c.name, Spelling(","), _comma_warning(c, tally)) for c, tally in tallies.items()]
-    return list(_grouped_columns(tallies))
+    return [*_grouped_columns(tallies), *_doubtful_integers(tallies)]
+
+
+def stacked(projection: Projection, rows: str, texts: Sequence[str]) -> str:
+    """A SELECT of each filled cell, trimmed, as `x`. `n` is the place of its column among `texts`."""
+    cells = f"unnest(range({len(texts)})) as n, unnest([{', '.join(texts)}]) as raw"
+    source = projection.over(rows, with_cells=False)
+    return f"select n, {DUCKDB.trimmed('raw')} as x from (select {cells} from {source}) where raw is not null"
+
+
+def is_lone(odd: int, plain: int) -> bool:
+    return odd == 1 and plain >= _PLAIN_ENOUGH
+
+
+def _has_spelled_number(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> bool:
+    """Most bad values are no number in any spelling. Then the other columns need not be looked at."""
+    cells = stacked(projection, rows, [projection.written(column.name) for column in columns])
+    integers = [number for number, column in enumerate(columns) if column.type.family == "integer"]
+    is_spelled = DUCKDB.matches("x", f"{spelled_number('.')}|{spelled_number(',')}")
+    may_be_grouped = f"x[-4] = '.' and n in {integers}" if integers else "false"
+    is_odd = f"case when {DUCKDB.matches('x', NUMBER)} then {may_be_grouped} else {is_spelled} end"
+    return bool(session.rows(f"select 1 from ({cells}) where {is_odd} limit 1"))
 
 
 def _tallies(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> dict[Column, _Tally]:
-    values = ", ".join(projection.written(column.name) for column in columns)
-    cells = f"select unnest(range({len(columns)})) as n, unnest([{values}]) as raw from {projection.over(rows)}"
+    cells = stacked(projection, rows, [projection.written(column.name) for column in columns])
     regexes = {"plain": NUMBER, "point": spelled_number("."), "comma": spelled_number(",")}
     regexes["long"] = r"[+-]?[1-9][0-9]{3,}(?:\.[0-9]*)?"
     fits = ", ".join(f"{DUCKDB.matches('x', regex)} as {name}" for name, regex in regexes.items())
     kinds = ["plain", "long", "point and not comma", "comma and not point", "point and comma and contains(x, '.')"]
-    kinds += ["point and comma and contains(x, ',')", "point and comma and ends_with(x, ',000')", "point and not plain"]
+    kinds += ["point and comma and contains(x, ',')", "point and comma and ends_with(x, ',000')"]
+    kinds += ["point and comma and ends_with(x, '.000')", "point and not plain"]
     counts = ", ".join(f"count(case when {kind} then 1 end)" for kind in kinds)
     found = session.rows(
-        f"select n, {counts}, first(x order by length(x) desc, x) filter (not plain and (point or comma))"
-        f" from (select n, x, {fits} from (select n, {DUCKDB.trimmed('raw')} as x from ({cells})))"
-        " group by n order by n"
+        f"select n, {counts}, first(x order by length(x) desc, x) filter (not plain and (point or comma)),"
+        f" max(x) filter ({kinds[4]}) from (select n, x, {fits} from ({cells})) group by n order by n"
     )
     return {columns[number]: _Tally(*tally) for number, *tally in found}
 
 
-def _is_lone(odd: int, tally: _Tally) -> bool:
-    return odd == 1 and tally.plain >= _PLAIN_ENOUGH
-
-
 def _has_decimal_comma(tallies: Sequence[_Tally]) -> bool:
     """No column may lean to the point, since its 1.234 would silently grow a thousandfold."""
-    commas = sum(tally.comma for tally in tallies if not _is_lone(tally.comma, tally) or tally.either_comma)
+    commas = sum(tally.comma for tally in tallies if not is_lone(tally.comma, tally.plain) or tally.either_comma)
     leans_to_point = any(t.point > t.comma and (t.point > 1 or t.either_point) for t in tallies)
     return commas > 0 and commas >= _CLEAR_MAJORITY * sum(t.point for t in tallies) and not leans_to_point
 
@@ -69,20 +91,38 @@ def _has_decimal_comma(tallies: Sequence[_Tally]) -> bool:
 def _grouped_columns(tallies: dict[Column, _Tally]) -> Iterator[Outcome]:
     points, commas = (sum(getattr(tally, kind) for tally in tallies.values()) for kind in ("point", "comma"))
     has_point = points > 0 and points >= _CLEAR_MAJORITY * commas
-    is_usual = any(t.grouped > t.long and not _is_lone(t.grouped, t) for t in tallies.values())
+    is_usual = any(t.grouped > t.long and not is_lone(t.grouped, t.plain) for t in tallies.values())
     for column, tally in tallies.items():
         if not is_usual or tally.grouped <= tally.long or tally.comma > tally.grouped:
             continue
         is_whole = column.type.family == "integer" and tally.round_comma < tally.either_comma
         if tally.either_comma and not has_point and not is_whole:
-            message = (
-                f"{column.name} has values like {tally.example}, where the comma may group digits or mark decimals"
-            )
-            remedy = f"""Say which at {column.position.file}: `read: {{decimal: "."}}` or `read: {{decimal: ","}}`."""
-            finding = Finding("ambiguous", column.name, "block", message, None, remedy, position=column.position)
-            yield column.name, None, finding
+            yield _ambiguous(column, tally.example, "comma")
         else:
             yield column.name, Spelling("."), _warning(column, f"groups its digits, as in {tally.example}", ".")
+
+
+def _doubtful_integers(tallies: dict[Column, _Tally]) -> Iterator[Outcome]:
+    """Beside 2.500, 1.000 may be a thousand and not 1. Or the column has turned to fractions, so neither is assumed."""
+    if any(tally.point or tally.grouped for tally in tallies.values()):
+        return
+    for column, tally in tallies.items():
+        fractions = tally.either_point - tally.round_point
+        is_usual = tally.round_point or (fractions > 1 and fractions * 2 > tally.plain)
+        if (
+            column.type.family == "integer"
+            and fractions
+            and is_usual
+            and not (tally.long or is_lone(fractions, tally.plain))
+        ):
+            yield _ambiguous(column, tally.point_example, "point")
+
+
+def _ambiguous(column: Column, example: str | None, mark: str) -> Outcome:
+    message = f"{column.name} has values like {example}, where the {mark} may group digits or mark decimals"
+    remedy = f"""Say which at {column.position.file}: `read: {{decimal: "."}}` or `read: {{decimal: ","}}`."""
+    finding = Finding("ambiguous", column.name, "block", message, None, remedy, position=column.position)
+    return column.name, None, finding
 
 
 def _comma_warning(column: Column, tally: _Tally) -> Finding | None:

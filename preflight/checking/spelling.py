@@ -32,8 +32,8 @@ def detect_spellings(
     ]
     numbers = [column for column in texts if column.type.family in NUMBERS]
     moments = [column for column in texts if column.type.family in (*MOMENTS, "time") and column.name in bad]
-    outcomes = list(date_spellings(session, projection, rows, moments))
+    outcomes = list(date_spellings(session, projection, rows, moments)) if moments else []
     if any(column.name in bad for column in numbers):
-        outcomes += number_spellings(session, projection, rows, numbers)
+        outcomes += number_spellings(session, projection, rows, numbers, bad)
     spellings = {name: spelling for name, spelling, _ in outcomes if spelling}
     return spellings, [finding for _, _, finding in outcomes if finding]

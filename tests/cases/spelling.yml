@@ -78,3 +78,59 @@ stand-ins for empty are named:
   files: {a.csv: [n, [98, "#"], "NA", "NULL"]}
   findings: {"type:n": quarantine 2}
   says: ["read: {null_values: [NA, NULL]}"]
+
+timestamps as databases, logs and browsers write them:
+  contract: |
+    columns:
+      - {name: a, type: timestamp, allowed: &moment ["2026-01-22T17:05:00"]}
+      - {name: b, type: timestamp, allowed: *moment}
+      - {name: c, type: timestamp, allowed: *moment}
+      - {name: d, type: timestamp, allowed: *moment}
+      - {name: e, type: timestamp, allowed: *moment}
+      - {name: f, type: timestamp, allowed: *moment}
+  files:
+    a.csv:
+      - a|b|c|d|e|f
+      - "Thu Jan 22 17:05:00 UTC 2026|22-JAN-26 05.05.00.000000 PM|20260122170500|22/Jan/2026:18:05:00 +0100|1/22/2026, 5:05:00\u202fPM|22. 1. 2026 17:05"
+  findings: {"spelling:a": warn, "spelling:b": warn, "spelling:c": warn, "spelling:d": warn, "spelling:e": warn, "spelling:f": warn}
+
+columns written alike each have their own order:
+  contract: "columns: [{name: a, type: date, max: 2026-01-31}, {name: b, type: date, max: 2026-01-31}, {name: c, type: date}]"
+  files: {a.csv: "a,b,c\n1/2/2026,2/1/2026,1/2/2026\n1/22/2026,22/1/2026,1/3/2026\n"}
+  findings: {"spelling:a": warn, "spelling:b": warn, "ambiguous:c": block}
+
+no leading zeros, though most values look plain:
+  contract: "columns: [{name: at, type: time}, {name: moment, type: timestamp}, {name: day, type: date}]"
+  files:
+    a.csv:
+      - at,moment,day
+      - [2, "#:05,2026-01-02 #:05:00,2026-11-#"]
+      - [9, "1#:05,2026-01-02 1#:05:00,2026-11-1#"]
+  findings: {"spelling:at": warn, "spelling:moment": warn, "spelling:day": warn}
+
+a missing zero among padded values is bad:
+  contract: "columns: [{name: at, type: time}, {name: day, type: date}]\nenforcement: warn"
+  files: {a.csv: ["at,day", [2, "#:05,2026-1-#"], [9, "0#:05,2026-01-1#"]]}
+  findings: {"type:at": warn 2, "type:day": warn 2}
+
+dates that a spreadsheet half converted:
+  contract: "columns: [{name: day, type: date}]"
+  files: {a.jsonl: ['{"day": "2026-12-01"}', '{"day": "13/01/2026"}', '{"day": "14/01/2026"}']}
+  findings: {"ambiguous:day": block}
+  says: [swapped]
+
+points in whole numbers are not taken for either:
+  contract: "columns: [{name: n, type: integer}]"
+  files: &pointed {a.csv: "n\n1.000\n2.500\n12\n"}
+  findings: {"ambiguous:n": block}
+  says: ["like 2.500, where the point"]
+
+the contract says that they group:
+  contract: "read: {decimal: ','}\ncolumns: [{name: n, type: integer, allowed: [12, 1000, 2500]}]"
+  files: *pointed
+  findings: {}
+
+a few fractions among whole numbers are bad:
+  contract: "columns: [{name: n, type: integer}]"
+  files: {a.csv: [n, [98, "#"], "1.234", "2.125"]}
+  findings: {"type:n": quarantine 2}
