@@ -1,6 +1,7 @@
 """YAML as a tree of text with positions. No scalar is interpreted: `NO`, `010` and `1.10` stay as typed."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,11 +9,14 @@ from typing import Any, NamedTuple
 import yaml
 
 from preflight.contract.problems import ContractError, Position, Problem
+from preflight.wording import shortened
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 40
 MAX_NODES = 500_000  # with YAML aliases written out
+_CHARACTERS_IN_A_NODE = 64  # long text counts as many, so that aliases cannot multiply it
 
+_ODD_SPACE = "[\u00a0\u2000-\u200b\u202f\u3000]"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -71,6 +75,8 @@ def parse_yaml(text: str, label: str, problems: list[Problem]) -> Node:
             mark = error.context_mark
         lines = text.splitlines() or [""]
         line = min(mark.line if mark else 0, len(lines) - 1)
+        # A key whose colon has no plain space after it is found out only on the next line.
+        line -= bool(line and re.search(f":{_ODD_SPACE}", lines[line - 1]))
         message = f"is not valid YAML: {error.problem}. {_syntax_remedy(lines[line])}"
         raise ContractError.at(Position(label, line + 1), message) from error
     except (yaml.YAMLError, UnicodeError) as error:
@@ -81,6 +87,10 @@ def parse_yaml(text: str, label: str, problems: list[Problem]) -> Node:
 def _syntax_remedy(line: str) -> str:
     if "\t" in line:
         return "Indent with spaces, not tabs."
+    if line.lstrip().startswith("```"):
+        return "Remove the ``` lines, which are Markdown's."
+    if re.search(_ODD_SPACE, line):
+        return "The line has a no-break or other special space, as text copied from a web page does. Type a plain one."
     return "Check the indentation, and put quotes round a value that has any of : # [ ] { } , * % in it."
 
 
@@ -120,9 +130,12 @@ class _Composer:
             self._grow(size, depth + height, position)
             return node
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
-        self._grow(1, depth, position)
+        self._grow(1 + len(getattr(event, "value", "")) // _CHARACTERS_IN_A_NODE, depth, position)
+        if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):  # YAML would drop it from the value
+            message = f"YAML takes {shortened(event.tag)} for a tag. If it is text, put the value in quotes."
+            self.problems.append(Problem(position, message))
         if isinstance(event, yaml.ScalarEvent):
-            node = Scalar(event.value, position, bool(event.style))
+            node = Scalar(event.value, position, bool(event.style) or event.tag == "tag:yaml.org,2002:str")
         elif isinstance(event, yaml.SequenceStartEvent):
             node = Items(list(self._children(yaml.SequenceEndEvent, depth)), position)
         else:

@@ -13,6 +13,7 @@ from preflight.readers.limits import check_names
 from preflight.readers.reading import Reading
 from preflight.readers.scans import has_only_short_lines, raw_table, text_scan, when_the_file_fails
 from preflight.readers.splitting import BLANKS, Splitter, lines_in
+from preflight.readers.suspects import Suspects
 from preflight.readers.table import Field, RawTable
 
 
@@ -23,8 +24,11 @@ def read_delimited(reading: Reading) -> RawTable:
         return _read_irregular(reading)
     columns = [f"raw{position}" for position in range(len(names))]
     scan = text_scan(noted, columns, layout.delimiter, layout.line_end or "\n", skip=layout.body_line - 1)
-    # The first test is cheap, and settles nearly every row.
-    is_row = f"case when raw0 >= '!' then true else trim(concat({', '.join(columns)}), '{BLANKS}') <> '' end"
+    is_row = (
+        f"case when {Suspects(layout, noted).sql()} then error('a record needs a closer look')"
+        # This test is cheap, and settles nearly every row.
+        f" when raw0 >= '!' then true else trim(concat({', '.join(columns)}), '{BLANKS}') <> '' end"
+    )
     if len(columns) == 1:
         is_row += " or raw0 = ''"
     return raw_table(
@@ -66,8 +70,9 @@ def _read_irregular(reading: Reading) -> RawTable:
     layout, reading = find_layout(fully_decoded(reading))
     copy = reading.scratch_file()
     with open_text(reading.path) as file, copy.open("w", encoding="utf-8", newline="") as regular:
-        rewriter = _Rewriter(layout, regular)
+        rewriter = _Rewriter(layout, Suspects(layout, reading), regular)
         rewriter.rewrite(file)
+    reading = rewriter.suspects.noted(reading, rewriter.records)
     kept = [position for position in range(rewriter.width) if position not in rewriter.unused]
     names = [column_name(layout.header.cells, position) for position in kept]
     check_names(names)
@@ -92,14 +97,14 @@ def _read_irregular(reading: Reading) -> RawTable:
 class _Rewriter:
     """Writes each row with one line end and the header's width, after a cell for the text of a malformed one."""
 
-    def __init__(self, layout: Layout, out: TextIO) -> None:
-        self.layout, self.out = layout, out
+    def __init__(self, layout: Layout, suspects: Suspects, out: TextIO) -> None:
+        self.layout, self.suspects, self.out = layout, suspects, out
         self.splitter = Splitter(layout.delimiter)
         self.delimiter = layout.delimiter if layout.delimiter.isascii() else ","
         self.width, self.named_width = len(layout.header.cells), layout.header.width
         self.unused = {position for position, name in enumerate(layout.header.cells) if not name.strip()}
         self.has_malformed = self.has_line_breaks = False
-        self.longest = 0
+        self.longest = self.records = 0
 
     def rewrite(self, file: TextIO) -> None:
         layout, delimiter, write = self.layout, self.delimiter, self.out.write
@@ -107,15 +112,20 @@ class _Rewriter:
         same_delimiter = delimiter == layout.delimiter
         write("header\n")
         lines = islice(lines_in(file), layout.body_line - 1, None)
-        for _, record in self.splitter.records(lines, layout.body_line):
+        for line, record in self.splitter.records(lines, layout.body_line):
             if not self.splitter.is_row(record, self.named_width):
                 continue
+            self.records += 1
             if '"' in record:
                 is_regular = fits(record) is not None
-                self.has_line_breaks = self.has_line_breaks or "\n" in record or "\r" in record
+                if "\n" in record or "\r" in record:
+                    self.has_line_breaks = True
+                    self.suspects.see_line_breaks(line, record)
             else:
                 is_regular = record.count(delimiter) == marks
-            if not (is_regular and same_delimiter and is_sound(record)) or self.unused:
+            if self.suspects.is_header(line, record):
+                record = self._held(record)
+            elif not (is_regular and same_delimiter and is_sound(record)) or self.unused:
                 record = self._mended(record)
             else:
                 record = delimiter + record
@@ -126,10 +136,13 @@ class _Rewriter:
     def _mended(self, record: str) -> str:
         cells = self.splitter.cells(record) if is_sound(record) else None
         if cells is None or len(cells) < self.named_width or "".join(cells[self.width :]).strip():
-            self.has_malformed = True
-            return self._joined([with_bytes_shown(record)])
+            return self._held(record)
         self.unused -= {position for position in self.unused if position < len(cells) and cells[position].strip()}
         return self._joined(["", *cells[: self.width]])
+
+    def _held(self, record: str) -> str:
+        self.has_malformed = True
+        return self._joined([with_bytes_shown(record)])
 
     def _joined(self, cells: Sequence[str]) -> str:
         quoted = ['"' + cell.replace('"', '""') + '"' if cell else "" for cell in cells]

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# Each tool that saves a file may add a mark, and one that misread the file has turned the old mark into letters.
+_MARKED_AGAIN = re.compile(b"(?:\xef\xbb\xbf)?(?:\xef\xbb\xbf|\xc3\xaf\xc2\xbb\xc2\xbf)+")
 _DECLARE = "Set `read.encoding` to the encoding in which it was saved, or ask for UTF-8."
 
 
@@ -65,10 +68,10 @@ def as_utf8(reading: Reading) -> Reading:
             )
     if encoding and not encoding.startswith("utf-8"):
         return _decoded(reading, encoding)
-    if (
-        len(re.findall(rb"[\x00-\x08\x0e-\x19]", start[:1024])) > len(start[:1024]) / 16 + 1
-        and not reading.options.delimiter
-    ):
+    if (marks := _MARKED_AGAIN.match(start)) and marks[0] != codecs.BOM_UTF8:
+        return _from_byte(reading, marks.end())
+    controls = re.findall(rb"[\x00\x02-\x08\x0e-\x19]", start[:1024])  # \x01 is Hive's delimiter
+    if len(controls) > len(start[:1024]) / 16 + 1 and not reading.options.delimiter:
         raise Unreadable("the file is not text: it is damaged, or in a format that preflight does not read", SEND_AGAIN)
     return reading if start.isascii() or is_sound(head_of(reading.path)) else fully_decoded(reading)
 
@@ -109,6 +112,14 @@ def _unmarked_utf16(start: bytes) -> str | None:
 
 def _settled(reading: Reading) -> Reading:
     return replace(reading, options=reading.options._replace(encoding="utf-8"))
+
+
+def _from_byte(reading: Reading, start: int) -> Reading:
+    copy = reading.scratch_file()
+    with reading.path.open("rb") as file, copy.open("wb") as rest:
+        file.seek(start)
+        shutil.copyfileobj(file, rest)
+    return _settled(replace(reading, path=copy))
 
 
 def _decoded(reading: Reading, encoding: str) -> Reading:

@@ -16,6 +16,7 @@ from preflight.readers.cells import Cells
 from preflight.readers.excel_cells import cell_json, cell_text
 from preflight.readers.header import Choice, Row, accept_header, choose_header, column_name
 from preflight.readers.limits import MAX_TITLE_ROWS, check_names, check_unpacked_size
+from preflight.readers.no_table import joining_mark
 from preflight.readers.reading import Reading
 from preflight.readers.table import SEND_AGAIN, RawTable, Unreadable
 from preflight.wording import listed, shortened, suggest
@@ -39,6 +40,7 @@ def read_excel(reading: Reading) -> RawTable:
             book = _open(reading, stack, values=True)
             formulas = _open(reading, stack, values=False) if has_unsaved_formulas else None
             sheet, reading = _choose_sheet(book, reading)
+            _refuse_unsplit_text(sheet, reading)
             reading = accept_header(sheet.rows, sheet.choice, reading, "row")
             return _read_sheet(reading, sheet, book, formulas)
     except _DAMAGE as error:
@@ -119,6 +121,16 @@ def _first_rows(book: Any, name: str, reading: Reading) -> _Sheet | None:
     every = (Row(number, [cell_text(cell) for cell in cells]) for number, cells in numbered)
     rows = list(islice((row for row in every if row.filled), MAX_TITLE_ROWS + 20))
     return _Sheet(name, rows, choose_header(rows, reading)) if rows else None
+
+
+def _refuse_unsplit_text(sheet: _Sheet, reading: Reading) -> None:
+    """Excel opens a CSV file whose delimiter it does not expect as one column."""
+    first = sheet.rows[0].cells[0]
+    if not sheet.choice.matches and joining_mark(first, reading):
+        raise Unreadable(
+            f"the sheet has whole lines of text in its first column, such as {shortened(first)}",
+            "Ask for the text file itself, or split the column with Excel's Text to Columns.",
+        )
 
 
 def _read_sheet(reading: Reading, sheet: _Sheet, book: Any, formulas: Any) -> RawTable:

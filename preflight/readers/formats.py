@@ -8,6 +8,7 @@ from preflight.contract.model import Contract, ReadOptions
 from preflight.errors import PreflightError
 from preflight.readers.encoding import as_utf8, head_of
 from preflight.readers.limits import check_unpacked_size
+from preflight.readers.no_table import refuse_markup
 from preflight.readers.reading import Reading
 from preflight.readers.source import Source
 from preflight.readers.table import SEND_AGAIN, RawTable, Unreadable
@@ -32,7 +33,6 @@ _NOT_READ = {
     rb"PARE\x00|PARE[\x01-\x1f](?s:.)\x00\x00": "an encrypted Parquet file",
     rb"SQLite format 3\x00": "a SQLite database",
 }
-_MARKUP = r"(?i)<(!doctype\s|!--|\?xml\s|(html|head|body|title|h1|div|meta|script|table|error)(\s[^<>]*)?>\s*[^,;|\s])"
 _JSON = r'\{\s*("[^\n]*"\s*:|\})|\[\s*(\{|\]\s*$)'
 
 
@@ -83,7 +83,7 @@ def _read(reading: Reading, by_suffix: str | None) -> RawTable:
 
         return read_excel(reading)
     if expected in ("parquet", "xlsx"):
-        _refuse_markup(start.decode(errors="replace").lstrip("\ufeff \t\r\n"))
+        refuse_markup(start.decode(errors="replace").lstrip("\ufeff \t\r\n"))
         raise Unreadable(
             f"the file does not start as {_NAMES[expected]} does: it is damaged, or in another format",
             f"{SEND_AGAIN} If it is in another format, set `read.format`.",
@@ -93,7 +93,7 @@ def _read(reading: Reading, by_suffix: str | None) -> RawTable:
 
 def _read_text(reading: Reading, expected: str | None) -> RawTable:
     start = head_of(reading.path).lstrip()
-    _refuse_markup(start)
+    refuse_markup(start)
     looks_like_json = re.match(_JSON, start[:2000]) is not None
     if expected == "csv" and looks_like_json and not reading.options.format and not reading.options.skip_rows:
         raise _other_format("json", "csv", f": it starts with {shortened(start.splitlines()[0])}")
@@ -131,15 +131,6 @@ def _other_format(found: str, expected: str, detail: str = "") -> Unreadable:
         f"the file holds {_NAMES[found]}, not {_NAMES[expected]}{detail}",
         f"If that is the data, set `read: {{format: {found}}}`. If not, ask for it to be sent again.",
     )
-
-
-def _refuse_markup(start: str) -> None:
-    if not start.startswith("<") or not re.match(_MARKUP, start):
-        return
-    kind = "an HTML page" if re.search(r"(?i)<(!doctype html|html|head|body|h1|div)", start) else "an XML document"
-    title = re.search(r"(?i)<(?:title|h1|message)>([^<]{1,200})<", start)
-    titled = f' ("{shortened(" ".join(title[1].split()))}")' if title else ""
-    raise Unreadable(f"the file is {kind}{titled}, not data", "The download probably failed. Fetch the file again.")
 
 
 def _unpacked(reading: Reading) -> Reading:

@@ -37,8 +37,8 @@ def read_records(reading: Reading) -> RawTable:
             f"the file has no whole JSON object: it starts with {_shown(head)}",
             f"{SEND_AGAIN} If it is in another format, set `read.format`.",
         )
-    if len(cells.lines) == 1 and not any(name_key(name) in reading.families for name in names):
-        _refuse_envelope(head, reading)
+    if len(cells.lines) == 1 and reading.contract and head.startswith("{"):
+        _refuse_envelope(head, names, reading)
     if not cells.lines and reading.contract:  # no record lacks a key
         names = [column.name for column in reading.contract.columns]
     return cells.table(dict(enumerate(names)))
@@ -122,16 +122,18 @@ def _first_value(text: str) -> Any:
         return None
 
 
-def _refuse_envelope(head: str, reading: Reading) -> None:
-    """One object with none of the declared keys: the records are inside it, or it is a server's error message."""
-    if not reading.contract or not head.startswith("{"):
-        return
-    if inner := re.search(r'("[^"\n]{1,60}")\s*:\s*\[\s*\{', head):
+def _refuse_envelope(head: str, names: Sequence[str], reading: Reading) -> None:
+    """One object may have the records inside it, or be a server's error message."""
+    declared = reading.families.keys()
+    own = declared & set(map(name_key, names))
+    inner = re.search(r'"([^"\n]{1,60})"\s*:\s*\[\s*\{', head)
+    nested = declared & set(map(name_key, re.findall(r'"([^"\n]{1,60})"\s*:', head[inner.end() :]))) if inner else set()
+    if inner and name_key(inner[1]) not in declared and (not own or len(nested) > len(own)):
         raise Unreadable(
-            f"the file is one JSON object, and its records seem to be inside it, under {inner[1]}",
+            f'the file is one JSON object, and its records seem to be inside it, under "{inner[1]}"',
             "Ask for the array alone, or for one record on each line.",
         )
-    if re.search(r'(?i)"(errors?|message|detail)"\s*:', head):
+    if not own and re.search(r'(?i)"(errors?|message|detail)"\s*:', head):
         raise Unreadable(
             f"the file is an error message, not data: {_shown(head)}",
             "The download probably failed. Fetch the file again.",

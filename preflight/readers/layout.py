@@ -9,6 +9,7 @@ from preflight.contract.model import MAX_COLUMNS, name_key
 from preflight.readers.encoding import HEAD, is_sound, open_text, with_bytes_shown
 from preflight.readers.header import Choice, Row, accept_header, choose_header
 from preflight.readers.limits import MAX_RECORD, MAX_TITLE_ROWS, check_names, check_width, record_too_long
+from preflight.readers.no_table import delimiter_named, refuse_without_names
 from preflight.readers.reading import Reading
 from preflight.readers.splitting import BLANKS, Splitter, lines_in, lines_taken_by
 from preflight.readers.table import SEND_AGAIN, Unreadable
@@ -54,7 +55,7 @@ def find_layout(reading: Reading) -> tuple[Layout, Reading]:
     record = next(Splitter(chosen.delimiter).records(lines[header.line - first_line :], header.line))[1]
     if reading.families and not chosen.choice.matches:
         next(Splitter(chosen.delimiter).records(lines, first_line))  # raises if an unclosed quote hid the header
-        _refuse_unsplit_header(reading, chosen, record)
+        refuse_without_names(reading, chosen.rows, chosen.choice.position, record, chosen.delimiter)
     reading = accept_header(chosen.rows, chosen.choice, reading)
     if not is_sound(record):
         raise Unreadable(
@@ -71,8 +72,8 @@ def find_layout(reading: Reading) -> tuple[Layout, Reading]:
     if is_spaced := not delimiter and _is_spaced(chosen):
         header = Row(header.line, [header.cells[0], *(cell.removeprefix(" ") for cell in header.cells[1:])])
         reading = reading.noting(
-            f"a space follows every {_named(chosen.delimiter)}, and was read as part of the delimiter",
-            f"If the spaces belong to the values, set `read: {{delimiter: {_named(chosen.delimiter)}}}`.",
+            f"a space follows every {delimiter_named(chosen.delimiter)}, and was read as part of the delimiter",
+            f"If the spaces belong to the values, set `read: {{delimiter: {delimiter_named(chosen.delimiter)}}}`.",
         )
     return Layout(delimiter or chosen.delimiter, header, last_line + 1, line_end, is_spaced), reading
 
@@ -124,8 +125,9 @@ def _best_candidate(reading: Reading, lines: list[str], first_line: int, delimit
         raise Unreadable("the file is empty: it has not even a header", SEND_AGAIN)
     best, *others = sorted(candidates, key=lambda candidate: candidate.rank, reverse=True)
     if others and others[0].rank == best.rank and best.header.width > 1:
+        one, other = map(delimiter_named, (best.delimiter, others[0].delimiter))
         raise Unreadable(
-            f"the columns may be separated by {_named(best.delimiter)} or by {_named(others[0].delimiter)}",
+            f"the columns may be separated by {one} or by {other}",
             "Set `read.delimiter` to the one that is meant.",
             "ambiguous",
         )
@@ -154,29 +156,3 @@ def _rows(splitter: Splitter, lines: list[str], first_line: int) -> Iterator[Row
 def _clipped(cells: list[str]) -> list[str]:
     beyond = next(filter(str.strip, islice(cells, MAX_COLUMNS, None)), "")
     return [*cells[:MAX_COLUMNS], beyond]
-
-
-def _refuse_unsplit_header(reading: Reading, chosen: _Candidate, record: str) -> None:
-    """No declared name was found. Say why, where the cause is not that every column has gone."""
-    if chosen.header.width > 1:
-        return
-    for mark in dict.fromkeys(re.findall(r'[^\w"\r\n]', record[:HEAD])):
-        if Row(0, record[:HEAD].replace('"', "").split(mark)).matches(reading.families) > 1:
-            if mark == chosen.delimiter:
-                raise Unreadable(
-                    "the header's quotes hold all of its names together, as if they were one",
-                    "Ask for a file in which each value is quoted by itself, or not at all.",
-                )
-            raise Unreadable(
-                f"the header's names are separated by {_named(mark)}, not by {_named(chosen.delimiter)}",
-                f"Set `read: {{delimiter: {_named(mark)}}}`.",
-            )
-    if reading.contract and len(reading.contract.columns) > 1:
-        raise Unreadable(
-            f"the file is not a table with a header: it starts with {shortened(with_bytes_shown(record))}",
-            f"{SEND_AGAIN} If its header is further down, set `read.skip_rows`.",
-        )
-
-
-def _named(delimiter: str) -> str:
-    return "tab" if delimiter == "\t" else f'"{delimiter}"'.replace("\\", "\\\\")

@@ -27,6 +27,8 @@ MANY = "".join(f"x,{n}\n" for n in range(20_000))
         "sep=^\n" + CLEAN.replace(",", "^"),
         '"city","amount"\n"Köln","1.5"\n"",""\n"Šibenik", "2"\n',
         CLEAN.encode("utf-8-sig"),
+        ("\ufeff" + CLEAN).encode("utf-8-sig"),
+        ('ï»¿"city"' + CLEAN[4:]).encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         b"\xfe\xff" + CLEAN.encode("utf-16-be"),
         CLEAN.encode("utf-32"),
@@ -133,6 +135,24 @@ def test_rows_are_not_taken_for_titles(reader, content):
     assert len(reader.file(content, COLUMNS).rows) == 3
 
 
+@pytest.mark.parametrize("again", ["city,note", '\ufeff"city","note"'])
+def test_a_header_that_comes_again_is_no_row_of_text(reader, again):
+    read = reader.file(f"city,note\nx,note\n{again}\ny,b\n", "city note")
+    assert read.rows == [("x", "note"), again, ("y", "b")]
+    assert "comes again on line 3" in read.notices
+
+
+def test_rows_between_two_stray_quotes_are_pointed_out(reader):
+    read = reader.file('id,size,n\n1,large,5\n2,",6\n3,small,7\n4,",8\n', "id:integer size n:integer")
+    assert len(read.rows) == 2
+    assert "open on line 3" in read.notices
+
+
+@pytest.mark.parametrize("body", ['1,x,"1 High St\nFlat 2, Leeds, UK"\n', '1,x,"a\n2,y,b"\n' * 5])
+def test_line_breaks_that_belong_to_a_value_give_no_warning(reader, body):
+    assert reader.file("id,name,note\n" + body, "id:integer name note").notices == ""
+
+
 @pytest.mark.parametrize("name", ["a=9/d[1].csv", "it's *.csv", "a\\[1].csv", "plain.csv.gz", "~", "a\nb.csv"])
 def test_a_path_does_not_change_the_data(reader, name):
     reader.file("a\n7\n", name="a=9/d1.csv")
@@ -158,6 +178,14 @@ def _flipped(content, position):
         ('<?xml version="1.0"?><Error><Message>Access Denied</Message>', 'an XML document ("Access Denied")'),
         ('{"error": "expired token"}', "holds JSON"),
         ("Internal Server Error\n", "starts with Internal Server Error"),
+        ("Error: access denied, please log in again\n", "starts with Error: access denied"),
+        ("Warning: no session\n<html><title>500</title>\n<body>Sorry, no</body>", 'an HTML page ("500")'),
+        ("<br />\n<b>Fatal error</b>: out of memory, in export.php\n", "an HTML page"),
+        ("<table><tr><td>city</td></tr></table>", "save it as .xlsx or CSV"),
+        ("'city','amount'\n'x',1\n", "single quotes"),
+        ("city   amount\nx      1\n", "lined up with spaces"),
+        ("city\x01amount\n" + "x\x011\n" * 9, 'read: {delimiter: "\\x01"}'),
+        ("city:amount:a,b\nx:1:2\n", 'read: {delimiter: ":"}'),
         ("Köln,1.5\nŠibenik,2\n", "no header"),
         ("city:amount\nx:1\n", 'read: {delimiter: ":"}'),
         ('"city,amount"\n"x,1"\n', "all of its names together"),

@@ -116,3 +116,8 @@ def test_damaged_workbooks(reader):
         (b"<html><body>Sign in</body>", "HTML"),
     ]:
         assert says in reader.refusal(damaged, "id note", name="a.xlsx")
+
+
+def test_a_text_table_that_excel_left_in_one_column(reader):
+    content = workbook(data=[["id;note"], ["1;x"]])
+    assert "whole lines of text in its first column" in reader.refusal(content, "id:integer note", name="a.xlsx")

@@ -122,6 +122,7 @@ def test_an_empty_array_lacks_no_column(reader):
         ('[{"id": 1}] and so on', "more follows"),
         ("[" * 100_000, "nests too deeply"),
         (json.dumps({"data": RECORDS}), 'under "data"'),
+        (json.dumps({"id": 7, "data": RECORDS}), 'under "data"'),
         ('{"error": "expired token"}', "expired token"),
         ("id,note\n1,x\n", "no whole JSON object"),
         ("<html><body>Sorry</body></html>", "HTML"),
