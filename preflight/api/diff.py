@@ -37,17 +37,14 @@ def diff(
 ) -> DiffReport:
     """Compare two contracts, files or folders; or the project's contracts with those at the git ref `against`.
 
-    With `against`, one folder may be given, for contracts that are not in the project's `contracts/`.
+    With `against`, `old` may narrow the comparison to one folder, file or dataset.
     """
     today, project = clock(now).date(), find_project(project_dir, near=new or old)
     if against is None and old is not None and new is not None:
         before, after, origin = _read(old, project), _read(new, project), str(old)
     elif against is not None and new is None and not isinstance(old, Contract):
-        folder = project.folder if old is None else Path(os.path.abspath(old))
-        if old is not None and not folder.is_dir():
-            raise PreflightError(f"{old} is not a folder. With --against, give a folder of contracts, or nothing.")
-        before, after = _read_at(against, folder, project), _read(folder, project) if folder.is_dir() else _Side()
-        origin = f"{label_of(folder, project.root)}/ at {against}"
+        before, after = _then_and_now(against, old, project)
+        origin = f"{old or label_of(project.folder, project.root) + '/'} at {against}"
     else:
         raise PreflightError("Give OLD and NEW, each a file or a folder, or else --against GIT_REF.")
     if not any(before) and not any(after):
@@ -75,13 +72,31 @@ def _read(wanted: ContractLike, project: Project) -> _Side:
         return _Side(problems=error.problems)
 
 
-def _read_at(ref: str, folder: Path, project: Project) -> _Side:
+def _then_and_now(ref: str, wanted: PathLike | None, project: Project) -> tuple[_Side, _Side]:
+    path = project.folder if wanted is None else Path(os.path.abspath(wanted))
+    if wanted is None or path.is_dir():
+        return _read_at(ref, path, project), _read(path, project) if path.is_dir() else _Side()
+    if path.is_file() and not path.is_relative_to(project.folder):
+        return _read_at(ref, path.parent, project, path.name), _read(path, project)
+    # A dataset's file may have moved, and its other majors count towards its notice.
+    datasets = {contract.dataset for contract in project.select(wanted)}
+    before, after = (
+        side._replace(contracts=[contract for contract in side.contracts if contract.dataset in datasets])
+        for side in _then_and_now(ref, None, project)
+    )
+    return before, after
+
+
+def _read_at(ref: str, folder: Path, project: Project, file: str | None = None) -> _Side:
     """The whole of `contracts/` is copied for a folder inside it, since the defaults above that folder apply."""
     top = project.folder if folder.is_relative_to(project.folder) else folder
     with tempfile.TemporaryDirectory(prefix="preflight-") as scratch:
         root = Path(scratch)
         copy = root / (top.relative_to(project.root) if top.is_relative_to(project.root) else top.name)
         copy_from_git(ref, top, copy)
-        contracts, problems = read_folder(copy / folder.relative_to(top), root)
+        if file is None:
+            contracts, problems = _Side(*read_folder(copy / folder.relative_to(top), root))
+        else:
+            contracts, problems = _read(copy / file, Project(root)) if (copy / file).is_file() else _Side()
     cause = f"(This is the file as it was at {ref}. Compare with a commit in which it is valid.)"
     return _Side(contracts, [problem._replace(message=f"{problem.message} {cause}") for problem in problems])

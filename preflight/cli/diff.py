@@ -19,7 +19,8 @@ from preflight.reports import diff_text
 def command(format: str, output: str | None, **options: Any) -> None:
     """Judge a change to contracts: its version, its notice and whom it breaks.
 
-    Give OLD and NEW, each a file or a folder, or --against. Exits 1 when the change is refused.
+    Give OLD and NEW, each a file or a folder, or --against, alone or with one folder, file or dataset.
+    Exits 1 when the change is refused.
     """
     report = diff(**options)
     emit(report, format, output, diff_text.render)

@@ -170,6 +170,23 @@ def test_against_git_a_moved_file_is_no_change_and_an_edited_default_is_one(repo
     assert git(repository.root, "status --porcelain") == status
 
 
+@pytest.mark.parametrize("wanted", ["t", "shop/contracts/moved.yml"])
+def test_against_git_one_dataset_or_file_can_be_named(repository, wanted):
+    old = repository.root / "shop/contracts/a/t.yml"
+    edited = old.read_text() + "\ndescription: New."
+    repository.write({"shop/contracts/moved.yml": edited, "shop/contracts/u.yml": edited.replace(": t\n", ": u\n")})
+    old.unlink()
+    assert changes(repository, f"{wanted} --against HEAD --project-dir shop") == ["description_changed"]
+
+
+def test_against_git_a_file_needs_no_project(repository):
+    repository.write({"lone.yml": text("1.0.0"), "settings.yml": "not: a contract"})
+    assert changes(repository, "lone.yml --against HEAD") == ["contract_added"]
+    git(repository.root, "add .", "commit -qm two")
+    repository.write({"lone.yml": text("1.0.0") + "\ndescription: New."})
+    assert changes(repository, "lone.yml --against HEAD") == ["description_changed"]
+
+
 def test_against_git_a_deleted_folder_removes_its_contracts(repository):
     git(repository.root, "rm -rq shop/contracts")
     (repository.root / "shop").mkdir(exist_ok=True)
