@@ -49,7 +49,7 @@ class LintReport(Outcome):
 
 def warnings_on(contract: Contract, contracts: Sequence[Contract], today: date) -> tuple[Finding, ...]:
     """`contracts` are the project's, which this one may name."""
-    found = [*_stale(contract, today), *_unknown_names(contract, contracts)]
+    found = [*_stale(contract, today), *_unknown_names(contract, contracts), *_shared_table(contract, contracts)]
     for rule in contract.declared_rules:
         if isinstance(rule, Unenforced):
             remedy = "It is reported as skipped. Check it by other means, or rewrite it."
@@ -85,6 +85,15 @@ def _unknown_names(contract: Contract, contracts: Sequence[Contract]) -> Iterato
             message = f"{link.check} names {link.dataset}, which has no contract here, so the rule is skipped"
             remedy = f"Did you mean {near}?" if near else "Add that contract, unless it is checked in another project."
             yield _warning("unknown_dataset", link.subject, message, remedy, link.position)
+
+
+def _shared_table(contract: Contract, contracts: Sequence[Contract]) -> Iterator[Finding]:
+    older = (c for c in contracts if c.dataset == contract.dataset and c.version.major < contract.version.major)
+    other = next((c for c in older if c.table == contract.table and not (c.seed or c.model)), None)
+    if other and not (contract.seed or contract.model):
+        message = f"{contract.major_name} and {other.major_name} both use the table {contract.table}"
+        remedy = f"Give this one its own, such as `table: {contract.table}_v{contract.version.major}`."
+        yield _warning("shared_table", None, message, remedy, contract.position_of("table"))
 
 
 def _warning(check: str, subject: str | None, message: str, remedy: str, position: Position) -> Finding:

@@ -3,6 +3,7 @@
 Its texts are raw, and may hold anything that a file does. Each format escapes them.
 """
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -80,7 +81,8 @@ def _of_batch(batch: BatchReport, report: Report) -> Section:
     if fails and not any(entry.level == "error" for entry in entries):
         entries.append(Entry("error", batch.verdict, "verdict", f"the verdict is {batch.verdict}", contract.position))
     notes = [f"{plural(rows.total, 'row')}: {rows.accepted:,} accepted, {rows.held:,} held."]
-    notes += ["It was loaded before."] * batch.already_loaded + list(batch.notes)
+    notes += ["It was loaded before."] * batch.already_loaded
+    notes += (re.sub(r"(?<=: )preflight .*", r"`\g<0>`.", note) for note in batch.notes)  # they run on in one line
     if batch.verdict in ("quarantine", "block"):
         notes.append(f"Ask {contract.owner}{f' <{contract.contact}>' if contract.contact else ''}.")
     root = (contract.path or "").removesuffix(str(Path(contract.position.file)))

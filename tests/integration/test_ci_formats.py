@@ -1,6 +1,7 @@
 """The github, junit and markdown formats agree with the exit code, and keep a value as text."""
 
 import csv
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -89,3 +90,8 @@ def test_a_long_comment_is_cut_to_fit_and_keeps_the_refusal(project):
     project.write({"new.yml": (project.root / "contracts/t.yml").read_text().replace("int32", "int64")})
     comment = project.run("diff contracts/t.yml new.yml --format markdown").stdout
     assert len(comment) < MOST_CHARACTERS + 200 and "must be 2.0.0" in comment and "did not fit" in comment
+
+
+def test_a_command_in_a_comment_is_one_piece_of_code(shop):
+    comment = shop.run("load t bad.csv --database w.duckdb --format markdown").out
+    assert re.search(r"`preflight quarantine show t --batch \S+ --database w.duckdb`\.", comment)

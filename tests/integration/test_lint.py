@@ -62,3 +62,12 @@ def test_the_pre_commit_hooks_are_commands_that_run(project):
     lint, diff = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     assert project.run(lint["entry"].split()[1:]).code == 0
     assert "needs a git repository" in project.run([*diff["entry"].split()[1:], *diff["args"]]).out
+
+
+def test_two_majors_need_a_table_each(project):
+    project.contract("columns: [{name: id, type: int}]")
+    second = (project.root / "contracts/t.yml").read_text().replace("1.0.0", "2.0.0")
+    project.write({"contracts/t2.yml": second})
+    assert "t@2 and t@1 both use the table raw.t" in project.run("lint").out
+    project.write({"contracts/t2.yml": second + "\ntable: raw.t_v2"})
+    assert project.json("lint")["verdict"] == "pass"
