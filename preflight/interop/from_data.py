@@ -47,12 +47,12 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> No
             draft.notes.append(f"{column.name} has {values}, so bad_values is set to warn: they load as empty.")
             enforcement["bad_values"] = "warn"
     if not exact and (whole := [column.name for column in columns if _is_integer_in_disguise(column, sample.rows)]):
-        why = "whole numbers in a float type, as pandas writes integers that have gaps"
-        draft.notes.append(f"{listed(whole, most=3)}: {why}. The type may flip, so changed_types is set to warn.")
+        why = f"The floats in {listed(whole, most=3)} are all whole, as pandas writes integers that have gaps"
+        draft.notes.append(f"{why}. The type may flip, so changed_types is set to warn.")
         enforcement["changed_types"] = "warn"
     if untyped := [column.name for column in columns if column.is_untyped]:
-        why = "no values and no type, so text is a guess"
-        draft.notes.append(f"{listed(untyped, most=3)}: {why}. A type may come, so changed_types is set to warn.")
+        why = f"There is no value or type in {listed(untyped, most=3)}, so text is a guess"
+        draft.notes.append(f"{why}. A type may come, so changed_types is set to warn.")
         enforcement["changed_types"] = "warn"
     decimal = next((guess.spelling.decimal for guess in guesses.values() if guess.spelling.decimal), None)
     draft.keys |= {"read": given({"decimal": decimal, "null_values": null_values}), "enforcement": enforcement}

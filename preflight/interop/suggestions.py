@@ -11,7 +11,7 @@ from preflight.interop.native import Keys
 from preflight.interop.sample import Values
 from preflight.sql.duckdb import DUCKDB
 
-_ROWS_TO_WATCH = 200  # with no gap in so many, more than 5% of gaps is not chance
+_ROWS_TO_WATCH = 200  # with at most one gap in so many, more than 5% of gaps is not chance
 _MOST_ALLOWED = 12
 _REPEATS = 5  # how often, on average, a value must come to count as one of a fixed set
 _KEY_NAME = r"(?i:(^|[\W_])(id|key|uuid|guid|no|number))$|[a-z](Id|ID|Key)$"
@@ -29,7 +29,9 @@ def suggestions_for(column: Values, guess: Guess, null_values: Sequence[str], ro
     filled, distinct, least, most = column.session.rows(
         f"select sum(n), count(distinct v), {extremes} from {values} where v is not null"
     )[0]
-    found: Keys = {"required": WATCHED if rows >= _ROWS_TO_WATCH else True} if filled == rows else {}
+    found: Keys = {"required": True} if filled == rows else {}
+    if rows >= _ROWS_TO_WATCH and (rows - (filled or 0)) * _ROWS_TO_WATCH <= rows:
+        found["required"] = WATCHED
     if re.search(_KEY_NAME, column.name):
         return found | ({"primary_key": True} if 1 < rows == distinct and family != "float" else {})
     if family in NUMBERS and filled:

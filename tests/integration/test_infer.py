@@ -100,7 +100,7 @@ def test_a_column_that_goes_empty_is_named_and_no_row_is_held(project):
     def batch(gaps):
         return "id,recovered\n" + "1,\n" * gaps + "1,2\n" * (200 - gaps)
 
-    project.write({"a.csv": batch(0), "some.csv": batch(10), "most.csv": batch(160)})
+    project.write({"a.csv": batch(1), "some.csv": batch(10), "most.csv": batch(160)})
     drafted(project, "a.csv")
     some, most = project.json("check draft.yml some.csv most.csv")["batches"]
     assert (some["verdict"], most["verdict"], most["rows"]["held"]) == ("pass", "warn", 0)
