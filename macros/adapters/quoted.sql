@@ -1,5 +1,5 @@
-{# A name as an SQL identifier. The adapter adds the marks, but does not double those inside. #}
+{# A name as an SQL identifier. Some adapters double the marks inside a name and some do not, so it is done here. #}
 {% macro _quoted(name) %}
-  {% set mark = adapter.quote('')[-1] %}
-  {{ return(adapter.quote(name.replace(mark, mark ~ mark))) }}
+  {% set marks = adapter.quote('') %}
+  {{ return(marks[0] ~ name.replace(marks[-1], marks[-1] * 2) ~ marks[-1]) }}
 {% endmacro %}

@@ -9,17 +9,18 @@
   {% do preflight._use_utc() %}
   {% set templates = conversions.get(target.type, conversions.postgres) %}
   {% set shape = preflight._match_columns(relation, columns) %}
-  {% set readings, present, is_bad, raw, undeclared, missing = [], [], [], [], [], [] %}
+  {% set readings, passed_on, present, is_bad, raw, undeclared, missing = [], [], [], [], [], [], [] %}
 
   {% for column in columns %}
     {% set number, sources = loop.index, shape.sources[loop.index0] %}
-    {% do present.append((sources | length > 0) | lower ~ ' as _has_' ~ number) %}
+    {% if column.get('in_overlap') %}{% do present.append((sources | length > 0) | lower ~ ' as _has_' ~ number) %}{% endif %}
     {% if not sources and not column.get('may_be_absent') %}{% do missing.append(column) %}{% endif %}
     {% for position in range(column.get('aliases', []) | length + 1) %}
       {% set suffix = '_' ~ position if position else '' %}
       {% set source = sources | selectattr('suffix', 'eq', suffix) | first | default(none) %}
       {% set value, empty = preflight._conversion(source, column, templates) %}
       {% do readings.append(value ~ ' as _value_' ~ number ~ suffix ~ ', ' ~ empty ~ ' as _empty_' ~ number ~ suffix) %}
+      {% do passed_on.append('_value_' ~ number ~ suffix ~ ', _empty_' ~ number ~ suffix) %}
       {% if source %}
         {% do is_bad.append('(_value_' ~ number ~ suffix ~ ' is null and not _empty_' ~ number ~ suffix ~ ')') %}
         {% do raw.append(source) %}
@@ -41,8 +42,7 @@
   {% endfor %}
   {% set query %}
     select
-      *,
-      {{ present | join(', ') }},
+      {{ (passed_on + present) | join(', ') }},
       cast({{ batch_id.sql if batch_id else 'null' }} as varchar) as _batch_id,
       {{ has_extra | join(' or ') }} as _has_extra,
       {{ (preflight._schema_findings(relation, shape, columns, enforcement) | length > 0) | lower }} as _shape_warns,

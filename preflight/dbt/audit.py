@@ -128,7 +128,7 @@ def _measures(plan: Plan, checks: Sequence[Check], measures: dict[Check, Measure
     """What `load` has judged as a batch is not judged again: the table does not show it as it came."""
     columns = ["counts.*", "case when rows_total = 0 then 1 else 0 end as no_rows"]
     for check in checks:
-        count = measures[check].count if check in measures else "cast(null as bigint)"
+        count = measures[check].failures if check in measures else "cast(null as bigint)"
         if check.rule.check != "freshness":
             count = f"case when rows_total > 0 and rows_unloaded = 0 then 0 else {count} end"
         columns += [] if check in plan.row_checks else [f"{count} as {check.name}"]

@@ -19,12 +19,12 @@ _GROUPS_SHOWN = 5
 
 
 class Measure(NamedTuple):
-    """`count` is above 0 where the rule is broken and null where it cannot run; `found` says what was measured.
+    """`failures` is above 0 where the rule is broken and null where it cannot run; `found` says what was measured.
 
     Both read `counts`, and the step that is named after the check, which has a row for each `_batch`.
     """
 
-    count: str
+    failures: str
     found: str
     steps: dict[str, str]
     before: str = ""  # Jinja that must come before the query
@@ -131,7 +131,8 @@ from ({jinja.evaluated(f"{name}_audit")}) as audit
 left join (
   select _batch, avg(size) as typical
   from (
-    select _batch, size, row_number() over (partition by _batch order by size) as r, count(*) over (partition by _batch) as n
+    select
+      _batch, size, row_number() over (partition by _batch order by size) as r, count(*) over (partition by _batch) as n
     from (select _batch, {size} as size from {rows} as checked) as sizes
     where size is not null
   ) as ranked

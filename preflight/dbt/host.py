@@ -67,7 +67,8 @@ class Host:
         if found := re.search(rf"""\b{key}["']?\s*[=:]\s*(?:["'](\w+)["'])?""", path.read_text("utf-8", "replace")):
             return found[1]
         folder = next((folder for folder in self._model_folders if path.is_relative_to(folder)), path.parent)
-        level, value = self.settings.get("models"), None
+        level: Any = self.settings.get("models")
+        value: str | None = None
         for part in (self.settings.get("name"), *path.relative_to(folder).with_suffix("").parts, None):
             if isinstance(level, dict):
                 level, value = level.get(part), level.get(f"+{key}", level.get(key, value))

@@ -8,6 +8,7 @@ from typing import Any
 # Stands round what dbt is meant to evaluate, so that it can pass through code that builds SQL.
 # No contract can hold it, and `in_sql` takes it out again.
 _MARK = uuid.uuid4().hex
+_JINJA_SYNTAX = re.compile(r"\{[{%#]+|[%#]\}|\r")
 
 
 class Live(str):
@@ -47,7 +48,7 @@ def data(value: Any) -> str:
 def in_sql(sql: str) -> str:
     """SQL for a model's file: all of it is text, but for the parts made by `evaluated`."""
     parts = sql.split(_MARK)
-    parts[::2] = [re.sub(r"\{[{%#]+|[%#]\}|\r", lambda found: f"{{{{ {string(found[0])} }}}}", p) for p in parts[::2]]
+    parts[::2] = [_JINJA_SYNTAX.sub(lambda found: f"{{{{ {string(found[0])} }}}}", part) for part in parts[::2]]
     return "".join(parts)
 
 

@@ -12,7 +12,10 @@ def published_sql(plan: Plan) -> str:
     columns = ",\n".join(f"  cast(checked.{name} as {column_type}) as {name}" for name, column_type in names)
     # The edge makes dbt run the audit's tests after the quarantine is written, and this model after those.
     edge = f"-- depends_on: {jinja.evaluated(plan.node('quarantine'))}"
-    return f"{edge}\nselect\n{columns}\n{_rows(plan)}\nwhere not (\n  {is_held(plan.row_checks)}\n)"
+    # Not in the YAML: dbt renders a hook under `versions:` too early.
+    gate = f"{{{{ preflight._require_accepted({plan.node('audit')}, {plan.node('checked')}) }}}}"
+    config = jinja.evaluated(f'config(pre_hook="{gate}")')
+    return f"{config}\n\n{edge}\nselect\n{columns}\n{_rows(plan)}\nwhere not (\n  {is_held(plan.row_checks)}\n)"
 
 
 def quarantine_sql(plan: Plan) -> str:

@@ -57,8 +57,7 @@ def _described(plan: Plan, host: Host) -> Entry:
     config: Entry = {"contract": {"enforced": True, "alias_types": False}, "meta": _meta(contract)}
     kind = host.config_of(plan.stem, "materialized") if contract.model else "table"
     if not contract.model:
-        gate = jinja.Live(f"{{{{ preflight._require_accepted({plan.node('audit')}, {plan.node('checked')}) }}}}")
-        config = {"materialized": "table", "pre_hook": gate} | config
+        config = {"materialized": "table"} | config
     elif kind == "incremental" and host.config_of(plan.stem, "on_schema_change") is None:
         config["on_schema_change"] = "fail"  # dbt takes no contract without it
     not_null, key = _constraints(plan) if kind in ("table", "incremental") else (set(), [])
@@ -100,7 +99,7 @@ def _column(column: Column, not_null: bool) -> Entry:
     meta = _own_meta(column.meta) | _given({"unit": column.unit})
     return _given(
         {
-            "name": column.name.replace('"', '""'),  # dbt puts quotes round it, but escapes none inside
+            "name": column.name,
             "quote": True,
             "data_type": jinja.template(type_name(column.type)),
             "description": " ".join(filter(None, notes)),

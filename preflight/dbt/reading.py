@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from preflight.contract.model import Column, Contract
+from preflight.contract.rules import Overlap
 from preflight.contract.types import FAMILIES, MOMENTS, NUMBERS, TEXT, ColumnType
 from preflight.dbt import jinja
 from preflight.dbt.engines import DIALECTS, each
@@ -49,7 +50,7 @@ def read_sql(plan: Plan, columns: Sequence[Column], name: str, *, whole: bool) -
     With `whole`, it also has what the quarantine and the audit need. Without, it has no rows if a column is missing.
     """
     contract = plan.contract
-    lines = [f"  {jinja.data(_declared(column) | {'conversion': _conversion_name(column)})}," for column in columns]
+    lines = [f"  {jinja.data(_to_read(column, contract))}," for column in columns]
     conversions = {_conversion_name(column): column for column in columns}
     engines = []
     for dialect in DIALECTS:
@@ -76,8 +77,9 @@ def cells_sql(columns: Sequence[Column], rows: str) -> str:
     """Adds each column's value under its own name, and whether it is bad, to what `_read` gives."""
     merged = {column.name: first_filled(_readings(column, number)) for number, column in enumerate(columns, 1)}
     lines = [
-        f"    {_filled(column, columns, merged, ())} as {quote_name(column.name)}, {merged[column.name].bad} as _bad_{n}"
-        for n, column in enumerate(columns, 1)
+        f"    {_filled(column, columns, merged, ())} as {quote_name(column.name)},"
+        f" {merged[column.name].bad} as _bad_{number}"
+        for number, column in enumerate(columns, 1)
     ]
     return "  select\n" + ",\n".join(["    *", *lines]) + f"\n  from ({jinja.evaluated(rows)}) as readings"
 
@@ -105,6 +107,12 @@ def _declared(column: Column) -> dict[str, Any]:
     aliases = [{"name": name, "until": str(until)} if until else name for name, until in column.aliases]
     optional = {"aliases": aliases, "may_be_absent": column.may_be_absent}
     return {"name": column.name, "type": str(column.type)} | {key: value for key, value in optional.items() if value}
+
+
+def _to_read(column: Column, contract: Contract) -> dict[str, Any]:
+    """The overlap check must know whether the table has each of its two columns."""
+    in_overlap = any(isinstance(rule, Overlap) and column.name in rule.columns for rule in contract.rules)
+    return _declared(column) | {"conversion": _conversion_name(column)} | ({"in_overlap": True} if in_overlap else {})
 
 
 def _conversion_name(column: Column) -> str:

@@ -99,7 +99,8 @@ def _from_typed(dialect: Dialect, raw: str, found: ColumnType, wanted: ColumnTyp
     if families == ("float", "float") and found.stored_bits == wanted.stored_bits:
         return f"case when {dialect.is_finite(raw)} then {raw} end"
     if families == ("float", "integer"):
-        return f"case when {raw} = floor({raw}) then {dialect.try_cast(raw, wanted)} end"
+        wide = raw if found.stored_bits == 64 else dialect.cast(raw, ColumnType("float"))  # Trino clips a float32
+        return f"case when {raw} = floor({raw}) then {dialect.try_cast(wide, wanted)} end"
     if families == ("float", "float") and found.stored_bits < wanted.stored_bits:
         return f"case when {dialect.is_finite(raw)} then {dialect.cast(dialect.as_text(raw, found), wanted)} end"
     if found.family in ("integer", "numeric", "boolean", "uuid", "binary") and wanted.holds_all_of(found):

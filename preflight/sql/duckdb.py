@@ -12,6 +12,8 @@ _SIZED = {
 }
 _RENAMED = {"text": "varchar", "binary": "blob", "array": "json", "struct": "json"}
 _SPACES = " || ".join(f"chr({ord(space)})" for space in SPACES)
+# DuckDB takes NaN, infinity and a trailing comma for JSON.
+_LOOSE_JSON = r"""(?is)(?:[^"]|"(?:[^"\\]|\\.)*")*(?:nan|inf|,\s*[\]}]).*"""
 
 
 class DuckDB(Dialect):
@@ -72,7 +74,7 @@ class DuckDB(Dialect):
         return f"encode({text})"
 
     def text_as_json(self, text: str) -> str:
-        return f"try_cast({text} as json)"
+        return f"case when not {self.matches(text, _LOOSE_JSON)} then try_cast({text} as json) end"
 
     def is_false_or_fails(self, condition: str) -> str:
         return f"not coalesce(try(coalesce({condition}, true)), false)"

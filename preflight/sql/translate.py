@@ -75,7 +75,10 @@ class _Translator:
             left, right = self._alike(node["left"], node["right"], ordered="THAN" in kind)
             return f"({left} {_COMPARISONS[kind]} {right})"
         if kind in _UNARY:
-            return _UNARY[kind].format(self.term(children[0]).sql)
+            # Any column can be null, even one of a type on which nothing else is carried.
+            is_column = children[0]["type"] == "COLUMN_REF" and kind != "OPERATOR_NOT"
+            operand = self._slot(*children[0]["column_names"]) if is_column else self.term(children[0]).sql
+            return _UNARY[kind].format(operand)
         match kind:
             case "COLUMN_REF":
                 return self._slot(*node["column_names"])

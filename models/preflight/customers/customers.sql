@@ -1,5 +1,7 @@
 -- Written by `preflight compile` from contracts/customers.yml. Do not edit.
 
+{{ config(pre_hook="{{ preflight._require_accepted(ref('customers__audit'), ref('customers__checked')) }}") }}
+
 -- depends_on: {{ ref('customers__quarantine') }}
 select
   cast(checked."customer_id" as bigint) as "customer_id",

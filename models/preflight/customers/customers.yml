@@ -32,7 +32,6 @@ models:
   description: One row for each customer account.
   config:
     materialized: table
-    pre_hook: '{{ preflight._require_accepted(ref(''customers__audit''), ref(''customers__checked'')) }}'
     contract: {enforced: true, alias_types: false}
     meta: {owner: accounts-team, contact: accounts@shop.example, system: shop-app, contract_version: 1.0.0}
   constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"customer_id"'']}] if target.type != ''trino'' else []) | as_native }}'

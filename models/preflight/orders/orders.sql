@@ -1,5 +1,7 @@
 -- Written by `preflight compile` from contracts/orders.yml. Do not edit.
 
+{{ config(pre_hook="{{ preflight._require_accepted(ref('orders__audit'), ref('orders__checked')) }}") }}
+
 -- depends_on: {{ ref('orders__quarantine') }}
 select
   cast(checked."order_id" as bigint) as "order_id",

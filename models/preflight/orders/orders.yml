@@ -36,7 +36,6 @@ models:
   description: One row for each order, sent once a day.
   config:
     materialized: table
-    pre_hook: '{{ preflight._require_accepted(ref(''orders__audit''), ref(''orders__checked'')) }}'
     contract: {enforced: true, alias_types: false}
     meta: {owner: checkout-team, contact: checkout@shop.example, system: shop-app, contract_version: 1.0.0}
   constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"order_id"'']}] if target.type != ''trino'' else []) | as_native }}'

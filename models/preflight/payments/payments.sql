@@ -1,5 +1,7 @@
 -- Written by `preflight compile` from contracts/payments.yml. Do not edit.
 
+{{ config(pre_hook="{{ preflight._require_accepted(ref('payments__audit'), ref('payments__checked')) }}") }}
+
 -- depends_on: {{ ref('payments__quarantine') }}
 select
   cast(checked."payment_id" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "payment_id",

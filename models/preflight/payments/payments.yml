@@ -32,7 +32,6 @@ models:
   description: One row for each payment that the provider captured.
   config:
     materialized: table
-    pre_hook: '{{ preflight._require_accepted(ref(''payments__audit''), ref(''payments__checked'')) }}'
     contract: {enforced: true, alias_types: false}
     meta: {owner: payments-team, contact: payments@shop.example, system: payment-provider, contract_version: 1.0.0}
   constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"payment_id"'']}] if target.type != ''trino'' else []) | as_native }}'
