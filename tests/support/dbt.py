@@ -33,8 +33,9 @@ ZONE = "America/Los_Angeles"
 def server(engine):
     """An engine's server, started once for all test modules and stopped when pytest ends."""
     stack = ExitStack()
-    atexit.register(stack.close)
-    return stack.enter_context({"postgres": postgres_server, "trino": trino.trino_cluster}[engine]())
+    running = stack.enter_context({"postgres": postgres_server, "trino": trino.trino_cluster}[engine]())
+    atexit.register(stack.close)  # last, so that it runs before Python removes the server's temporary folder
+    return running
 
 
 class Warehouse:
@@ -125,14 +126,15 @@ class Outcome(NamedTuple):
     code: int
     log: str
     statuses: dict[str, str]  # by node name: success, pass, warn, fail, error or skipped
+    errors: str  # the messages of the nodes that could not run
 
     def having(self, *statuses):
         return {name for name, status in self.statuses.items() if status in statuses}
 
 
 class DbtProject:
-    def __init__(self, folder: Path):
-        self.folder, self.warehouse = folder, Warehouse(folder)
+    def __init__(self, folder: Path, engine=ENGINE):
+        self.folder, self.warehouse = folder, Warehouse(folder, engine)
         self.write(
             {
                 "dbt_project.yml": "name: customer\nversion: 1.0.0\nprofile: customer\n",
@@ -169,7 +171,8 @@ class DbtProject:
         )
         nodes = json.loads(results.read_text())["results"] if results.exists() else []
         statuses = {_name(node["unique_id"]): node["status"] for node in nodes}
-        return Outcome(done.returncode, done.stdout + done.stderr, statuses)
+        errors = "\n".join(str(node["message"]) for node in nodes if node["status"] == "error")
+        return Outcome(done.returncode, done.stdout + done.stderr, statuses, errors)
 
     def manifest(self):
         return json.loads((self.folder / "target" / "manifest.json").read_text())

@@ -1,0 +1,113 @@
+"""`preflight compile` owns its files and no others, and says what stands in its way. None of this runs dbt."""
+
+import pytest
+
+COLUMNS = "columns: [{name: id, type: integer}]\n"
+PROFILE = "p: {target: dev, outputs: {dev: {type: %s}}}\n"
+
+
+@pytest.fixture
+def project(project):
+    project.write({"dbt_project.yml": "name: p\nprofile: p\n", "profiles.yml": PROFILE % "duckdb"})
+    project.contract(COLUMNS)
+    return project
+
+
+def files_of(project):
+    return {str(p.relative_to(project.root)): p.read_bytes() for p in project.root.rglob("*") if p.is_file()}
+
+
+def test_check_writes_nothing_and_fails_until_the_files_match(project):
+    before = files_of(project)
+    assert project.run("compile --check").code == 1
+    assert files_of(project) == before
+    assert project.run("compile").code == 0
+    assert project.run("compile --check").code == 0
+
+    project.contract("columns: [{name: id, type: integer, min: 1}]\n")
+    stale = project.run("compile --check")
+    assert stale.code == 1
+    assert "stale    models/preflight/t/t__checked.sql" in stale.out
+
+
+def test_an_edited_file_is_stale_and_is_restored(project):
+    project.run("compile")
+    compiled = files_of(project)
+    project.write({"models/preflight/t/t.sql": compiled["models/preflight/t/t.sql"] + b"limit 1\n"})
+    assert project.run("compile --check").code == 1
+    project.run("compile")
+    assert files_of(project) == compiled
+
+
+def test_a_checkout_with_windows_line_ends_is_up_to_date(project):
+    project.run("compile")
+    project.write({name: text.replace(b"\n", b"\r\n") for name, text in files_of(project).items()})
+    assert project.run("compile --check").code == 0
+
+
+def test_the_files_of_a_removed_contract_go_and_the_users_stay(project):
+    project.write({"models/preflight/u/mine.sql": "select 1", "models/preflight/notes.yml": "version: 2\n"})
+    project.run("compile")
+    before = files_of(project)
+    project.contract(COLUMNS + "consumers: [{name: board}]\n", dataset="u")
+    project.run("compile")
+    (project.root / "contracts/u.yml").unlink()
+
+    assert "unused   models/preflight/exposures.yml" in project.run("compile --check").out
+    assert "removed  models/preflight/u/u__audit.sql" in project.run("compile").out
+    assert files_of(project) == before
+
+
+def test_the_files_go_under_the_projects_own_model_path(project):
+    project.write({"dbt_project.yml": "name: p\nprofile: p\nmodel-paths: [transform]\n"})
+    project.run("compile")
+    assert "transform/preflight/t/t.sql" in files_of(project)
+
+
+@pytest.mark.parametrize(
+    ("body", "files", "says"),
+    [
+        (COLUMNS, {"models/preflight/t/t.yml": "version: 2\n"}, "was not written by preflight"),
+        (COLUMNS, {"models/marts/t.sql": "select 1"}, "models/marts/t.sql has the name of this feed's model t"),
+        (COLUMNS, {"models/broken.yml": "a: [\n"}, "models/broken.yml cannot be read"),
+        (COLUMNS + "seed: raw_t\n", {}, "has no seed raw_t"),
+        (COLUMNS + "model: m\n", {}, "has no model m"),
+        (
+            COLUMNS + "model: m\n",
+            {"models/m.sql": "select 1 as id", "models/m.yml": "models: [{name: m}]\n"},
+            "models/m.yml already describes the model m",
+        ),
+        ("columns: [{name: _record, type: text}]\n", {}, "use the name _record themselves"),
+        ("batch_by: id\ncolumns: [{name: id, type: uuid}]\n", {}, "must tell the newest batch"),
+        (
+            "columns: [{name: id, type: integer, references: u.id}]\n",
+            {
+                "contracts/u.yml": "{dataset: u, version: 1.0.0, owner: o,"
+                " columns: [{name: id, type: integer, references: t.id}]}"
+            },
+            "dbt can build no cycle",
+        ),
+    ],
+)
+def test_an_obstacle_is_named_and_nothing_is_written(project, body, files, says):
+    project.contract(body)
+    project.write(files)
+    before = files_of(project)
+    result = project.run("compile")
+    assert (result.code, files_of(project)) == (2, before)
+    assert says in result.out
+
+
+@pytest.mark.parametrize(("adapter", "code"), [("duckdb", 0), ("postgres", 2), ("trino", 2)])
+def test_sql_that_cannot_be_carried_is_an_error_for_a_project_on_that_engine(project, adapter, code):
+    project.write({"profiles.yml": PROFILE % adapter})
+    project.contract(COLUMNS + "rules: [{name: few_bits, expect: bit_count(id) < 3}]\n")
+    result = project.run("compile")
+    assert result.code == code
+    assert "contracts/t.yml:5: expect:few_bits cannot be carried to" in result.out
+    assert "bit_count" in result.out
+
+
+def test_a_rule_that_dbt_must_skip_is_announced(project):
+    project.contract("columns: [{name: amount, type: integer, max_shift: 5x}]\n")
+    assert "dbt reports max_shift:amount as skipped" in project.run("compile").out

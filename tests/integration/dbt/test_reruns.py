@@ -1,0 +1,98 @@
+"""One project over several runs: what a bad day leaves standing, and what the quarantine keeps."""
+
+import json
+
+import pytest
+
+import preflight
+from tests.support.dbt import ENGINE, DbtProject, rows_sql
+
+pytestmark = pytest.mark.engine
+
+ORDERS = """
+system: shop-app
+columns: [{name: id, type: integer}, {name: amount, type: integer, max: 500}]
+enforcement: {changed_types: warn, quarantine_limit: 60%}
+"""
+ID = "columns: [{name: id, type: integer}]\n"
+LOADED = """
+params: {most: integer}
+primary_key: [id]
+columns:
+  - {name: id, type: integer}
+  - {name: amount, type: "numeric(6,2)", max: {value: 5, tolerance: 50%}}
+  - {name: tags, type: array}
+  - {name: seen_at, type: timestamptz}
+rules: [{name: small, expect: id <= $most}]
+row_count: {max: 2}
+enforcement: {bad_values: evolve}
+"""
+
+
+def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
+    project = DbtProject(tmp_path)
+    warehouse = project.warehouse
+
+    def arrive(*rows):
+        warehouse.replace("orders", rows_sql(warehouse.dialect, {"id": "int64", "amount": "text"}, rows))
+
+    def held():
+        rows = warehouse.run("select record, reasons from built.orders__quarantine order by reasons")
+        return [(json.loads(record), reasons) for record, reasons in rows]
+
+    project.contract("orders", ORDERS)
+    project.contract("shaped", ID)
+    project.contract("seeded", "seed: raw_seeded\n" + ID)
+    project.contract("waiting", ID + "params: {most: integer}\nrules: [{name: small, expect: id <= $most}]\n")
+    project.write({"seeds/raw_seeded.csv": "id\n1\n"})
+    project.compile()
+    arrive(["1", "5"], ["2", "6"], [None, "900"], [None, "900"], ["3", "7.5"])
+    for name in ("shaped", "waiting"):
+        warehouse.replace(name, "select 1 as id")
+
+    first = project.dbt("build")
+    assert first.having("error", "fail") == {"waiting__checked"}, first.log
+    assert "needs the parameter most (integer). Give it with --vars" in first.errors
+    kept = [({"amount": 900}, "max:amount")] * 2 + [({"id": 3, "amount": "7.5"}, "type:amount")]
+    assert held() == kept
+    assert warehouse.run("select distinct owner, system from built.orders__quarantine") == [("a-team", "shop-app")]
+
+    # `dbt run` runs no test, and must stop all the same. The rows that were held before are not held twice.
+    arrive([None, "900"], [None, "900"], ["4", "5"])
+    warehouse.replace("shaped", "select 1 as key")
+    second = project.dbt("run", "--vars", "most: 1")
+    assert second.having("error") == {"orders", "shaped__checked"}, second.log
+    assert "The batch is blocked (max_amount, quarantine_limit)" in second.errors
+    assert warehouse.run("select id from built.orders order by id") == [(1,), (2,)]
+    assert warehouse.run("select id from built.shaped") == [(1,)]
+    assert len(held()) == 4
+    assert ({"id": 4, "amount": 5}, "batch:quarantine_limit") in held()
+
+    # DuckDB would reload a seed by position, and so miss its new header.
+    arrive(["5", "5"])
+    project.write({"seeds/raw_seeded.csv": "key\n1\n"})
+    third = project.dbt("build", "--select", "+seeded", "orders__checked")
+    assert third.having("error", "fail") == {"seeded__shape"}, third.log
+    alone = project.dbt("run", "--select", "orders")
+    assert "is older than" in alone.errors
+
+    refreshed = project.dbt("build", "--select", "+orders", "--full-refresh")
+    assert refreshed.code == 0, refreshed.log
+    assert warehouse.run("select id from built.orders") == [(5,)]
+    assert len(held()) == 4
+
+
+def test_what_load_accepted_is_not_judged_again_on_tolerances_parameters_or_batch_rules(tmp_path):
+    project = DbtProject(tmp_path, "duckdb" if ENGINE == "trino" else ENGINE)  # `load` does not write to Trino
+    project.contract("loaded", LOADED)
+    header = "id,amount,tags,seen_at\n"
+    project.write({"a.csv": header + "1,9,[1],2026-01-22T10:00Z\n2,n/a,,\n", "b.csv": header + "3,9,,\n4,1,,\n"})
+    for name in ("a.csv", "b.csv"):
+        report = preflight.load("loaded", tmp_path / name, params={"most": 4}, project_dir=tmp_path)
+        assert report.batches[0].rows.accepted == 2
+    project.warehouse.run("delete from raw.loaded where id = 4")  # two of the three rows are now past the max
+    project.compile()
+
+    built = project.dbt("build", "--warn-error")
+    assert built.code == 0, built.log
+    assert project.warehouse.run("select id from built.loaded order by id") == [(1,), (2,), (3,)]
