@@ -20,7 +20,10 @@ def render(report: Report) -> str:
     shown = [batch for batch in report.batches if batch.counts_for_exit or len(known) <= _EXAMPLES]
     blocks = [list(_batch(batch)) for batch in shown]
     if len(shown) < len(report.batches):
-        blocks.append([f"{plural(len(known), 'file')} had been loaded already."])
+        counts = Counter(batch.verdict for batch in known)
+        held = [f"{counts[v]:,} {_HEADINGS[v].lower()}" for v in ("block", "quarantine") if counts[v]]
+        look = f" ({', '.join(held)}: see `preflight quarantine list`)" if held else ""
+        blocks.append([f"{plural(len(known), 'file')} had been loaded already{look}."])
     if report.findings:
         blocks.append(list(_findings(report.findings)))
     blocks += [
