@@ -68,7 +68,8 @@ def blocked_then_replayed(shop):
 def report(shop):
     chapter("6. The report")
     shop.run(f"preflight report --output ../../{REPORT.name}")
-    expect("payments" in (REPORT / "index.html").read_text(encoding="utf-8"), "the report is written")
+    page = (REPORT / "payments-v1.html").read_text(encoding="utf-8")
+    expect("100 times larger" in page, "the report is written, and shows the new unit")
     say(f"Open {(REPORT / 'index.html').as_uri()}\nThe shop is left in target/demo, for you to try commands in.")
 
 
