@@ -21,7 +21,7 @@ def render(report: Report) -> str:
     blocks = [list(_batch(batch)) for batch in shown]
     if len(shown) < len(report.batches):
         counts = Counter(batch.verdict for batch in known)
-        held = [f"{counts[v]:,} {_HEADINGS[v].lower()}" for v in ("block", "quarantine") if counts[v]]
+        held = [f"{counts[v]:,} {_HEADINGS[v].lower()}" for v in reversed(VERDICTS[2:]) if counts[v]]
         look = f" ({', '.join(held)}: see `preflight quarantine list`)" if held else ""
         blocks.append([f"{plural(len(known), 'file')} had been loaded already{look}."])
     if report.findings:
