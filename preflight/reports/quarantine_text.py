@@ -21,9 +21,9 @@ def render_discard(listing: Listing) -> str:
         return "Nothing is held there, so nothing was changed."
     lines = [_heading(each, listing.status) for each in listing.batches]
     if listing.status == "purged":
-        lines.append(f"{_summary(listing)}. They are deleted for good.")
+        lines.append(f"{_summary(listing)}. All of it is deleted for good.")
     else:
-        lines.append(f"{_summary(listing)}. They stay in the quarantine as evidence; --purge deletes them.")
+        lines.append(f"{_summary(listing)}. All of it stays as evidence, until --purge.")
     return "\n".join(map(printable, lines))
 
 
@@ -63,8 +63,10 @@ def _body(each: HeldBatch, listing: Listing, in_full: bool) -> Iterator[str]:
         for record in each.records:
             yield from _record(record, listing.status)
         if more := held.rows - len(each.records):
-            yield f"and {plural(more, 'more row')}: raise --limit, or write them all with `preflight quarantine export`"
+            yield f"and {plural(more, 'more row')}: raise --limit, or export them all"
         yield ""
+    if in_full and listing.status == "held" and (held.has_file or held.rows > len(each.records)):
+        yield f"export   {each.commands['export']} --output {'copy' if held.has_file else 'held.csv'}"
     if listing.status == "held":
         yield f"give up  {each.commands['discard']}" if in_full else f"look     {each.commands['show']}"
         yield f"release  {each.commands['replay']}"

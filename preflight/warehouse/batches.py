@@ -1,6 +1,7 @@
 """The rows of `_preflight.batches`."""
 
 import json
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -94,9 +95,11 @@ def update_batch(db: Database, batch: Batch, **changes: Any) -> None:
 
 def named_batches(batches: Collection[Batch], name: str) -> list[Batch]:
     """A batch is named by its id, or by the file that it came from."""
-    found = [batch for batch in batches if name in (batch.batch_id, batch.source, batch.path)]
+    found = [
+        batch for batch in batches if name in (batch.batch_id, batch.source) or batch.path == os.path.normpath(name)
+    ]
     if not found:
-        newest = sorted(batches, key=lambda batch: batch.loaded_at, reverse=True)
+        newest = sorted(batches, key=lambda batch: (batch.loaded_at, batch.sequence), reverse=True)
         known = listed([f"{batch.batch_id} ({batch.source})" for batch in newest], most=5)
         raise PreflightError(f"There is no batch {name}. " + (f"The newest: {known}." if known else "None is stored."))
     return found

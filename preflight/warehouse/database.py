@@ -4,7 +4,7 @@ import json
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from typing import Any
@@ -22,10 +22,16 @@ Columns = Mapping[str, ColumnType]
 BATCH_ID = "_batch_id"
 LOCK_WAIT = "PREFLIGHT_LOCK_WAIT"
 _DEFAULT_LOCK_WAIT = 60.0
+MEND_CONSTRAINT = "Hold such rows with a rule in the contract, or drop the table's constraint."
+MEND_AND_RETRY = "Run again once that is mended."
+
+
+class Refused(PreflightError):
+    """The warehouse would not run a statement."""
 
 
 class Unstorable(PreflightError):
-    """A value that meets the contract, and that this warehouse cannot hold."""
+    """A value or a new column that meets the contract, and that this warehouse cannot hold."""
 
     def __init__(self, reason: str, remedy: str) -> None:
         super().__init__(f"{reason}. {remedy}")
@@ -39,6 +45,7 @@ class Database(ABC):
     label: str  # for messages: never a password
     catalog: str
     longest_name: float = math.inf  # in bytes
+    system_columns: Collection[str] = ()
 
     @abstractmethod
     def execute(self, sql: str) -> int:
@@ -112,6 +119,8 @@ def explained(label: str) -> Iterator[None]:
     """Whatever stops one batch is a PreflightError, so that other datasets go on."""
     try:
         yield
+    except Refused as error:
+        raise PreflightError(f"{label} was not stored. {error}") from None
     except duckdb.InterruptException:
         raise
     except duckdb.OutOfMemoryException:

@@ -16,8 +16,17 @@ from preflight.errors import PreflightError
 from preflight.readers.duck_types import contract_type
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
-from preflight.sql.session import Session
-from preflight.warehouse.database import Columns, Database, lock_wait, names, still_locked
+from preflight.sql.session import Session, reason_of
+from preflight.warehouse.database import (
+    MEND_AND_RETRY,
+    MEND_CONSTRAINT,
+    Columns,
+    Database,
+    Refused,
+    lock_wait,
+    names,
+    still_locked,
+)
 from preflight.warehouse.location import NoWarehouse
 
 _RESERVED_CATALOGS = ("main", "temp", "system", "memory")
@@ -47,7 +56,8 @@ class DuckDatabase(Database):
         except (duckdb.InterruptException, duckdb.OutOfMemoryException):
             raise
         except duckdb.Error as error:
-            raise PreflightError(f"{self.label} refused a statement: {_first_line(error)}") from error
+            remedy = MEND_CONSTRAINT if isinstance(error, duckdb.ConstraintException) else MEND_AND_RETRY
+            raise Refused(f"{self.label} refused a statement: {reason_of(error).rstrip('!')}. {remedy}") from error
 
     def locked(self, name: str) -> AbstractContextManager[None]:
         return nullcontext()  # The whole file is ours for as long as it is attached.
@@ -120,7 +130,7 @@ class DuckDatabase(Database):
                 holder = _lock_holder(str(error))
                 if holder is None:
                     raise PreflightError(
-                        f"The warehouse {path} cannot be opened: {_first_line(error)}"
+                        f"The warehouse {path} cannot be opened: {reason_of(error).rstrip('!')}."
                         " Give --database with a DuckDB file in a folder that exists, or a PostgreSQL URL."
                     ) from None
                 if time.monotonic() >= deadline:
@@ -134,7 +144,3 @@ def _lock_holder(message: str) -> str | None:
     if found := re.search(r"(?:lock is held|already open) in\s+(.*?PID \d+\)?)", message, re.DOTALL):
         return found[1]
     return "another process" if "Could not set lock" in message else None
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]

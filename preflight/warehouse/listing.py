@@ -87,7 +87,7 @@ def held_batches(warehouse: Warehouse, selection: Selection, contracts: list[Con
             batch,
             counts[batch.batch_id],
             _causes(details[batch.batch_id].findings, counts[batch.batch_id].reasons),
-            {verb: warehouse.commands.on(verb, batch) for verb in ("show", "replay", "discard")},
+            {verb: warehouse.commands.on(verb, batch) for verb in ("show", "export", "replay", "discard")},
             next((contract.contact for contract in contracts if batch.is_of(contract)), None),
         )
         for batch in batches

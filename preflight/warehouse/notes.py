@@ -48,6 +48,10 @@ def taken_out_notes(contract: Contract, rows: int) -> list[str]:
     return [lacking] if rows and contract.write == "merge" else []
 
 
+def released_note(contract: Contract, rows: int) -> str:
+    return f"{plural(rows, 'row was', 'rows were')} released into {contract.table}."
+
+
 def overtaken_note(rows: int, by: str) -> str:
     return f"{plural(rows, 'held row') if rows else 'The kept file'} gave way to {by}, and became superseded."
 

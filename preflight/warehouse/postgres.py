@@ -8,12 +8,22 @@ from typing import Any
 
 from preflight.contract.model import TableName
 from preflight.contract.types import ColumnType
-from preflight.errors import PreflightError
 from preflight.readers.duck_types import contract_type
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session
-from preflight.warehouse.database import Columns, Database, Unstorable, literal, lock_wait, names, still_locked
+from preflight.warehouse.database import (
+    MEND_AND_RETRY,
+    MEND_CONSTRAINT,
+    Columns,
+    Database,
+    Refused,
+    Unstorable,
+    literal,
+    lock_wait,
+    names,
+    still_locked,
+)
 from preflight.warehouse.location import PostgresLocation
 from preflight.warehouse.postgres_connection import connect
 from preflight.warehouse.postgres_types import from_postgres, parse_postgres_type, postgres_type, to_postgres
@@ -30,6 +40,7 @@ _MAY_MAKE_TEMPORARY_TABLES = (
 
 class PostgresDatabase(Database):
     longest_name = 63
+    system_columns = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")
 
     def __init__(self, session: Session, location: PostgresLocation) -> None:
         self.session = session
@@ -202,7 +213,7 @@ class PostgresDatabase(Database):
             raise still_locked(f"A table in {self.label}", "another transaction", self._wait) from None
         except psycopg.Error as error:
             reason = _reason(error)
-            raise PreflightError(f"{self.label} refused a statement: {reason}.{_remedy(error, reason)}") from None
+            raise Refused(f"{self.label} refused a statement: {reason}. {_remedy(error, reason)}") from None
 
 
 def _reason(error: psycopg.Error) -> str:
@@ -219,7 +230,7 @@ def _unstorable(error: psycopg.DataError) -> Unstorable:
 
 def _remedy(error: psycopg.Error, reason: str) -> str:
     if "used by a view" in reason:
-        return " Drop that view, run this again, and let dbt make the view anew."
+        return "Drop that view, run this again, and let dbt make the view anew."
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
-        return " Grant the role that right, or use another."
-    return " Nothing of it was stored. Run again once that is mended."
+        return "Grant the role that right, or use another."
+    return MEND_CONSTRAINT if isinstance(error, psycopg.IntegrityError) else MEND_AND_RETRY

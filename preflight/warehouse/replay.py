@@ -19,7 +19,7 @@ from preflight.warehouse.database import Unstorable, explained
 from preflight.warehouse.held import Selection, drop_misread, hold, overtake_snapshots, set_status, settle, supersede
 from preflight.warehouse.history import Held, count_held
 from preflight.warehouse.kept_files import has_copy, restored
-from preflight.warehouse.notes import next_steps, overtaken_note, taken_out_notes
+from preflight.warehouse.notes import next_steps, overtaken_note, released_note, taken_out_notes
 from preflight.warehouse.outcomes import (
     Outcomes,
     blocked_if_unproven,
@@ -169,6 +169,7 @@ class Replayer:
             require_count(batch.source, "released", written, outcomes.released)
             supersede(db, replaced, batch.batch_id)
             overtake_snapshots(db, self.contract, earlier)
+            notes += [released_note(self.contract, written)] if written else []
             notes += [f"It supersedes batch {old_id}." for old_id in old_ids]
             notes += taken_out_notes(self.contract, taken_out)
         settle(db, batch, outcomes.sql)

@@ -9,7 +9,7 @@ from preflight.errors import PreflightError
 from preflight.sql.convert import convert
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
-from preflight.warehouse.database import BATCH_ID, Columns, Database, literal
+from preflight.warehouse.database import BATCH_ID, Columns, Database, Unstorable, literal
 from preflight.warehouse.store import COLUMNS, SCHEMA
 
 
@@ -77,6 +77,8 @@ class Shape:
         for name in (table.schema, table.name, *self._contract.by_name):
             if len(name.encode()) > db.longest_name:
                 yield f"{name} is longer than {db.longest_name} bytes. Shorten it; `aliases` can keep a column's name."
+        for name in sorted(self._contract.by_name.keys() & set(db.system_columns)):
+            yield f"{name} is a system column in {db.label}. Rename yours, with `aliases: [{name}]`."
         if BATCH_ID in map(str.lower, self._contract.by_name):
             yield f"{BATCH_ID} is the column that load adds. Rename yours, with `aliases: [{BATCH_ID}]`."
 
@@ -113,15 +115,19 @@ class Shape:
 
     def _evolved_type(self, name: str, kind: ColumnType) -> ColumnType:
         """A column that no contract declares takes a type that holds all that has come."""
-        if len(name.encode()) > self._db.longest_name:
-            raise PreflightError(f"The new column {name} has too long a name to store. Declare it with `aliases`.")
+        if len(name.encode()) > self._db.longest_name or name in self._db.system_columns:
+            raise Unstorable(
+                f"The new column {name} has a name that the warehouse does not allow",
+                "Declare it under another name, with `aliases`, then replay the batch.",
+            )
         _, found = self.stored(name) or (name, kind)
         if _widens(kind, found):
             return found
         if self._recorded.get(name.lower(), Recorded("own")).origin != "evolved":
-            raise PreflightError(
-                f"{name} is stored in {self._contract.table} as {found}, and has come as {kind}. The contract does not"
-                " declare it and `evolve` did not add it, so its type stays. Declare it, or do not evolve."
+            raise Unstorable(
+                f"{name} has come as {kind}, and is {found} in {self._contract.table}. `evolve` did not add it, so its"
+                " type stays",
+                "Declare it, or set `extra_columns: ignore`, then replay the batch.",
             )
         return kind if _widens(found, kind) else TEXT
 

@@ -79,7 +79,7 @@ def test_evolve_changes_the_type_of_no_column_but_its_own(duck):
     duck.sql("create schema raw; create table raw.t (id bigint, own integer)")
     duck.contract("columns: [{name: id, type: integer}]\nenforcement: {extra_columns: evolve}")
     duck.write({"a.csv": "id,own\n1,x\n"})
-    assert "its type stays" in duck.run("load t a.csv", code=2)
+    assert "its type stays" in duck.run("load t a.csv", code=1)
     assert duck.sql("select count(*) from raw.t") == [(0,)]
 
 

@@ -50,17 +50,18 @@ def test_a_correction_of_a_merge_says_how_many_keys_left_the_table(duck):
     assert duck.sql(ROWS) == [(2, 3)]
 
 
-def test_a_file_that_was_split_wrongly_is_replayed_from_its_copy_once_read_is_mended(site):
-    site.contract(CAPPED + "    read: {skip_rows: 2}")
-    site.write({"a.csv": "Daily report\nid,n\n1,1\n2,9\n"})
-    assert site.batch("load t a.csv")["rows"]["held"] == 1
+def test_a_file_that_was_read_wrongly_is_replayed_from_its_copy_once_read_is_mended(site):
+    body = CAPPED.replace("name: n,", "name: n, aliases: [número],") + "    read: {encoding: CODEC}"
+    site.contract(body.replace("CODEC", "cp437"))
+    site.write({"a.csv": "id,número\n1,1\n2,9\n".encode("latin-1")})
+    assert site.batch("load t a.csv")["rows"]["held"] == 2
     (site.root / "a.csv").unlink()
-    site.contract(CAPPED + "    read: {skip_rows: 3}")
+    site.contract(body.replace("CODEC", "cp850"))
     site.run("quarantine replay t", code=1)
-    site.contract(CAPPED + "    read: {skip_rows: 1}")
-    site.run("quarantine replay t")
+    site.contract(body.replace("CODEC", "latin-1"))
+    assert "1 row was released into raw.t" in site.run("quarantine replay t --batch ./a.csv")
     assert (site.sql(ROWS), site.statuses()) == ([(1, 1)], {"released": 1, "held": 1})
-    assert site.batch("quarantine show t")["records"][0]["record"] == {"id": "2", "n": "9"}
+    assert site.batch("quarantine show t")["records"][0]["record"] == {"id": "2", "número": "9"}
     site.run("quarantine discard t --purge")
     assert site.sql("select count(*) from _preflight.files") == [(0,)]
 
@@ -109,3 +110,22 @@ def test_a_value_that_postgresql_cannot_store_holds_its_batch_and_no_other(postg
     postgres.run("quarantine replay t")
     assert postgres.sql("select string_agg(id, '' order by id) from raw.t") == [("abcde",)]
     assert postgres.batch("quarantine show t")["records"][0]["record"] == {"id": "x\0y"}
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize("name", ["xmin", "é" * 32])
+def test_a_new_column_that_postgresql_cannot_name_holds_its_batch_and_no_other(postgres, name):
+    postgres.contract(CAPPED)
+    postgres.write({"in/a.csv": f"id,n,{name}\n1,1,x\n", "in/b.csv": "id,n\n2,2\n"})
+    assert "`aliases`" in postgres.run("load --enforce extra_columns=evolve", code=1)
+    postgres.run("quarantine replay")
+    assert postgres.sql(ROWS) == [(1, 1), (2, 2)]
+
+
+def test_a_tables_own_constraint_refuses_the_batch_whole_and_the_file_is_named(site):
+    site.sql("create schema raw; create table raw.t (id bigint, n bigint not null)")
+    site.contract(CAPPED)
+    site.write({"in/a.csv": "id,n\n1,1\n2,9\n3,\n"})
+    said = site.run("load", code=2)
+    assert said.startswith("in/a.csv was not stored") and "rule in the contract" in said
+    assert (site.columns(), site.statuses()) == (["id", "n"], {})
