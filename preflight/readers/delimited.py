@@ -72,7 +72,7 @@ def _read_irregular(reading: Reading) -> RawTable:
     with open_text(reading.path) as file, copy.open("w", encoding="utf-8", newline="") as regular:
         rewriter = _Rewriter(layout, Suspects(layout, reading), regular)
         rewriter.rewrite(file)
-    reading = rewriter.suspects.noted(reading, rewriter.records)
+    reading = rewriter.suspects.noted(rewriter.records)
     kept = [position for position in range(rewriter.width) if position not in rewriter.unused]
     names = [column_name(layout.header.cells, position) for position in kept]
     check_names(names)

@@ -52,6 +52,8 @@ def _inspect(reading: Reading) -> bool:
     """Refuse what is not a sound workbook, and say whether a formula may have been saved without its result."""
     with zipfile.ZipFile(reading.path) as archive:
         parts = archive.infolist()
+        if any(part.header_offset < 0 for part in parts):
+            raise zipfile.BadZipFile("some of its bytes are missing")
         if not any(part.filename == "[Content_Types].xml" for part in parts) or not any(
             re.search(r"workbook\w*\.xml$", part.filename) for part in parts
         ):

@@ -144,7 +144,7 @@ def _rows(splitter: Splitter, lines: list[str], first_line: int) -> Iterator[Row
             for line, record in splitter.records(islice(lines, position, None), first_line + position):
                 position = line - first_line + lines_taken_by(record)
                 cells = splitter.cells(record) or [record]
-                if "".join(cells).strip(BLANKS):
+                if "".join(cells).strip().strip(BLANKS):
                     # Too wide is refused later, if it is the header. Until then it must not cost much.
                     yield Row(line, cells if len(cells) <= MAX_COLUMNS else _clipped(cells))
             return

@@ -68,7 +68,9 @@ def _read(reading: Reading) -> RawTable:
         is_json = carried and carried[1] == "json"
         fields.append(Field(name, "json") if is_json else Field(name, "typed", contract_type(found), str(found)))
     check_names([field.name for field in fields])
-    return raw_table(reading, fields, rows, recover=partial(_blame, reading, rows))
+    # Unlike row_number(), this lets threads share the file. The aliases keep a column of that name out of its way.
+    numbered = rows.replace("select *", "select *, file_row_number + 1 as _row", 1)
+    return raw_table(reading, fields, rows, numbered=numbered, recover=partial(_blame, reading, rows))
 
 
 def _top_level(elements: list[_Element]) -> Iterator[_Element]:

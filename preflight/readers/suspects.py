@@ -1,6 +1,7 @@
 """Records that are well formed and still probably not rows: a header that comes again, and rows inside quotes."""
 
 import re
+from functools import partial
 
 from preflight.contract.model import name_key
 from preflight.readers.header import Row
@@ -11,6 +12,7 @@ from preflight.sql.quoting import quote_text
 from preflight.wording import listed
 
 _FEWEST_COLUMNS = 3  # with fewer, an address on two lines looks like two rows
+_WORTH_SEARCHING = 2**30
 _RARE = 10  # stray quotes are in at most one record of so many; more are a habit of the data
 
 
@@ -18,7 +20,7 @@ class Suspects:
     """Only text columns can hide either. In any other, the value is a bad one and its row is held."""
 
     def __init__(self, layout: Layout, reading: Reading) -> None:
-        self._splitter = Splitter(layout.delimiter)
+        self._reading, self._splitter = reading, Splitter(layout.delimiter)
         self._names = layout.header.cells[: layout.header.width]
         families = [reading.families.get(name_key(name), "text") for name in self._names]
         self._texts = [position for position, family in enumerate(families) if family == "text"]
@@ -32,9 +34,9 @@ class Suspects:
         tests = []
         if self._may_repeat and "\0" not in self._names[-1]:
             tests.append(f"raw{width - 1} in ({quote_text(self._names[-1])}, {quote_text(' ' + self._names[-1])})")
-        if self._texts and width >= _FEWEST_COLUMNS:
+        if self._texts and width >= _FEWEST_COLUMNS and _may_have_quotes(self._reading):
             texts = [f"raw{position}" for position in self._texts]
-            has_break = " or ".join(f"contains({text}, chr(10))" for text in texts)
+            has_break = " or ".join(f"strlen({text}) >= {width} and contains({text}, chr(10))" for text in texts)
             tests.append(f"case when {has_break} then len(split(concat({', '.join(texts)}), {mark})) >= {width} end")
         return " or ".join(tests) or "false"
 
@@ -55,7 +57,8 @@ class Suspects:
         if is_alike and len(first.cells) >= len(self._names) and first.numbers:
             self._merged.append(line)
 
-    def noted(self, reading: Reading, records: int) -> Reading:
+    def noted(self, records: int) -> Reading:
+        reading = self._reading
         if self._headers:
             reading = reading.noting(
                 f"the header comes again on {_lines(self._headers)}, as if files had been joined, and is held",
@@ -67,6 +70,14 @@ class Suspects:
                 'If they are rows, ask for a corrected file: a quote that is data is written as "" inside quotes.',
             )
         return reading
+
+
+def _may_have_quotes(reading: Reading) -> bool:
+    """The search costs a fifth of the SQL that it saves, unless the file is too large to stay in the disk cache."""
+    if reading.size > _WORTH_SEARCHING:
+        return True
+    with reading.path.open("rb", buffering=0) as file:
+        return any(b'"' in block for block in iter(partial(file.read, 2**16), b""))
 
 
 def _lines(numbers: list[int]) -> str:

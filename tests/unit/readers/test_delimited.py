@@ -169,6 +169,8 @@ def _flipped(content, position):
         (b"", "no bytes"),
         (b"\xef\xbb\xbf", "not even a header"),
         ("\n,,\n", "not even a header"),
+        (";\f", "not even a header"),
+        ("\n\r\n\x85|\n\n", "not even a header"),
         (f'city,amount\nx,"1\n{MANY}', "quote on line 2 is not closed"),
         ('city,amount\nx,"1\ny,2\n"z",3\n', "quote on line 2 is not closed"),
         ('"city,amount\nx,1\n', "quote on line 1 is not closed"),

@@ -121,3 +121,8 @@ def test_damaged_workbooks(reader):
 def test_a_text_table_that_excel_left_in_one_column(reader):
     content = workbook(data=[["id;note"], ["1;x"]])
     assert "whole lines of text in its first column" in reader.refusal(content, "id:integer note", name="a.xlsx")
+
+
+def test_a_workbook_that_lost_bytes_on_the_way(reader):
+    content = workbook(data=TABLE)
+    assert "bytes are missing" in reader.refusal(content[:500] + content[503:], name="a.xlsx")
