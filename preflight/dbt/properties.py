@@ -27,6 +27,8 @@ def properties(plans: Sequence[Plan], host: Host) -> Entry:
     if plans[0].is_versioned:
         versions = [{"v": plan.contract.version.major} | entry for plan, entry in zip(plans, described, strict=True)]
         described = [{"latest_version": versions[-1]["v"], "versions": versions}]
+    if plans[0].contract.model:  # not under `versions`, where dbt renders a hook too early
+        described[0].setdefault("config", {})["pre_hook"] = jinja.Live("{{ preflight._fit_types() }}")
     content["models"].insert(0, {"name": plans[0].model} | described[0])
     return _given(content)
 
@@ -58,8 +60,10 @@ def _described(plan: Plan, host: Host) -> Entry:
     kind = host.config_of(plan.stem, "materialized") if contract.model else "table"
     if not contract.model:
         config = {"materialized": "table"} | config
-    elif kind == "incremental" and host.config_of(plan.stem, "on_schema_change") is None:
-        config["on_schema_change"] = "fail"  # dbt takes no contract without it
+    else:
+        config["meta"]["preflight_types"] = [[column.name, str(column.type)] for column in contract.columns]
+        if kind == "incremental" and host.config_of(plan.stem, "on_schema_change") is None:
+            config["on_schema_change"] = "fail"  # dbt takes no contract without it
     not_null, key = _constraints(plan) if kind in ("table", "incremental") else (set(), [])
     remove_after = contract.deprecated.remove_after if contract.deprecated else None
     return _given(

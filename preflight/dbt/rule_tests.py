@@ -38,10 +38,10 @@ def shape_arguments(plan: Plan) -> Entry:
 
 
 def shape_tests(plan: Plan, arguments: Entry) -> list[Entry]:
-    """Where the raw table's YAML is not ours, the warnings hang on the checked model, whose pre-hook blocks."""
-    warns = arguments | {"action": "warn"} | ({} if plan.declares else {"relation": jinja.Live(plan.rows)})
-    blocking = [_test(plan, "has_columns", "shape", arguments)] if plan.declares else []
-    return [*blocking, _test(plan, "has_columns", "shape_warnings", warns)]
+    """Where the raw table's YAML is not ours, they hang on the checked model, and in a build its pre-hook blocks."""
+    arguments = arguments | ({} if plan.declares else {"relation": jinja.Live(plan.rows)})
+    warns = _test(plan, "has_columns", "shape_warnings", arguments | {"action": "warn"})
+    return [_test(plan, "has_columns", "shape", arguments, severity="error"), warns]
 
 
 def audit_tests(plan: Plan) -> list[Entry]:

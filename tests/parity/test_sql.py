@@ -149,17 +149,19 @@ def warehouse(tmp_path_factory):
 def differences(warehouse, columns, rows, cases):
     """`cases` maps a name to (type, SQL for a dialect). Gives every (case, row, DuckDB's, the engine's) that differ."""
 
-    def query(dialect, names):
-        table = rows_sql(dialect, {"id": "integer"} | columns, [[str(n), *row] for n, row in enumerate(rows)])
-        return (
-            f"select {', '.join(cases[name][1](dialect) for name in names)} from ({table} limit 9999) as v order by id"
-        )
+    def table(dialect):
+        return rows_sql(dialect, {"id": "integer"} | columns, [[str(n), *row] for n, row in enumerate(rows)])
 
+    def query(dialect, names, source):
+        return f"select {', '.join(cases[name][1](dialect) for name in names)} from {source} as v order by id"
+
+    warehouse.replace("given", table(warehouse.dialect))
     found, names = [], list(cases)
     for some in (names[start : start + 12] for start in range(0, len(names), 12)):
         with Session() as session:
-            expected = session.rows(query(DUCKDB, some))
-        for row, ours, theirs in zip(rows, expected, warehouse.run(query(warehouse.dialect, some)), strict=True):
+            expected = session.rows(query(DUCKDB, some, f"({table(DUCKDB)} limit 9999)"))
+        actual = warehouse.run(query(warehouse.dialect, some, "raw.given"))
+        for row, ours, theirs in zip(rows, expected, actual, strict=True):
             for name, one, other in zip(some, ours, theirs, strict=True):
                 if comparable(one, cases[name][0]) != comparable(other, cases[name][0]):
                     found.append((name, row, one, other))

@@ -17,6 +17,7 @@ seeds:
         - {name: country, type: text}
         - {name: joined_on, type: date}
         enforcement: {changed_types: ignore}
+      config: {severity: error}
   - preflight.has_columns:
       name: customers__shape_warnings
       arguments:

@@ -19,6 +19,7 @@ seeds:
         - {name: placed_at, type: timestamp}
         - {name: coupon, type: text, may_be_absent: true}
         enforcement: {changed_types: ignore}
+      config: {severity: error}
   - preflight.has_columns:
       name: orders__shape_warnings
       arguments:

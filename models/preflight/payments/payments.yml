@@ -17,6 +17,7 @@ seeds:
         - {name: method, type: text}
         - {name: captured, type: 'numeric(10,2)'}
         enforcement: {changed_types: ignore}
+      config: {severity: error}
   - preflight.has_columns:
       name: payments__shape_warnings
       arguments:

@@ -79,7 +79,11 @@ OWN_MODEL = """
 model: own
 columns:
   - {name: day, type: date}
-  - {name: amount, type: integer, max: {value: 2, tolerance: 2}, min: {value: 2, tolerance: 1}, references: bad_past.amount}
+  - name: amount
+    type: integer
+    max: {value: 2, tolerance: 2}
+    min: {value: 2, tolerance: 1}
+    references: bad_past.amount
 row_count: {max: 5, action: warn}
 """
 

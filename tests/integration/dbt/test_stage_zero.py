@@ -1,5 +1,7 @@
 """Stage 0 on every kind of relation, from a contract and by hand, and the generic tests by hand."""
 
+from decimal import Decimal
+
 import duckdb
 import pytest
 
@@ -10,6 +12,7 @@ pytestmark = pytest.mark.engine
 COLUMNS = 'columns: [{name: id, type: integer}, {name: amount, type: "numeric(10,2)"}]\n'
 GOOD = "select 1 as id, cast(2.5 as decimal(10,2)) as amount"
 RENAMED = GOOD.replace("amount", "total")
+KINDS = {"duckdb": ["view", "file"], "postgres": ["view", "materialized"], "trino": ["view"]}[ENGINE]
 # Each table's query, its blocking and its warning test's status, and what the log says.
 TABLES = {
     "same": (GOOD, "pass", "pass", ""),
@@ -48,14 +51,33 @@ sources:
               - preflight.no_repeats: {name: repeats_at, arguments: {tolerance: 3}}
               - preflight.no_repeats: {name: repeats_past, arguments: {tolerance: <3%}}
 """
-GATED = """{{ config(pre_hook="{{ preflight.require_columns(source('mine', 'declared'), [{'name': 'NAME', 'type': 'numeric'}]) }}") }}
-select * from {{ source('mine', 'declared') }}"""
+GATED = """
+{{ config(pre_hook="{{ preflight.require_columns(source('mine', 'declared'), [{'name': 'NAME', 'type': 'numeric'}]) }}"
+) }}
+select * from {{ source('mine', 'declared') }}
+"""
+OWN_COLUMNS = """columns:
+  - {name: id, type: integer}
+  - {name: total, type: numeric}
+  - {name: label, type: text}
+  - {name: amount, type: "numeric(10,2)"}
+"""
+OWN = """{{ config(materialized='table') }}
+select
+  cast(1 as smallint) as id, cast(0.0123456789 as decimal(12,10)) as total, cast('a' as varchar(3)) as label,
+  cast(1.239 as decimal(10,2)) as amount
+-- a comment at the end"""
+OWN_MODELS = {
+    "own_members": OWN,
+    "own_finer": OWN.replace("10,2", "10,3"),
+    "own_retyped": OWN.replace("smallint", "varchar"),
+}
 FILE_SOURCE = """
 version: 2
 sources:
   - name: lake
     config: {meta: {external_location: "{name}.parquet"}}
-    tables: [{name: good_file}, {name: bad_file}, {name: no_file}]
+    tables: [{name: good_file}, {name: bad_file}]
 """
 
 
@@ -77,8 +99,13 @@ def project(tmp_path_factory):
         {f"models/after_{name}.sql": f"select * from {{{{ ref('{name}') }}}}" for name in ("same", "renamed")}
     )
 
-    for kind, relations in other_relations(project).items():
-        for name in relations:
+    for name, sql in OWN_MODELS.items():
+        project.contract(name, f"model: {name}\n{OWN_COLUMNS}")
+        project.write({f"models/{name}.sql": sql})
+
+    make_other_relations(project)
+    for kind in KINDS:
+        for name in (f"good_{kind}", f"bad_{kind}"):
             project.contract(name, COLUMNS + f"table: lake.{name}\n" * (kind == "file"))
     project.compile()
     project.built = project.dbt("build", "--exclude", "test_name:_audited")
@@ -86,7 +113,7 @@ def project(tmp_path_factory):
     return project
 
 
-def other_relations(project):
+def make_other_relations(project):
     """Makes a good and a bad one of each kind that the engine has."""
     warehouse = project.warehouse
     warehouse.run("create view raw.good_view as select * from raw.same")
@@ -103,10 +130,6 @@ def other_relations(project):
         project.write({"models/lake.yml": FILE_SOURCE})
         for name, query in (("good", GOOD), ("bad", RENAMED)):
             duckdb.sql(query).to_parquet(str(project.folder / f"{name}_file.parquet"))
-    return {kind: [f"good_{kind}", f"bad_{kind}"] for kind in KINDS}
-
-
-KINDS = {"duckdb": ["view", "file"], "postgres": ["view", "materialized"], "trino": ["view"]}[ENGINE]
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -136,6 +159,12 @@ def test_only_the_broken_feeds_children_are_skipped(project):
 def test_a_source_that_the_project_declares_is_gated_by_the_pre_hook(project):
     assert (project.built.statuses["declared__checked"], project.built.statuses["declared"]) == ("error", "skipped")
     assert "amount (numeric(10,2)) is missing" in project.built.errors
+
+
+def test_a_users_model_may_give_any_member_of_a_family_and_is_never_rounded(project):
+    assert [project.built.statuses[name] for name in OWN_MODELS] == ["success", "error", "error"], project.built.errors
+    assert project.warehouse.run("select total from built.own_members") == [(Decimal("0.0123456789"),)]
+    assert "(10,3), not numeric(10,2), and would be rounded" in project.built.errors
 
 
 def test_the_gate_by_hand(project):
