@@ -77,6 +77,12 @@ def known_batch(contract: Contract, arrival: Arrival, batches: Sequence[Batch], 
     return same[-1] if same else None
 
 
+def held_under_another_major(contract: Contract, digest: str, batches: Sequence[Batch]) -> list[Batch]:
+    """Those with this content. They give way to it, or a replay would load their rows a second time."""
+    others = [batch for batch in batches if not batch.is_of(contract) and contract.write != "replace"]
+    return [batch for batch in others if batch.digest == digest and not _is_settled(batch)]
+
+
 def _is_settled(batch: Batch) -> bool:
     """Under another major, its rows would be doubled in this table, or come back from being given up."""
     return bool(batch.rows_accepted or batch.rows_discarded or batch.superseded_by)

@@ -102,9 +102,8 @@ class Loader:
         if known and not named:
             named = arrivals.still_to_replace(known, earlier)
         after = self._succession(arrival, earlier, [*named, *([known] if known and known not in named else [])])
-        # The same content, blocked under another major, must not be replayed on top of this.
-        same = (b for b in earlier if b.digest == source.digest and b.verdict == "block" and b.superseded_by is None)
-        after.abandoned += [batch for batch in same if batch not in after.abandoned and batch not in after.replaced]
+        twins = arrivals.held_under_another_major(self.contract, source.digest, earlier)
+        after.abandoned += [batch for batch in twins if batch not in (*after.abandoned, *after.replaced)]
         without = [batch.digest for batch in after.replaced]
         judgement = self.run.judge(self.contract, source, without=without, use_history=not self.accept_shift)
         if self.accept_shift:

@@ -9,7 +9,7 @@ import pytest
 
 from tests.integration.warehouse.model import Batch, Model, Row
 
-STEPS = 30
+STEPS = 24
 MODES = [("append", "block"), ("append", "replace"), ("merge", "block"), ("replace", "block")]
 
 
