@@ -89,6 +89,4 @@ def batch_key(contract: Contract) -> str:
     """A row's batch, as text that is never null: engines join on that quickly."""
     if not contract.batch_by:
         return "cast('' as varchar)"
-    column = contract.by_name.get(contract.batch_by)
-    value = quote_name(contract.batch_by)
-    return f"coalesce({as_text(value, column.type) if column else value}, '')"
+    return f"coalesce({as_text(quote_name(contract.batch_by), contract.by_name[contract.batch_by].type)}, '')"

@@ -31,7 +31,7 @@ def block(name: str, sql: str) -> str:
 
 
 def string(text: str) -> str:
-    """Text as a Jinja string. It has no braces, so it stays the same however often it is rendered."""
+    """Text as a Jinja string, with no braces that could end the expression round it."""
     quote = '"' if "'" in text else "'"
     return quote + "".join(_in_string(character, quote) for character in text) + quote
 
@@ -67,6 +67,19 @@ def in_yaml(value: Any) -> Any:
         return value
     is_touched = re.search(r"\{[{%#]|[}%#]\}|\r|\n\Z|\A\s*(?:env_var|ref|var|source|doc)\s*\(", value)
     return f"{{{{ {string(value)} }}}}" if is_touched else value
+
+
+def for_second_rendering(value: Any) -> Any:
+    """Data that dbt renders twice. After `in_yaml`, the first rendering gives what `in_yaml` alone would have."""
+
+    def as_text(item: Any) -> Any:
+        if isinstance(item, Mapping):
+            return {key: as_text(inner) for key, inner in item.items()}
+        if isinstance(item, list):
+            return [as_text(inner) for inner in item]
+        return str(item) if isinstance(item, Live) else item
+
+    return as_text(in_yaml(value))
 
 
 def by_engine(forms: Mapping[str, str], separator: str = "") -> str:

@@ -25,7 +25,7 @@ def properties(plans: Sequence[Plan], host: Host) -> Entry:
                 content[kind] += entries
     described = [_described(plan, host) for plan in plans]
     if plans[0].is_versioned:
-        versions = [{"v": plan.contract.version.major} | entry for plan, entry in zip(plans, described, strict=True)]
+        versions = [_version(plan, entry) for plan, entry in zip(plans, described, strict=True)]
         described = [{"latest_version": versions[-1]["v"], "versions": versions}]
     if plans[0].contract.model:  # not under `versions`, where dbt renders a hook too early
         described[0].setdefault("config", {})["pre_hook"] = jinja.Live("{{ preflight._fit_types() }}")
@@ -52,6 +52,12 @@ def exposures(plans: Sequence[Plan], host: Host) -> Entry:
         if not (host.described_in("exposures", identifier) or host.described_in("exposures", name)):
             entries.append(_given(entry))
     return _given({"exposures": entries})
+
+
+def _version(plan: Plan, entry: Entry) -> Entry:
+    """Under `versions`, dbt renders a description and the tests twice."""
+    twice = {key: jinja.for_second_rendering(entry[key]) for key in ("description", "data_tests") if key in entry}
+    return {"v": plan.contract.version.major} | entry | twice
 
 
 def _described(plan: Plan, host: Host) -> Entry:

@@ -80,6 +80,10 @@ def project(tmp_path_factory):
     words["columns"] = [{"name": "select", "type": "text", "allowed": TEXTS, "description": TEXTS[2]}]
     words["rules"] = [{"name": "braces", "expect": """"select" <> '{{ 1 }}' -- {% if"""}]
     project.contract("words", yaml.safe_dump(words))
+    own_words = words | {"model": "own_words", "row_count": {"min": 1}}
+    for major in (1, 2):
+        project.contract("own_words", yaml.safe_dump(own_words), f"{major}.0.0")
+        project.write({f"models/own_words_v{major}.sql": "select * from {{ ref('words') }}"})
     table("words", {"select": "text"}, [[text] for text in TEXTS])
 
     seeded = "[{name: zip, type: text}, {name: price, type: numeric}, {name: note, type: text, may_be_absent: true}]"
@@ -142,9 +146,12 @@ def test_two_majors_are_model_versions(project):
     assert project.warehouse.run("select * from built.users_v1, built.users_v2") == [(1, "k")]
 
 
-def test_text_stays_text(project):
-    assert sorted(project.warehouse.run("select * from built.words")) == sorted((text,) for text in TEXTS)
-    words = node(project, "words")
+@pytest.mark.parametrize("model", ["words", "own_words.v2"])
+def test_text_stays_text(project, model):
+    table = model.replace(".", "_")
+    assert sorted(project.warehouse.run(f"select * from built.{table}")) == sorted((text,) for text in TEXTS)
+    assert project.built.statuses[f"{table}__allowed_select"] == "pass"
+    words = node(project, model)
     assert (words["description"], words["columns"]["select"]["description"]) == (" ".join(TEXTS), TEXTS[2])
     meta = words["config"]["meta"]
     assert (meta["texts"], meta["contact"], meta["system"]) == (TEXTS, TEXTS[1], TEXTS[3])
