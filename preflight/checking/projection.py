@@ -1,6 +1,6 @@
 """Lays converted values beside a batch's raw ones, as SQL. The scan and the load both read through this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from preflight.checking.matching import Layout
 from preflight.contract.model import Contract
@@ -18,14 +18,22 @@ class Projection:
     """Text that is plainly spelled needs no more than a cast, and one regex vouches for many cells of a row at once.
 
     With `only_quick`, every value is taken to be plain and good, which is much cheaper to plan and to run. The result
-    then holds only if `is_slow` is true for no row.
+    then holds only if `is_slow` is true for no row. The fields in `plain` are known to be so.
     """
 
     def __init__(
-        self, contract: Contract, layout: Layout, spellings: Mapping[str, Spelling], *, only_quick: bool = False
+        self,
+        contract: Contract,
+        layout: Layout,
+        spellings: Mapping[str, Spelling],
+        *,
+        only_quick: bool = False,
+        plain: Collection[int] = (),
     ) -> None:
         self.contract, self.layout, self.spellings = contract, layout, spellings
-        self._only_quick = only_quick
+        self._known_plain = plain
+        self._taken_as_plain = range(len(layout.fields)) if only_quick else plain
+        self.is_odd: dict[int, str] = {}  # `is_slow`, field by field
         self._texts = {
             f"t{index}": text
             for index, field in enumerate(layout.fields)
@@ -89,31 +97,35 @@ class Projection:
 
     def _cell(self, column: str, wanted: ColumnType) -> Cell:
         spelling = self.spellings.get(column, PLAIN)
-        names = [self._reading(match.field, wanted, spelling) for match in self.layout.matches.get(column, ())]
+        fields = [match.field for match in self.layout.matches.get(column, ())]
+        names = [self._reading(field, wanted, spelling) for field in fields]
         if not names:
             return Cell(DUCKDB.cast("null", wanted), "false")
         first = first_filled(names)
-        return Cell(first.value, "false" if self._only_quick else first.bad, names)
+        return Cell(first.value, "false" if all(f in self._taken_as_plain for f in fields) else first.bad, names)
 
     def _reading(self, field: int, wanted: ColumnType, spelling: Spelling) -> Converted:
         raw, found = self.raw(field)
         regex = quick_regex(wanted, spelling) if found.family == "text" else None
         empty, doubt = self.is_empty(field), None
-        if self._only_quick and (as_is := _doubt_as_is(raw, self.layout.fields[field], wanted)):
+        if field in self._taken_as_plain and (as_is := _doubt_as_is(raw, self.layout.fields[field], wanted)):
             value, empty, doubt = DUCKDB.cast(raw, wanted), f"({raw} is null)", as_is
         elif regex is None:
             value, doubt = self.converted(field, wanted, spelling), f"(v{field} is null and not {empty})"
+        elif field in self._known_plain:
+            value = quick_cast(raw, wanted)
         else:
             if not self._quick or len(self._quick[-1]) == _CELLS_IN_A_REGEX:
                 self._quick.append([])
             self._quick[-1].append((raw, regex))
             value = quick_cast(raw, wanted)
             doubt = f"(v{field} is null and {raw} <> '')" if quick_cast_can_fail(wanted) else None
-            if not self._only_quick:
+            if field not in self._taken_as_plain:
                 is_quick = f"quick{len(self._quick) - 1} or {DUCKDB.matches(raw, regex)}"
                 value = f"case when {is_quick} then {value} else {self.converted(field, wanted, spelling)} end"
         self._values[f"v{field}"] = value
         self._doubts += [doubt] if doubt else []
+        self.is_odd[field] = " or ".join(filter(None, (regex and f"not {DUCKDB.matches(raw, regex)}", doubt)))
         return Converted(f"v{field}", empty)
 
 

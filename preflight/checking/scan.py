@@ -25,6 +25,7 @@ from preflight.sql.rules import Row, broken
 from preflight.sql.session import Session, reason_of
 
 MALFORMED, _UNREAD = "malformed", "unread"
+_WIDE = 100  # columns
 _NOT_QUICK = "a value needs the exact conversion"
 
 
@@ -96,16 +97,28 @@ def _scan(task: Task, table: RawTable) -> Scan:
     except duckdb.InvalidInputException as error:
         if reason_of(error) != _NOT_QUICK:
             raise
-    found = _attempt(task, table, layout, spellings, unusable)
+    plain = _plain_fields(task, table, layout, spellings)
+    found = _attempt(task, table, layout, spellings, unusable, plain=plain)
     bad = [rule.columns[0] for rule in found.marks.failed if isinstance(rule, Convertible)]
     if not bad or found.marks.total < (task.total or 0):
         return found
     detected, findings = detect_spellings(task.session, found.projection, table.rows or table.numbered, bad)
     unusable |= {str(f.subject): "can be read two ways" for f in findings if f.check == "ambiguous"}
     if detected or findings:
-        found = _attempt(task, table, layout, spellings | detected, unusable)
+        plain -= {match.field for name in detected for match in layout.matches[name]}
+        found = _attempt(task, table, layout, spellings | detected, unusable, plain=plain)
         found.findings.extend(findings)
     return found
+
+
+def _plain_fields(task: Task, table: RawTable, layout: Layout, spellings: Mapping[str, Spelling]) -> set[int]:
+    """In a wide batch, one more pass costs less than planning the exact conversion of every column."""
+    if len(layout.matches) < _WIDE:
+        return set()
+    quick = Projection(task.contract, layout, spellings, only_quick=True)
+    tests = ", ".join(f"bool_or({test})" for test in quick.is_odd.values())
+    odd = task.session.rows(f"select {tests} from {quick.over(table.rows or table.numbered)}")[0]
+    return {field for field, is_odd in zip(quick.is_odd, odd, strict=True) if not is_odd}
 
 
 def _attempt(
@@ -116,9 +129,10 @@ def _attempt(
     unusable: Mapping[str, str],
     *,
     only_quick: bool = False,
+    plain: Collection[int] = (),
 ) -> Scan:
     contract = task.contract
-    projection = Projection(contract, layout, spellings, only_quick=only_quick)
+    projection = Projection(contract, layout, spellings, only_quick=only_quick, plain=plain)
     values = {name: cell.value for name, cell in projection.cells.items()}
     row = Row(DUCKDB, contract, projection.cells, lambda rule: task.sql(rule.sql, contract, values))
     rules = [r for r in contract.rules if isinstance(r, RowRule) and _can_run(r, contract, layout, unusable)]

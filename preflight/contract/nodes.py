@@ -16,6 +16,8 @@ MAX_DEPTH = 40
 MAX_NODES = 500_000  # with YAML aliases written out
 _CHARACTERS_IN_A_NODE = 64  # long text counts as many, so that aliases cannot multiply it
 
+_TOO_DEEP = f"nests more than {MAX_DEPTH} levels deep, the limit. Flatten it."
+_RETYPE = "The line has a no-break or other special space, as text copied from a web page does. Type a plain one."
 _ODD_SPACE = "[\u00a0\u2000-\u200b\u202f\u3000]"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -75,6 +77,8 @@ def parse_yaml(text: str, label: str, problems: list[Problem]) -> Node:
             mark = error.context_mark
         lines = text.splitlines() or [""]
         line = min(mark.line if mark else 0, len(lines) - 1)
+        if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may give up first
+            raise ContractError.at(Position(label, line + 1), _TOO_DEEP) from error
         # A key whose colon has no plain space after it is found out only on the next line.
         line -= bool(line and re.search(f":{_ODD_SPACE}", lines[line - 1]))
         message = f"is not valid YAML: {error.problem}. {_syntax_remedy(lines[line])}"
@@ -90,7 +94,7 @@ def _syntax_remedy(line: str) -> str:
     if line.lstrip().startswith("```"):
         return "Remove the ``` lines, which are Markdown's."
     if re.search(_ODD_SPACE, line):
-        return "The line has a no-break or other special space, as text copied from a web page does. Type a plain one."
+        return _RETYPE
     return "Check the indentation, and put quotes round a value that has any of : # [ ] { } , * % in it."
 
 
@@ -149,7 +153,7 @@ class _Composer:
         self.size += size
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            raise ContractError.at(position, f"nests more than {MAX_DEPTH} levels deep, the limit. Flatten it.")
+            raise ContractError.at(position, _TOO_DEEP)
         if self.size > MAX_NODES:
             message = f"has over {MAX_NODES:,} values with its YAML aliases written out, the limit. Use fewer aliases."
             raise ContractError.at(position, message)
@@ -167,6 +171,8 @@ class _Composer:
             if not isinstance(key, Scalar):
                 message = "has a list or {…} where a key belongs. If it is text, put it in quotes."
                 self.problems.append(Problem(key.position, message))
+            elif not key.quoted and not key.text.isascii() and re.match(_ODD_SPACE, key.text):
+                raise ContractError.at(key.position, f"is not indented with spaces. {_RETYPE}")
             elif key.text == "<<" and not key.quoted:
                 merged += value.items if isinstance(value, Items) else [value]
             elif first := own.key_positions.get(key.text):

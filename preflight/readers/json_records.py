@@ -100,7 +100,7 @@ def _rows_of_lines(file: TextIO, keys: _Keys) -> Iterator[_Row]:
 
 def _is_one_record_on_each_line(head: str) -> bool:
     """Judged by the first two lines, either of which may be a broken one."""
-    first, second, *_ = *re.split(r"\s*[\r\n]\s*", head, maxsplit=2), ""
+    first, second, *_ = *(line.rstrip() for line in re.split(r"[\r\n]\s*", head, maxsplit=2)), ""
     if head.startswith("["):
         return second.startswith(("{", "[")) and _parsed(first) is not None
     if not head.startswith("{") or not second or _parsed(first) is not None:
