@@ -40,6 +40,7 @@ def decide(
     if not limit.allows(held, total):
         message = f"{share(held, total)} would be held, over the quarantine limit of {limit}, so the whole batch is"
         remedy = "To load the good rows all the same, raise it: `--enforce quarantine_limit=100%`."
+        remedy = remedy if held < judged else "No row would be accepted. Start with the findings below."
         at = contract.position_of("enforcement")
         findings = [*findings, Finding("quarantine_limit", None, "block", message, held, remedy, position=at)]
     verdict = verdict_of(findings, held)

@@ -34,7 +34,7 @@ def mark_stored(marks: Marks, rule: Unique, contract: Contract, others: Others, 
 def mark_unknown(marks: Marks, rule: References, contract: Contract, others: Others) -> str | None:
     """Gives the reason, if the rule cannot run."""
     if not (other := others.target(rule, contract)):
-        return f"there is no contract for {rule.dataset}"
+        return others.why_no_target(rule)
     keys, names = [marks.kept[name] for name in rule.columns], rule.other_columns
     batches = [b for b in others.batches(other) if not b.is_blocked and set(names) <= set(b.columns)]
     places = [f"select {names_sql(names)} from {batch.table} where _accepted" for batch in batches]
@@ -46,9 +46,8 @@ def mark_unknown(marks: Marks, rule: References, contract: Contract, others: Oth
         places.append(f"select {names_sql(names)} from ({rows})")
     if not places:
         in_run = "no accepted batch" if others.batches(other) else "no batch"
-        return (
-            f"{rule.dataset} has {in_run} in this run, and {'no table' if others.stored else 'no warehouse is named'}"
-        )
+        table = "no table" if others.stored else "no warehouse is named"
+        return f"{rule.dataset} has {in_run} earlier in this run, and {table}"
     marks.mark(rule, _rows_where(marks, keys, names, " union all ".join(places), "not exists"))
     return None
 

@@ -1,7 +1,7 @@
 """Matches a batch's fields to the contract's columns, by name."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -25,7 +25,10 @@ class Layout(NamedTuple):
     expired: Mapping[int, tuple[Column, Alias]]  # the extra fields that bear an alias whose time has passed
 
 
-def match_columns(contract: Contract, fields: Sequence[Field], today: date) -> Layout:
+def match_columns(
+    contract: Contract, fields: Sequence[Field], today: date, are_apart: Callable[[int, int], bool] | None = None
+) -> Layout:
+    """`are_apart` says that no row fills both of two fields. Two such spellings of a JSON key are one column."""
     names = {
         column.name: [column.name, *(alias.name for alias in column.aliases if not alias.has_expired(today))]
         for column in contract.columns
@@ -33,6 +36,12 @@ def match_columns(contract: Contract, fields: Sequence[Field], today: date) -> L
     found = _pair([name for own in names.values() for name in own], fields)
     matches = {column: [Match(found[n], n) for n in own if n in found] for column, own in names.items()}
     extra = sorted(set(range(len(fields))) - set(found.values()))
+    spelled = {name_key(match.name): (own, match) for own in matches.values() for match in own}
+    for index in [index for index in extra if fields[index].kind == "json" and name_key(fields[index].name) in spelled]:
+        own, first = spelled[name_key(fields[index].name)]
+        if are_apart and all(are_apart(index, match.field) for match in own if match.name == first.name):
+            own.append(Match(index, first.name))
+            extra.remove(index)
     lapsed = {name_key(a.name): (c, a) for c in contract.columns for a in c.aliases if a.has_expired(today)}
     return Layout(
         fields,

@@ -44,6 +44,10 @@ class Others:
                     wanted |= {*columns_wanted(link, contract), *contract.primary_key} or {contract.columns[0].name}
         return wanted
 
+    def why_no_target(self, link: Link) -> str:
+        broken = self._project.folder.is_dir() and self._project.problems
+        return f"there is no {'valid ' if broken else ''}contract for {link.dataset}"
+
     def batches(self, contract: Contract) -> list[Judged]:
         return [judged for judged in self.judged if judged.dataset == contract.major_name]
 

@@ -16,7 +16,7 @@ from preflight.sql.session import ask
 def param_sql(contract: Contract, given: Mapping[str, object]) -> dict[str, str]:
     if lacking := [name for name in contract.params if name not in given]:
         options = " ".join(f"--param {name}=<{contract.params[name]}>" for name in lacking)
-        raise PreflightError(f"{contract.position_of('params')}: {contract.dataset} needs a value. Give {options}.")
+        raise PreflightError(f"{contract.position_of('params')}: no value was given for a parameter. Add {options}.")
     literals = {}
     for name, wanted in contract.params.items():
         try:

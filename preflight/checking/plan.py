@@ -59,8 +59,9 @@ def plan(session: Session, project: Project, wanted: ContractLike | None, data: 
             f" Name them, as in `preflight check {first.dataset} FILE`, or add `files:` to {first.position.file}."
         )
     feeds = [_feed(contract, project.root) for contract in named_first(with_files, with_files)]
-    # A contract with an error may be the one that claims a file.
-    return Plan(feeds, _unknown_files(feeds, project.root) if wanted is None and not errors else (), errors)
+    # One dataset's run says nothing of others' files, unless its contract asks for more than a warning.
+    watching = [c for c in with_files if wanted is None or c.enforcement.unknown_files in ("evolve", "block")]
+    return Plan(feeds, _unknown_files(watching, project) if watching else (), errors)
 
 
 def sources_of(data: object, session: Session) -> list[Source]:
@@ -88,14 +89,17 @@ def _no_files(contract: Contract, pattern: str) -> BatchReport:
     return BatchReport(contract, pattern, "block", Rows(), (finding,))
 
 
-def _unknown_files(feeds: Sequence[Feed], root: Path) -> list[Finding]:
+def _unknown_files(contracts: Sequence[Contract], project: Project) -> list[Finding]:
     """Where contracts share a folder, the strictest of them decides."""
-    claimed = {source.path for feed in feeds for source in feed.sources}
+    if project.problems:  # a contract with an error may be the one that claims a file
+        return []
+    root = project.root
+    claimed = {p for c in (*contracts, *project.contracts) for paths in files_of(c, root).values() for p in paths}
     actions: dict[Path, Action] = {}
-    for feed in feeds:
-        for path in files_beside(feed.contract, root):
+    for contract in contracts:
+        for path in files_beside(contract, root):
             if path not in claimed and is_data_file(path):
-                action = feed.contract.enforcement.unknown_files
+                action = contract.enforcement.unknown_files
                 actions[path] = max(action, actions.get(path, action), key=ACTIONS.index)
     return [_unknown(label_of(path, root), action) for path, action in sorted(actions.items()) if action != "ignore"]
 

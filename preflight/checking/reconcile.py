@@ -25,7 +25,7 @@ _GROUPS_SHOWN = 5
 def reconcile(task: Task, marks: Marks, rule: Reconcile, others: Others) -> Finding | None:
     other = others.target(rule, task.contract)
     if other is None:
-        return skipped(rule, f"there is no contract for {rule.dataset}")
+        return skipped(rule, others.why_no_target(rule))
     if lacking := set(expression_of(rule.other, other, total=True).names("param")) - task.params.keys():
         raise PreflightError(f"{rule.position}: {rule.subject} reads ${min(lacking)}. Declare it in params here too.")
     columns = columns_wanted(rule, other)

@@ -111,7 +111,9 @@ class Report:
 
     @property
     def verdict(self) -> Verdict:
-        """The worst verdict. A known batch that a pattern found again does not count."""
+        """The worst verdict. A known batch that a pattern found again does not count; what could not run blocks."""
+        if self.errors:
+            return "block"
         return worst([verdict_of(self.findings, 0), *(b.verdict for b in self.batches if b.counts_for_exit)])
 
     @property

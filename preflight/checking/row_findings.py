@@ -4,12 +4,12 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from preflight.checking.decide import outcome_of
-from preflight.checking.examples import examples_of
+from preflight.checking.examples import error_raised, examples_of
 from preflight.checking.messages import share, what_is_wrong, what_to_do
 from preflight.checking.report import Example, Finding
 from preflight.checking.scan import MALFORMED, Filled, Scan, Task
 from preflight.contract.model import Contract
-from preflight.contract.rules import RowRule, Unique
+from preflight.contract.rules import Conditional, RowRule, Unique
 
 
 def row_findings(
@@ -25,6 +25,9 @@ def row_findings(
     for test, examples in examples_of(task.session, scan, tests).items():
         if isinstance(test, RowRule):
             findings[test] = _broken(test, contract, counts[test], total, examples, has_table)
+            if isinstance(test, Conditional) and findings[test].remedy and (error := error_raised(task, scan, test)):
+                remedy = f"It raised an error: {error}. If the rows are right, guard against that at {test.position}."
+                findings[test] = replace(findings[test], remedy=remedy)
         elif isinstance(test, Filled):
             findings[test] = replace(extras[scan.layout.fields[test.field].name], examples=examples)
         else:

@@ -88,7 +88,10 @@ def scan(task: Task, table: RawTable) -> Scan:
 
 def _scan(task: Task, table: RawTable) -> Scan:
     contract = task.contract
-    layout = match_columns(contract, table.fields, task.now.date())
+    both = f"select count(*) from ({table.numbered}) where "
+    layout = match_columns(
+        contract, table.fields, task.now.date(), lambda a, b: not task.session.value(f"{both} c{a} || c{b} is not null")
+    )
     is_fatal = contract.enforcement.missing_columns == "block"
     unusable = {column.name: "is missing" for column in layout.missing if is_fatal}
     spellings = {**(task.spellings or {}), **declared_spellings(contract)}

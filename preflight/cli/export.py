@@ -1,12 +1,9 @@
-import os
-from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from preflight.api.export import export
 from preflight.cli.options import output_option, project_option, write_out
-from preflight.errors import PreflightError
 from preflight.interop.carried import Carried
 from preflight.wording import printable
 
@@ -21,13 +18,7 @@ def command(contract: str, output: str | None, **options: Any) -> None:
 
     What the other form cannot say is named on standard error.
     """
-    spare([contract], output)
     write_carried(export(contract, **options), output)
-
-
-def spare(inputs: Sequence[str], output: str | None) -> None:
-    if output and os.path.isfile(output) and any(os.path.isfile(i) and os.path.samefile(i, output) for i in inputs):
-        raise PreflightError(f"--output would overwrite {output}, which this command reads. Name another file.")
 
 
 def write_carried(carried: Carried, output: str | None) -> None:

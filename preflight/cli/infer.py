@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from preflight.api.infer import infer
-from preflight.cli.export import spare, write_carried
+from preflight.cli.export import write_carried
 from preflight.cli.options import output_option, project_option, warehouse_options
 
 
@@ -23,5 +23,4 @@ def command(sources: tuple[str, ...], output: str | None, **options: Any) -> Non
     """
     if output and options["update"]:
         raise click.UsageError("--update changes the contract's own file, and prints the diff. Leave out --output.")
-    spare(sources, output)
     write_carried(infer(*sources, **options), output)

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
 
+from preflight.errors import PreflightError
 from preflight.reports import FORMATS, Printable, render
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,7 +34,20 @@ def project_option(function: F) -> F:
 
 
 def output_option(function: F) -> F:
-    return click.option("--output", "-o", metavar="PATH", help="Write to this file, not to standard output.")(function)
+    @wraps(function)
+    def guarded(**given: Any) -> Any:
+        others = [item for key, value in given.items() if key != "output" for item in _as_tuple(value)]
+        paths = [os.path.realpath(item) for item in others if isinstance(item, str) and "." in item]
+        if given["output"] and os.path.realpath(given["output"]) in paths:
+            raise PreflightError(f"--output would overwrite {given['output']}, a file of this run. Give another path.")
+        return function(**given)
+
+    option = click.option("--output", "-o", metavar="PATH", help="Write to this file, not to standard output.")
+    return cast(F, option(guarded))
+
+
+def _as_tuple(value: object) -> tuple[object, ...]:
+    return value if isinstance(value, tuple) else (value,)
 
 
 def format_options(*formats: str) -> Callable[[F], F]:

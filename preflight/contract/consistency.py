@@ -60,6 +60,12 @@ def _empty_ranges(contract: Contract) -> Iterator[Problem]:
                 yield Problem(column.position_of(low), f"{bounds}, so no {column.name} can pass. Swap or mend them.")
         if column.type.length and limits.get(f"max_length:{column.name}", 0) > column.type.length:
             yield Problem(column.position_of("max_length"), f"max_length is above what {column.type} holds. Lower it.")
+    for rule in contract.declared_rules:
+        if isinstance(rule, Length) and rule.check == "max_length" and (rule.tolerance or rule.action == "warn"):
+            found = contract.by_name[rule.columns[0]].type
+            if rule.length < (found.length or 0):
+                message = f"a lenient max_length would also let through what {found} cannot hold. Make the type text."
+                yield Problem(rule.position, message)
 
 
 def _misplaced_rules(contract: Contract) -> Iterator[Problem]:

@@ -12,7 +12,6 @@ Word = TypeVar("Word", bound=str)
 
 _LIKELY_MEANT = {
     "not_null": "required",
-    "nullable": "required",
     "enum": "allowed",
     "accepted_values": "allowed",
     "values": "allowed",
@@ -22,6 +21,13 @@ _LIKELY_MEANT = {
     "data_type": "type",
     "fields": "columns",
     "name": "dataset",
+}
+_IN_THE_RULE = "It goes inside a rule, as in `min: {value: 1, tolerance: 1%, action: warn}`."
+_ADVICE_ON_A_COLUMN = {
+    "nullable": "For `nullable: false`, write `required: true`.",
+    "primary_key": "It goes at the top, as in `primary_key: [id]`.",
+    "tolerance": _IN_THE_RULE,
+    "action": _IN_THE_RULE,
 }
 
 
@@ -104,7 +110,8 @@ class Fields:
             else:
                 likely = _LIKELY_MEANT[key] if _LIKELY_MEANT.get(key) in keys else key
                 self._misspelt.add(closest(likely, list(keys)) or "")
-                self.complain(key, f"{shortened(key)} is not a key of {self.what}. {suggest(likely, keys)}")
+                advice = _ADVICE_ON_A_COLUMN.get(key) if self.what == "a column" else None
+                self.complain(key, f"{shortened(key)} is not a key of {self.what}. {advice or suggest(likely, keys)}")
 
 
 def one_of(text: str, words: Collection[Word]) -> Word:

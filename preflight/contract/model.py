@@ -154,6 +154,10 @@ class Contract:
         return next((rule.columns for rule in self.declared_rules if isinstance(rule, Unique) and rule.is_key), ())
 
     @cached_property
+    def column_types(self) -> tuple[tuple[str, ColumnType], ...]:
+        return tuple((name, column.type) for name, column in self.by_name.items())
+
+    @cached_property
     def rules(self) -> tuple[Rule, ...]:
         """The one list that check, load and compile all enforce: the implied rules, and the declared ones."""
         declared = {rule.label for rule in self.declared_rules}

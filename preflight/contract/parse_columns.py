@@ -76,6 +76,9 @@ def parse_column(node: Node, problems: list[Problem]) -> tuple[Column, list[Rule
         key_positions=fields.node.key_positions,
     )
     checks = [check for check in COLUMN_RULES if fields.get(check) is not None]
+    for check in COLUMN_RULES:
+        if check in fields.node.entries and check not in checks:
+            fields.complain(check, f"{check} has no value, so it would check nothing. Give one, or remove it.")
     return column, [rule for check in checks if (rule := _column_rule(fields, check, column))]
 
 

@@ -88,7 +88,10 @@ NAMED_TYPES = {family: ColumnType(family) for family in FAMILIES} | {
     "real": ColumnType("float", 32),
     "double": ColumnType("float", 64),
 }
-_LIKELY_MEANT = {"bool": "boolean", "datetime": "timestamp", "number": "numeric", "str": "text", "list": "array"}
+_LIKELY_MEANT = {
+    "bool": "boolean", "datetime": "timestamp", "timestamp_ntz": "timestamp", "timestampwithouttimezone": "timestamp",
+    "timestampwithtimezone": "timestamptz", "number": "numeric", "str": "text", "list": "array", "long": "int64",
+}  # fmt: skip
 
 
 def parse_type(text: str) -> ColumnType:

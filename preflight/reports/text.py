@@ -30,7 +30,7 @@ def render(report: Report) -> str:
         [f"{style('ERROR', fg='red', bold=True)}  {printable(line)}"] for e in report.errors for line in e.split("\n")
     ]
     if len(shown) > 1:
-        blocks.append(["", _summary(shown)])
+        blocks.append(["", _summary(shown, report)])
     lines: list[str] = []
     for before, block in zip([[], *blocks], blocks, strict=False):
         lines += ["", *block] if before and block[0] and max(len(before), len(block)) > 1 else block
@@ -115,6 +115,7 @@ def _examples(examples: Sequence[Example]) -> list[str]:
     if examples and all(example.value is None for example in examples):
         return [", ".join(places)]
     values = [printable(shortened(example.value or "(empty)", 100)) for example in examples]
+    values = [value if value == value.strip() else f'"{value}"' for value in values]
     return [f"{place}: {value}" for place, value in zip(places, values, strict=True)]
 
 
@@ -126,7 +127,9 @@ def _whom(batch: BatchReport) -> str:
     return f"Ask {contract.owner}{contact}.{affected}"
 
 
-def _summary(batches: Sequence[BatchReport]) -> str:
+def _summary(batches: Sequence[BatchReport], report: Report) -> str:
     counts = Counter(batch.verdict for batch in batches)
     parts = [f"{counts[verdict]:,} {_HEADINGS[verdict].lower()}" for verdict in reversed(VERDICTS) if counts[verdict]]
-    return f"{plural(len(batches), 'batch', 'batches')}: {', '.join(parts)}."
+    unknown = f" {plural(len(report.findings), 'file has', 'files have')} no contract." if report.findings else ""
+    failed = " Some datasets could not be run." if report.errors else ""
+    return f"{plural(len(batches), 'batch', 'batches')}: {', '.join(parts)}.{unknown}{failed}"

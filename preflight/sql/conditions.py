@@ -5,12 +5,14 @@ DuckDB parses it. What runs is printed from the checked tree, never the text as 
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.contract.rules import Conditional, Rule
+from preflight.contract.types import TEXT, ColumnType
+from preflight.sql.everyday import Everyday, Tree
 from preflight.sql.functions import AGGREGATES, CLOCKS, SCALARS
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import ask
@@ -22,7 +24,7 @@ _PLAIN_NODES = {"BETWEEN", "CASE", "CAST", "COLLATE", "COMPARISON", "CONJUNCTION
 _REFUSED_NODES = {"SUBQUERY": "a subquery", "WINDOW": "a window function", "STAR": "`*` or COLUMNS"}
 _EQUALITIES = ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_DISTINCT_FROM", "COMPARE_NOT_DISTINCT_FROM")
 
-Tree = dict[str, Any]
+_Typed = tuple[tuple[str, ColumnType], ...]
 
 
 class Slot(NamedTuple):
@@ -58,7 +60,7 @@ class Expression(NamedTuple):
 
 def expression_of(sql: str, contract: Contract, *, total: bool = False) -> Expression:
     """`total` allows aggregates, for `reconcile`. Raises ValueError with what is wrong, and the remedy."""
-    return _parse(sql, tuple(contract.by_name), tuple(contract.params), total)
+    return _parse(sql, contract.column_types, tuple(contract.params.items()), total)
 
 
 def columns_read(rule: Rule, contract: Contract) -> tuple[str, ...]:
@@ -80,7 +82,7 @@ def syntax_tree(sql: str) -> list[Tree]:
 
 
 @lru_cache(maxsize=4096)
-def _parse(sql: str, columns: tuple[str, ...], params: tuple[str, ...], total: bool) -> Expression:
+def _parse(sql: str, columns: _Typed, params: _Typed, total: bool) -> Expression:
     try:
         statements = syntax_tree(f"select {sql}")
         node = statements[0]["node"]
@@ -89,13 +91,20 @@ def _parse(sql: str, columns: tuple[str, ...], params: tuple[str, ...], total: b
         marker = "slot_"
         while marker in json.dumps(node):
             marker = "x" + marker
-        guard = _Guard(columns, params, total, marker)
-        node["select_list"] = guard.checked(node["select_list"], ())
+        guard = _Guard(dict(columns), dict(params), total, marker)
+        checked = guard.checked(node["select_list"], ())
+        node["select_list"] = Everyday(guard.types, _tree_of).adjusted(checked)
         tree = json.dumps({"error": False, "statements": [{"node": node}]})
     except RecursionError:
         raise ValueError("nests too deeply. Split it, or use `in (…)` for a long chain.") from None
     template = ask(f"select json_deserialize_sql({quote_text(tree)})").removeprefix("SELECT ")
     return Expression(template, marker, tuple(guard.slots))
+
+
+@cache
+def _tree_of(sql: str) -> Tree:
+    tree: Tree = syntax_tree(f"select {sql}")[0]["node"]["select_list"][0]
+    return tree
 
 
 def _is_one_expression(node: Tree) -> bool:
@@ -113,12 +122,16 @@ def _is_one_expression(node: Tree) -> bool:
 class _Guard:
     """Refuses what is not known to be harmless, and puts a slot in the place of each name."""
 
-    def __init__(self, columns: Collection[str], params: Collection[str], total: bool, marker: str) -> None:
+    def __init__(
+        self, columns: Mapping[str, ColumnType], params: Mapping[str, ColumnType], total: bool, marker: str
+    ) -> None:
+        self._declared = {"column": columns, "param": params}
         self.columns = {name.lower(): name for name in columns}
         self.params = {name.lower(): name for name in params}
         self.functions = SCALARS | AGGREGATES if total else SCALARS
         self.marker = marker
         self.slots: list[Slot] = []
+        self.types: dict[str, ColumnType] = {}  # of each slot, by its name in the tree
 
     def checked(self, node: Any, local: tuple[str, ...]) -> Any:
         """`local` are the parameters of the lambdas round the node."""
@@ -152,6 +165,8 @@ class _Guard:
         if (slot := Slot(kind, name)) not in self.slots:
             self.slots.append(slot)
         names = [f"{self.marker}{self.slots.index(slot)}_", *fields]
+        own_type = ColumnType(name) if kind == "clock" else TEXT
+        self.types[names[0]] = self._declared[kind][name] if kind in self._declared else own_type
         return {"class": "COLUMN_REF", "type": "COLUMN_REF", "alias": "", "column_names": names}
 
     def _is_column(self, node: Tree) -> bool:

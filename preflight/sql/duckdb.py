@@ -77,7 +77,8 @@ class DuckDB(Dialect):
         return f"case when not {self.matches(text, _LOOSE_JSON)} then try_cast({text} as json) end"
 
     def is_false_or_fails(self, condition: str) -> str:
-        return f"not coalesce(try(coalesce({condition}, true)), false)"
+        # Only in a `when` does `b = 0 or a // b > 1` stop at its first half.
+        return f"not coalesce(try(case when {condition} then true else {condition} is null end), false)"
 
 
 DUCKDB = DuckDB()

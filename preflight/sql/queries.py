@@ -7,7 +7,8 @@ import json
 from typing import Any
 
 from preflight.contract.model import Contract, name_key
-from preflight.sql.conditions import Tree, syntax_tree
+from preflight.sql.conditions import syntax_tree
+from preflight.sql.everyday import Tree
 from preflight.sql.functions import AGGREGATES, CLOCKS, SCALARS
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import ask

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import duckdb
 
 from preflight.contract.types import MOMENTS, NUMBERS, ColumnType, parse_type
-from preflight.sql.conditions import Expression, Tree, syntax_tree
+from preflight.sql.conditions import Expression, syntax_tree
 from preflight.sql.dialect import TIMESTAMP, Dialect
 from preflight.sql.duckdb import DUCKDB
+from preflight.sql.everyday import Tree
 from preflight.sql.functions import AGGREGATES
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import ask

@@ -63,6 +63,8 @@ def _type_of(sql: str, contract: Contract, *, total: bool) -> str | None:
         names = {alias: name for name, alias in aliases.items()}
         reason = re.sub(r"\bc[0-9]+\b", lambda alias: names.get(alias[0], alias[0]), reason_of(error))
         raise ValueError(f"cannot run: {reason}. Mend it, or add a cast.") from None
+    if "'" in filled and not total:
+        _try_constants(f"with empty as materialized (select {row}) select ({filled}) is null from empty", sql)
     for word in expression.names("word"):
         # Beside no text column, a bare word can only be a column's name mistyped.
         if not any(column_type.family in ("text", "json") for column_type in columns.values()):
@@ -71,3 +73,14 @@ def _type_of(sql: str, contract: Contract, *, total: bool) -> str | None:
                 f"names {word}, which is not a column. {f'Did you mean {near}?' if near else 'Declare it.'}"
             )
     return found
+
+
+def _try_constants(query: str, sql: str) -> None:
+    """A date or a pattern that is wrong in itself would otherwise fail on every row, and hold them all."""
+    try:
+        ask(query)
+    except duckdb.Error as error:
+        reason = reason_of(error)
+        named = re.findall(r"""["']([^"']+)["']""", reason) or reason.split(": ")[1:]
+        if any(text in literal for text in named for literal in re.findall("'([^']+)'", sql)):
+            raise ValueError(f"cannot run: {reason}. Mend that value.") from None

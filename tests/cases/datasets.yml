@@ -63,3 +63,15 @@ reconcile is skipped when the other total cannot be had:
   args: ""
   batch: 1
   findings: {"reconcile:same": skipped}
+
+a run of one dataset refuses a stray file when its contract says so:
+  contract: "files: in/a*.csv\ncolumns: [{name: n, type: integer}]\nenforcement: {unknown_files: block}"
+  files:
+    contracts/u.yml: "{dataset: u, version: 1.0.0, owner: o, files: in/u.csv, columns: [{name: n, type: integer}]}"
+    in/a.csv: "n\n1\n"
+    in/u.csv: "n\n1\n"
+    in/stray.csv: "n\n1\n"
+  args: t
+  exit: 1
+  findings: {}
+  says: ["PASSED  t 1.0.0  in/a.csv  1 row\n\n  block  in/stray.csv has no contract"]

@@ -157,3 +157,67 @@ enforce wins over a rule's own action:
   args: t a.csv --enforce warn --fail-on warn
   findings: {"min:n": warn 1}
   exit: 1
+
+the first half of an or guards the second:
+  contract: |
+    columns: [{name: a, type: integer}, {name: b, type: integer}, {name: kind, type: text}, {name: v, type: text}]
+    rules:
+      - {name: ratio, expect: b = 0 or a // b >= 0}
+      - {name: dated, expect: "kind <> 'date' or v::date > '2020-01-01'"}
+      - {name: unguarded, expect: a // b >= 0, action: warn}
+    enforcement: {quarantine_limit: 100%}
+  files: {a.csv: "a,b,kind,v\n1,0,name,bob\n-4,2,date,2019-01-01\n1,,date,\n"}
+  findings: {"expect:ratio": quarantine 1, "expect:dated": quarantine 1, "expect:unguarded": warn 2}
+  rows: [2, 1, 0]
+  says: ["It raised an error: Division by zero"]
+
+days add to dates, and products do not overflow:
+  contract: |
+    columns:
+      - {name: day, type: date}
+      - {name: terms, type: integer}
+      - {name: due, type: date}
+      - {name: price, type: "numeric(12,6)"}
+      - {name: rate, type: "numeric(12,8)"}
+      - {name: n, type: int32}
+    rules:
+      - {name: due, expect: due = day + terms and day = due - terms * 2 + terms and due - day = terms}
+      - {name: weeks, expect: day + n // 100000 * 7 > day}
+      - {name: product, expect: price * rate = 1500000 and n * n > 0}
+  files: {a.csv: "day,terms,due,price,rate,n\n2026-01-01,30,2026-01-31,1000,1500,100000\n"}
+  findings: {}
+
+a field of a struct is its text, or a number beside numbers:
+  contract: |
+    columns: [{name: s, type: struct}]
+    rules:
+      - {name: text, expect: "s.kind = 'a' and s['kind'] like 'a%' and length(s.inner.code) = 2"}
+      - {name: number, expect: s.n > 0 and s.n * 2 < 1}
+    enforcement: {quarantine_limit: 100%}
+  files:
+    a.jsonl:
+      - '{"s": {"kind": "a", "n": 0.4, "inner": {"code": "xy"}}}'
+      - '{"s": {"kind": "b", "n": 0.5}}'
+  findings: {"expect:text": quarantine 1, "expect:number": quarantine 1}
+  rows: [1, 1, 0]
+
+a constant that is wrong in itself is an error in the contract:
+  contract: |
+    columns: [{name: d, type: date}, {name: s, type: text}]
+    rules:
+      - {name: late, expect: "d > '2026-13-01'"}
+      - {name: code, expect: "regexp_matches(s, '[')"}
+  files: {a.csv: "d,s\n2026-01-01,a\n"}
+  exit: 2
+  says: ["late cannot run", "2026-13-01", "code cannot run"]
+
+a rule with no value, or one that would undo the type, is an error in the contract:
+  contract: |
+    columns:
+      - name: n
+        type: integer
+        min:
+      - {name: code, type: varchar(2), max_length: {value: 1, action: warn}}
+  files: {a.csv: "n,code\n1,abc\n"}
+  exit: 2
+  says: ["min has no value", "Make the type text"]

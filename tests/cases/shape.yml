@@ -135,3 +135,14 @@ a file that is not there is a usage error:
   args: t nowhere.csv
   says: [nowhere.csv is not there]
   exit: 2
+
+a JSON key that is respelled part way is still one column:
+  contract: &keyed "columns: [{name: order_id, type: integer, required: true}]"
+  files: {a.jsonl: [[3, '{"order_id": #}'], [2, '{"OrderID": #}']]}
+  findings: {"respelled:order_id": warn}
+  rows: [5, 0, 0]
+
+two spellings in one record are two keys:
+  contract: *keyed
+  files: {a.jsonl: [[3, '{"order_id": #, "OrderID": "x"}']]}
+  findings: {"extra:OrderID": warn}

@@ -55,7 +55,8 @@ def test_several_batches_share_the_files_and_a_blocked_one_is_held_whole(project
 def test_an_output_never_overwrites_the_input(project):
     project.contract(CONTRACT)
     project.write({"a.csv": "id,note,x\n1,a,99\n"})
-    assert project.run("check t a.csv --accepted ./a.csv").code == 2
+    for options in ("--accepted ./a.csv", "--output ./a.csv", "--held out.csv --output out.csv"):
+        assert project.run(f"check t a.csv {options}").code == 2
     assert (project.root / "a.csv").read_text() == "id,note,x\n1,a,99\n"
 
 
