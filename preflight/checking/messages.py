@@ -1,5 +1,6 @@
 """What a broken rule on rows says, and what it tells the reader to do."""
 
+import re
 from collections.abc import Sequence
 
 from preflight.checking.report import Example
@@ -23,6 +24,8 @@ from preflight.wording import listed, percent, plural, shortened
 
 _STAND_INS = {"na", "n/a", "#n/a", "n.a.", "null", "(null)", "<null>", "none", "nil", "nan", "nat", "<na>", "\\n", "-"}
 _STAND_INS |= {"--", "?", ".", "unknown", "missing", "undefined"}
+_SERIAL = r"([0-9]{5}|[0-9]{10}|[0-9]{13})(\.[0-9]+)?"
+_WITH_UNIT = r"-?[$€£¥]\s?-?[0-9][0-9.,]*|-?[0-9][0-9., ]*\s?([$€£¥%]|[A-Z]{3})"
 
 
 def share(count: int, total: int) -> str:
@@ -88,8 +91,12 @@ def _bad_value_remedy(rule: Convertible, contract: Contract, examples: Sequence[
     if words := sorted({value for value in values if value.lower() in _STAND_INS}):
         listing = ", ".join(word if word.isalpha() else f"'{word}'" for word in (*contract.read.null_values, *words))
         return f"If {listed(words, 'or')} means empty, add `read: {{null_values: [{listing}]}}` to {file}."
+    if family in MOMENTS and any(re.fullmatch(_SERIAL, value) for value in values):
+        return "They look like a spreadsheet's day numbers, or Unix times. Ask for them written as 2026-01-22."
     if family in (*MOMENTS, "time"):
         return f"Have them mended; or, if that is how they are written, give a `format` at {rule.position}."
-    if family in NUMBERS and any("," in value for value in values):
+    if family in NUMBERS and any(re.fullmatch(_WITH_UNIT, value) for value in values):
+        return "Ask for bare numbers, with no currency or unit beside them."
+    if family in NUMBERS and any(re.fullmatch(r"[-+]?[0-9.]*,[0-9.,]+", value) for value in values):
         return f"Have them mended; or, if that is how they are written, give `read.decimal` in {file}."
     return f"Have them mended; or, if they are right, change the type at {rule.position}."

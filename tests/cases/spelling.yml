@@ -134,3 +134,9 @@ a few fractions among whole numbers are bad:
   contract: "columns: [{name: n, type: integer}]"
   files: {a.csv: [n, [98, "#"], "1.234", "2.125"]}
   findings: {"type:n": quarantine 2}
+
+no setting is offered for what none can read:
+  contract: "columns: [{name: price, type: numeric}, {name: day, type: date}]"
+  files: {a.csv: ["price;day", [98, "#;2026-01-22"], "$1,200.00;46044"]}
+  findings: {"type:price": quarantine 1, "type:day": quarantine 1}
+  says: [bare numbers, day numbers]

@@ -6,6 +6,7 @@ import math
 import resource
 import subprocess
 import sys
+from functools import partial
 
 import pyarrow.parquet
 import pytest
@@ -17,14 +18,14 @@ LONG = limits.MAX_RECORD + 10
 LAUGHS = "".join(f"  k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * 9)}]\n" for n in range(1, 12))
 
 
-def _cap():
-    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+def _cap(memory):
+    resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
 
-def check(name):
+def check(name, memory=2**30):
     command = [sys.executable, "-m", "preflight", "check", "t", name, "--threads", "2"]
-    done = subprocess.run(command, preexec_fn=_cap, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, preexec_fn=partial(_cap, memory), capture_output=True, text=True, check=False)
     return done.returncode, " ".join((done.stdout + done.stderr).split())
 
 
@@ -73,7 +74,7 @@ def test_two_thousand_columns_with_one_bad_value(project, name):
     project.write({"a.csv": "".join(",".join(map(str, row)) + "\n" for row in [names, *map(dict.values, rows)])})
     project.write({"a.jsonl": "\n".join(map(json.dumps, rows))})
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), "a.parquet")
-    code, output = check(name)
+    code, output = check(name, memory=2**31)  # the cap counts what DuckDB sets aside and never touches
     assert (code, "29 accepted, 1 held" in output, "k1234: 1 row" in output) == (1, True, True), output
 
 

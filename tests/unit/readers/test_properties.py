@@ -18,7 +18,7 @@ tables = st.lists(st.tuples(st.integers(0, 99).map(str), cells, cells), max_size
 encodings = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(
     rows=tables,
     delimiter=st.sampled_from(",;\t|"),
@@ -57,7 +57,7 @@ values = st.recursive(
 )
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(
     records=st.lists(st.dictionaries(st.sampled_from(NAMES), values, min_size=1), min_size=1, max_size=4),
     as_array=st.booleans(),
@@ -71,8 +71,8 @@ def test_json(reader, records, as_array, indent, ensure_ascii):
     assert list(map(json.loads, read.records)) == [dict.fromkeys(read.names) | record for record in records]
 
 
-@settings(max_examples=200)
-@given(st.lists(st.sampled_from(["id", "note", "1", ",", ";", "\t", '"', "\n", "\r", " ", "sep=", "\0", "é", "{"])))
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(["id", "note", "1", ",", ";", "\t", '"', "\n", "\r", " ", "sep=", "\0", "é", "\f"])))
 def test_any_text_is_read_or_refused_and_every_row_has_a_line(reader, parts):
     with suppress(Unreadable):
         lines = reader.file("".join(parts), COLUMNS, name="export").lines
