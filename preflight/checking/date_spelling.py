@@ -26,13 +26,13 @@ _NAMED = ("%d %b %Y", "%d-%b-%Y", "%d/%b/%Y", "%d. %b %Y", "%d %b, %Y", "%b %d, 
 _ONE_READING = ["%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%Y%m%d", "%Y年%m月%d日", "%d-%b-%y", "%d %b %y", "%d%b%Y", *_NAMED]
 _ONE_READING += ["%b. %d, %Y", "%d %b. %Y", "%b  %d %Y", *(pattern.replace("%b", "%B") for pattern in _NAMED)]
 _WEEKDAYS = ("", "%a, ", "%A, ", "%a ", "%A ")
-_GAPS = (" ", "T", ", ", "  ", ":", "-", " at ")
+_GAPS = (" ", "T", ", ", "  ", ":", " at ")  # not "-", which starts the offset in 2026-01-22-05:00
 _CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%H:%M:%S,%f", "%H.%M.%S", "%H.%M.%S.%f"]
 _CLOCKS += [
     f"%I{rest}{space}%p" for rest in ("", *(clock[2:] for clock in _CLOCKS)) for space in (" ", "", "\u202f", "\xa0")
 ]
 _ZONES = ("", "%z", " %z", " UTC", " GMT")
-_WHOLE = ["%Y%m%d%H%M%S", "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%S%z", "%Y%m%d %H%M%S", "%Y%m%d_%H%M%S"]
+_WHOLE = ["%Y%m%d%H%M%S", "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%S%z", "%Y%m%d %H%M%S", "%Y%m%d_%H%M%S", "%Y-%m-%d-%H.%M.%S.%f"]
 _WHOLE += [f"%a %b{gap}%d %H:%M:%S{zone} %Y" for gap in (" ", "  ") for zone in ("", " %z", " UTC", " GMT")]
 _MOST_SHAPES, _MOST_FORMATS = 60, 6
 _SLIP = 20  # values that fit only one order outweigh the other's, if there are this many for each of those

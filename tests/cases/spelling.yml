@@ -140,3 +140,8 @@ no setting is offered for what none can read:
   files: {a.csv: ["price;day", [98, "#;2026-01-22"], "$1,200.00;46044"]}
   findings: {"type:price": quarantine 1, "type:day": quarantine 1}
   says: [bare numbers, day numbers]
+
+a date's offset is not its time of day:
+  contract: "columns: [{name: at, type: timestamp}]\nenforcement: warn"
+  files: {a.csv: "at\n2026-01-22-05:00\n"}
+  findings: {"type:at": warn 1}
