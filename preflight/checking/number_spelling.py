@@ -1,11 +1,12 @@
 """Settles a file's decimal mark, and which of its columns group their digits."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from preflight.checking.projection import Projection
 from preflight.checking.report import Finding
 from preflight.contract.model import Column
+from preflight.contract.types import ColumnType
 from preflight.sql.convert import Spelling
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.numbers import NUMBER, spelled_number
@@ -15,6 +16,7 @@ Outcome = tuple[str, Spelling | None, Finding | None]
 
 _PLAIN_ENOUGH = 10  # beside this many plain values, one odd value is a slip and not a spelling
 _CLEAR_MAJORITY = 3
+_ANY_SCALE = 400
 
 
 class _Tally(NamedTuple):
@@ -29,6 +31,7 @@ class _Tally(NamedTuple):
     round_comma: int  # 1,000
     round_point: int  # 1.000
     grouped: int  # not plain, but fits a decimal point
+    witnesses: int  # those of `comma` that the column's type would take
     example: str | None  # not plain, but fits either mark
     point_example: str | None  # one of `either_point`
 
@@ -39,8 +42,11 @@ def number_spellings(
     if not _has_spelled_number(session, projection, rows, [column for column in columns if column.name in bad]):
         return []
     tallies = _tallies(session, projection, rows, columns)
-    if _has_decimal_comma(list(tallies.values())):
-        return [(c.name, Spelling(","), _comma_warning(c, tally)) for c, tally in tallies.items()]
+    match _decimal_comma(list(tallies.values())):
+        case "clear":
+            return [(c.name, Spelling(","), _comma_warning(c, tally)) for c, tally in tallies.items()]
+        case "open":
+            return [_ambiguous(c, tally.point_example, "point") for c, tally in tallies.items() if tally.either_point]
     return [*_grouped_columns(tallies), *_doubtful_integers(tallies)]
 
 
@@ -73,6 +79,8 @@ def _tallies(session: Session, projection: Projection, rows: str, columns: Seque
     kinds = ["plain", "long", "point and not comma", "comma and not point", "point and comma and contains(x, '.')"]
     kinds += ["point and comma and contains(x, ',')", "point and comma and ends_with(x, ',000')"]
     kinds += ["point and comma and ends_with(x, '.000')", "point and not plain"]
+    scales = [_scale_of(column.type) for column in columns]
+    kinds += [f"comma and not point and length(regexp_extract(x, ',([0-9]*[1-9])', 1)) <= {scales}[n + 1]"]
     counts = ", ".join(f"count(case when {kind} then 1 end)" for kind in kinds)
     found = session.rows(
         f"select n, {counts}, first(x order by length(x) desc, x) filter (not plain and (point or comma)),"
@@ -81,11 +89,21 @@ def _tallies(session: Session, projection: Projection, rows: str, columns: Seque
     return {columns[number]: _Tally(*tally) for number, *tally in found}
 
 
-def _has_decimal_comma(tallies: Sequence[_Tally]) -> bool:
-    """No column may lean to the point, since its 1.234 would silently grow a thousandfold."""
-    commas = sum(tally.comma for tally in tallies if not is_lone(tally.comma, tally.plain) or tally.either_comma)
+def _scale_of(wanted: ColumnType) -> int:
+    return wanted.stored_digits[1] if wanted.family == "numeric" else 0 if wanted.family == "integer" else _ANY_SCALE
+
+
+def _decimal_comma(tallies: Sequence[_Tally]) -> Literal["clear", "open", "no"]:
+    """It would make each 1.234 a thousand times as much, so a few odd values must never decide for it."""
+    commas = sum(t.witnesses for t in tallies if not is_lone(t.witnesses, t.plain) or t.either_comma)
     leans_to_point = any(t.point > t.comma and (t.point > 1 or t.either_point) for t in tallies)
-    return commas > 0 and commas >= _CLEAR_MAJORITY * sum(t.point for t in tallies) and not leans_to_point
+    if not commas or commas < _CLEAR_MAJORITY * sum(t.point for t in tallies) or leans_to_point:
+        return "no"
+    changed = max(tally.either_point for tally in tallies)
+    has_column_of_them = any(t.witnesses >= t.plain and t.witnesses > t.either_point for t in tallies)
+    if commas >= _CLEAR_MAJORITY * changed or (has_column_of_them and commas * 2 >= changed):
+        return "clear"
+    return "open" if has_column_of_them or commas * _PLAIN_ENOUGH > changed else "no"
 
 
 def _grouped_columns(tallies: dict[Column, _Tally]) -> Iterator[Outcome]:

@@ -145,3 +145,28 @@ a date's offset is not its time of day:
   contract: "columns: [{name: at, type: timestamp}]\nenforcement: warn"
   files: {a.csv: "at\n2026-01-22-05:00\n"}
   findings: {"type:at": warn 1}
+
+a few commas do not change what the points mean:
+  contract: &small "columns: [{name: n, type: float, max: 2}]"
+  files: {a.csv: [n, [998, "1.125"], [2, '"1,5"']]}
+  findings: {"type:n": quarantine 2}
+
+more of them leave it open:
+  contract: *small
+  files: {a.csv: [n, [5, "1.125"], '"1,5"']}
+  findings: {"ambiguous:n": block, "max:n": skipped}
+
+most of them settle it:
+  contract: "columns: [{name: n, type: float, allowed: [1.5, 1125]}]"
+  files: {a.csv: [n, [2, "1.125"], [5, '"1,5"']]}
+  findings: {"spelling:n": warn}
+
+values that are bad either way say nothing of another column:
+  contract: "columns: [{name: qty, type: integer}, {name: kg, type: float, max: 2}]\nenforcement: warn"
+  files: {a.csv: ["qty;kg", [3, "1,5;1.125"]]}
+  findings: {"type:qty": warn 3}
+
+a column with few values does not settle a full one:
+  contract: "columns: [{name: fee, type: float}, {name: kg, type: float}]"
+  files: {a.csv: ["fee;kg", [98, ";1.125"], [2, "1,5;1.125"]]}
+  findings: {"ambiguous:kg": block, "type:fee": quarantine 2}
