@@ -9,7 +9,7 @@ from preflight.checking.messages import share, what_is_wrong, what_to_do
 from preflight.checking.report import Example, Finding
 from preflight.checking.scan import MALFORMED, Filled, Scan, Task
 from preflight.contract.model import Contract
-from preflight.contract.rules import Conditional, RowRule, Unique
+from preflight.contract.rules import Conditional, Convertible, RowRule, Unique
 
 
 def row_findings(
@@ -25,6 +25,9 @@ def row_findings(
     for test, examples in examples_of(task.session, scan, tests).items():
         if isinstance(test, RowRule):
             findings[test] = _broken(test, contract, counts[test], total, examples, has_table)
+            if isinstance(test, Convertible) and findings[test].remedy and _is_typed(scan, test.columns[0]):
+                remedy = f"Have them sent as null or mended; or, if they are right, change the type at {test.position}."
+                findings[test] = replace(findings[test], remedy=remedy)
             if isinstance(test, Conditional) and findings[test].remedy and (error := error_raised(task, scan, test)):
                 remedy = f"It raised an error: {error}. If the rows are right, guard against that at {test.position}."
                 findings[test] = replace(findings[test], remedy=remedy)
@@ -33,6 +36,11 @@ def row_findings(
         else:
             findings[test] = _malformed(contract, counts[test], total, examples)
     return findings
+
+
+def _is_typed(scan: Scan, column: str) -> bool:
+    """`null_values`, `decimal` and `format` describe text, so they are no remedy for a Parquet NaN."""
+    return all(scan.projection.raw(match.field)[1].family != "text" for match in scan.layout.matches[column])
 
 
 def _broken(

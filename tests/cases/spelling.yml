@@ -170,3 +170,9 @@ a column with few values does not settle a full one:
   contract: "columns: [{name: fee, type: float}, {name: kg, type: float}]"
   files: {a.csv: ["fee;kg", [98, ";1.125"], [2, "1,5;1.125"]]}
   findings: {"ambiguous:kg": block, "type:fee": quarantine 2}
+
+a typed NaN is no spelling of empty:
+  contract: "columns: [{name: n, type: float}]\nenforcement: warn"
+  files: {a.parquet: "select 'nan'::double as n"}
+  findings: {"type:n": warn 1}
+  says: [sent as null]
