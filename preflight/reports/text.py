@@ -104,6 +104,8 @@ def _folded(findings: Sequence[Finding]) -> list[Finding]:
 def _joined(group: Sequence[Finding], key: object) -> Finding:
     ending = str(key[1]) if isinstance(key, tuple) else ""
     names = [f.message.removesuffix(ending) if f.action == "skipped" else str(f.subject) for f in group]
+    if all(name.endswith(of_one := f" of {group[0].subject}") for name in names):
+        names, ending = [name.removesuffix(of_one) for name in names], of_one + ending
     remedy = group[0].remedy
     if group[0].check == "missing":
         remedy = f"If a column may be left out, give it `may_be_absent: true` in {group[0].position.file}."
