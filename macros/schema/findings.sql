@@ -30,7 +30,8 @@
       {% elif not source.exact %}
         {% do found.append(('respelled', name, actions.respelled_columns, source.name ~ ' is spelled ' ~ source.found ~ '.')) %}
       {% endif %}
-      {% if actions.changed_types != 'ignore' and not preflight._is_met_by(declared, source.type) %}
+      {% set is_met = preflight._is_met_by(declared, source.type) or source.type.family in column.get('takes', []) %}
+      {% if actions.changed_types != 'ignore' and not is_met %}
         {% set is_harmless = preflight._holds_all_of(declared, source.type) or preflight._is_all_null(relation, source.found) %}
         {% set message = source.found ~ ' is ' ~ source.data_type ~ ', not ' ~ column.type ~ '.' %}
         {% do found.append(('type_changed', name, 'warn' if is_harmless else actions.changed_types, message)) %}

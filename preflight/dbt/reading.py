@@ -56,7 +56,7 @@ def read_sql(plan: Plan, columns: Sequence[Column], name: str, *, whole: bool) -
     for dialect in DIALECTS:
         entries = {key: _templates(dialect, column, contract) for key, column in conversions.items()}
         entries["empty"] = {"text": is_empty_text(dialect, RAW, contract.read.null_values)}
-        if _converts_anything(contract):
+        if any(_converts_anything(column, contract) for column in columns):
             entries["as text"] = _by_kind({kind: dialect.as_text(RAW, found) for kind, found in _KINDS.items()})
         listed = "".join(f"    {jinja.string(key)}: {jinja.data(entry)},\n" for key, entry in entries.items())
         engines.append(f"  '{dialect.name}': {{\n{listed}  }},")
@@ -105,7 +105,7 @@ def _readings(column: Column, number: int) -> list[Converted]:
 
 def _declared(column: Column) -> dict[str, Any]:
     aliases = [{"name": name, "until": str(until)} if until else name for name, until in column.aliases]
-    optional = {"aliases": aliases, "may_be_absent": column.may_be_absent}
+    optional = {"aliases": aliases, "may_be_absent": column.may_be_absent, "takes": list(column.takes_families)}
     return {"name": column.name, "type": str(column.type)} | {key: value for key, value in optional.items() if value}
 
 
@@ -116,11 +116,11 @@ def _to_read(column: Column, contract: Contract) -> dict[str, Any]:
 
 
 def _conversion_name(column: Column) -> str:
-    return " ".join([str(column.type), *column.formats])
+    return " ".join([str(column.type), *column.formats, *column.takes_families])
 
 
-def _converts_anything(contract: Contract) -> bool:
-    return bool(contract.seed) or contract.enforcement.changed_types == "warn"
+def _converts_anything(column: Column, contract: Contract) -> bool:
+    return bool(contract.seed or column.takes_families) or contract.enforcement.changed_types == "warn"
 
 
 def _templates(dialect: Dialect, column: Column, contract: Contract) -> dict[str, str]:
@@ -129,9 +129,9 @@ def _templates(dialect: Dialect, column: Column, contract: Contract) -> dict[str
     templates = {kind: convert(dialect, RAW, _KINDS[kind], wanted).value for kind in _harmless_kinds(wanted)}
     if wanted.family in NUMBERS:
         templates |= {f"narrow {kind}": widened(dialect, RAW, _KINDS[kind], wanted) for kind in ("integer", "numeric")}
-    if _converts_anything(contract) or wanted.family == "text":
+    if _converts_anything(column, contract) or wanted.family == "text":
         templates["text"] = convert(dialect, RAW, TEXT, wanted, spelling, contract.read.null_values).value
-    if _converts_anything(contract):
+    if _converts_anything(column, contract):
         for kind, found in _KINDS.items():
             value = convert(dialect, RAW, found, wanted).value
             if value != from_text(dialect, dialect.as_text(RAW, found), wanted):

@@ -100,6 +100,11 @@ def is_repeated(values: Sequence[str], within: Sequence[str] = ()) -> str:
     return f"({takes_part(values)} and count(*) over (partition by {', '.join([*within, *values])}) > 1)"
 
 
+def is_not_true(condition: str, dialect: Dialect) -> str:
+    """False, null or an error. Only in a `when` does DuckDB stop `b = 0 or a // b > 1` at its first half."""
+    return dialect.is_false_or_fails(f"case when {condition} then true else false end")
+
+
 def _lacks_value(cell: Cell, row: Row) -> str:
     """A bad value is one finding, unless the row would load with the value emptied."""
     if row.contract.enforcement.empties_bad_values:
@@ -112,8 +117,8 @@ def _breaks_condition(rule: Conditional, row: Row) -> str:
     silent = [f"not {row.cells[name].bad}" for name in columns_read(rule, row.contract)]
     if rule.check == "expect":
         return f"({' and '.join([*silent, row.dialect.is_false_or_fails(condition)])})"
-    not_true = row.dialect.is_false_or_fails(f"coalesce({condition}, false)")
-    return f"({' and '.join([f'{row.cells[rule.columns[0]].value} is null', *silent, not_true])})"
+    is_empty = f"{row.cells[rule.columns[0]].value} is null"
+    return f"({' and '.join([is_empty, *silent, is_not_true(condition, row.dialect)])})"
 
 
 def _differ(left: str, right: str, column_type: ColumnType, dialect: Dialect) -> str:

@@ -4,13 +4,15 @@ import itertools
 import random
 
 import pytest
+import yaml
 
 from preflight.contract.types import TEXT, parse_type
-from preflight.sql.conditions import _parse
+from preflight.dbt.engines import user_sql
 from preflight.sql.convert import PLAIN, Spelling, convert
 from preflight.sql.duckdb import DUCKDB
+from preflight.sql.rules import is_not_true
 from preflight.sql.session import Session
-from preflight.sql.translate import Input, translate
+from tests.support.contracts import contract_of
 from tests.support.dbt import ENGINE, Warehouse, comparable, rows_sql
 
 pytestmark = [pytest.mark.engine, pytest.mark.postgres]
@@ -110,7 +112,14 @@ SUBJECTS = [
 ]
 
 COLUMNS = {"i": "integer", "n": "numeric(10,2)", "f": "float", "r": "float32", "s": "text", "d": "date"}
-COLUMNS |= {"t": "timestamp", "z": "timestamptz", "b": "boolean", "c": "time"}
+COLUMNS |= {
+    "t": "timestamp",
+    "z": "timestamptz",
+    "b": "boolean",
+    "c": "time",
+    "p": "numeric(12,6)",
+    "q": "numeric(12,8)",
+}
 VALUES = {
     "i": ["0", "1", "2", "7", "-7"],
     "n": ["0", "2.5", "3.5", "-2.5", "0.13", "7"],
@@ -122,6 +131,8 @@ VALUES = {
     "z": ["2026-01-31 00:00:00+00:00", "2026-03-08 10:30:00+08:00", "2026-03-01 01:00:00+02:00"],
     "b": ["true", "false"],
     "c": ["09:30:00", "18:00:00"],
+    "p": ["999999.999999", "0.000001"],
+    "q": ["9999.99999999", "0.5"],
 }
 CONDITIONS = r"""
 i / 2 = 3.5; i // 2 = -3; i % 2 = -1; n / i > 1; f / i < 0; i * n - 1 >= f + 2; -i > 0; r = 0.1; r < f; abs(n) = 2.5
@@ -138,6 +149,7 @@ year(d) = 2026; extract(month from z) = 2; dayofweek(d) = 0; isodow(t) = 7; hour
 date_trunc('month', z) = '2026-02-01'; date_diff('day', t, z) = 0; date_diff('month', d, t) = 1; epoch(t - z) > 0
 date_diff('hour', d, t) = 2; c < '12:00'; t::time > c; b; not b or i > 1; b is true; b = (i > 0); i is distinct from n
 case when b then i else n end > 2; case i when 7 then 'x' end = 'x'; if(b, f, 0) > 1; i::varchar = '7'; b::int = i
+d + i > d; d - 2 * i < d; p * q > 100000000; n * n = 6.25; i = 0 or 7 // i >= 0; i <> 0 and 7 % i = 1
 """
 
 
@@ -210,11 +222,15 @@ def test_patterns_match_alike(warehouse):
 
 
 def test_conditions_mean_the_same(warehouse):
+    contract = contract_of(yaml.dump({"columns": [{"name": name, "type": of} for name, of in COLUMNS.items()]}))
+
     def condition(sql):
-        expression = _parse(sql, tuple(COLUMNS), (), False)
-        inputs = [Input(slot.name, parse_type(COLUMNS.get(slot.name, "text"))) for slot in expression.slots]
-        in_duckdb = sql.replace("abc,", "'abc',").replace("= abc", "= 'abc'")
-        return "boolean", lambda dialect: in_duckdb if dialect is DUCKDB else translate(expression, inputs, dialect)
+        def outcome(dialect):
+            text = f"({user_sql(sql, contract, dialect, str, 'none')})"
+            is_false = dialect.is_false_or_fails(text)
+            return f"case when {is_false} then false when not ({is_not_true(text, dialect)}) then true end"
+
+        return "boolean", outcome
 
     pick = random.Random(1).choice
     rows = [[pick([*VALUES[name], None]) for name in COLUMNS] for _ in range(120)]

@@ -15,7 +15,14 @@ import pytest
 HOST = "127.0.0.1"
 START_SECONDS = 300
 ENGINES = Path(os.environ.get("PREFLIGHT_ENGINES_DIR") or Path(__file__).parents[2] / ".engines")
-JVM_OPTIONS = ("-Xmx1500M", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djdk.attach.allowAttachSelf=true")
+# For many small queries on few cores. Each query compiles classes, which would fill the default code cache.
+JVM_OPTIONS = (
+    "-Xmx1500M",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=512M",
+    "-XX:+UseSerialGC",
+    "-Djdk.attach.allowAttachSelf=true",
+)
 
 
 def connect(port):
@@ -64,6 +71,7 @@ def _node(prefix: Path, folder: Path, port: int, coordinator_port: int) -> Itera
         "node.id": folder.name,
         "node.bind-ip": HOST,
         "node.internal-address": HOST,
+        "task.concurrency": 1,
         "plugin.dir": folder / "plugin",
         "catalog.config-dir": folder / "catalog",
     }

@@ -51,6 +51,16 @@ unit_tests:
     given: [{input: ref('orders'), rows: [{id: 1, amount: 2}]}]
     expect: {rows: [{id: 1, doubled: 4}]}
 """
+OPEN_TYPES = """
+kind: DataContract
+apiVersion: v3.0.2
+id: open
+version: 1.0.0
+status: active
+team: [{username: a-team, role: owner}]
+schema:
+  - {name: open, physicalName: RAW.open, properties: [{name: price, logicalType: number}, {name: anything}]}
+"""
 ID = "columns: [{name: id, type: integer, required: true}]\n"
 
 
@@ -93,6 +103,9 @@ def project(tmp_path_factory):
     project.contract("nested", "columns: [{name: tags, type: array}, {name: address, type: struct}]\n")
     warehouse.run(*["create type raw.address as (city text)"] * (ENGINE == "postgres") or ["select 1"])
     warehouse.replace("nested", f"select {NESTED[ENGINE]}")
+
+    project.write({"contracts/open.odcs.yaml": OPEN_TYPES.replace("RAW", warehouse.raw)})
+    table("open", {"price": "numeric(10,2)", "anything": "int32"}, [["2.50", "7"]])
 
     assert project.compile().warnings == ()
     project.built = project.dbt("build", "--warn-error", "--show-all-deprecations", "--vars", "most: 3")
@@ -160,6 +173,10 @@ def test_text_stays_text(project, model):
 def test_a_seed_loses_no_digit(project):
     rows = project.warehouse.run("select * from built.seeded order by zip")
     assert rows == [("007", Decimal("12345678901234567.891"), None), ("NO", None, None)]
+
+
+def test_a_type_that_odcs_leaves_open_is_converted(project):
+    assert project.warehouse.run("select * from built.open") == [(2.5, "7")]
 
 
 def test_arrays_and_structs_become_json(project):

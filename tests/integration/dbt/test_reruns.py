@@ -68,13 +68,12 @@ def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
     assert len(held()) == 4
     assert ({"id": 4, "amount": 5}, "batch:quarantine_limit") in held()
 
-    # DuckDB would reload a seed by position, and so miss its new header.
+    # DuckDB would reload a seed by position, and so miss its new header. And `orders` may not pass round its audit.
     arrive(["5", "5"])
     project.write({"seeds/raw_seeded.csv": "key\n1\n"})
-    third = project.dbt("build", "--select", "+seeded", "orders__checked")
-    assert third.having("error", "fail") == {"seeded__shape"}, third.log
-    alone = project.dbt("run", "--select", "orders")
-    assert "is older than" in alone.errors
+    third = project.dbt("build", "--select", "+seeded", "orders__checked", "orders", "--indirect-selection", "cautious")
+    assert third.having("error", "fail") == {"seeded__shape", "orders"}, third.log
+    assert "is older than" in third.errors
 
     refreshed = project.dbt("build", "--select", "+orders", "--full-refresh")
     assert refreshed.code == 0, refreshed.log
