@@ -7,7 +7,7 @@
   {% set result = {'failures': 0, 'skipped': 0} %}
   {% if preflight._is_judging() %}
     {% do preflight._use_utc() %}
-    {% for row in run_query('select * from ' ~ ('(' ~ audit ~ ')' if audit else model) ~ ' as audit where is_newest') %}
+    {% for row in run_query('select * from ' ~ ('(' ~ audit ~ ') as audit' if audit else model) ~ ' where is_newest') %}
       {% set where = model.identifier.removesuffix('__audit') ~ (', batch ' ~ row['_batch'] if row['_batch'] else '') ~ ': ' %}
       {% set is_broken = count in (row['broken_rules'] or '').split() %}
       {% if row[count] is none %}
@@ -28,7 +28,7 @@
 
 {# For `preflight compile`: only the newest batch fails a build, but rows held from earlier ones must not go unseen. #}
 {% test _earlier_batches(model, after=none) %}
-  {% set query = 'select _batch, verdict, rows_held, broken_rules from ' ~ model ~ ' as audit where not is_newest and rows_held > 0' %}
+  {% set query = 'select _batch, verdict, rows_held, broken_rules from ' ~ model ~ ' where not is_newest and rows_held > 0' %}
   {% if preflight._is_judging() %}
     {% for batch, verdict, rows_held, broken_rules in run_query(query ~ ' order by batch desc limit 5') %}
       {% set where = model.identifier.removesuffix('__audit') ~ ', earlier batch ' ~ (batch or 'with no value') %}

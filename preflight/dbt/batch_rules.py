@@ -141,7 +141,7 @@ left join (
 ) as medians on medians._batch = audit._batch
 order by audit.batch nulls first"""
     call = f"call(typical, usual) preflight._shifts({name}_medians, '{plan.contract.dataset}', {RECENT_BATCHES})"
-    has_moved = jinja.evaluated(has_moved_sql("typical", "usual", rule.factor))
+    has_moved = jinja.evaluated(f"{has_moved_sql('typical', 'usual', rule.factor)} | string")
     step = f"  {jinja.statement(call)}{has_moved}{jinja.statement('endcall')}"
     before = f"{jinja.block(f'{name}_audit', audit)}\n\n{jinja.block(f'{name}_medians', medians)}\n\n"
     return Measure(f"{name}._count", f"{name}._found", {name: step}, before)

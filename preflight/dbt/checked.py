@@ -53,7 +53,7 @@ def lookup_join(check: Check, plan: Plan, own: str) -> str:
         own_type, other_type = plan.contract.by_name[name].type, other.contract.by_name[other_name].type
         keys.append(f"{comparable(quote_name(other_name), other_type, own_type)} as _{check.name}_{number}")
         matches.append(f"_{check.name}_{number} = cells.{quote_name(name)}")
-    rows = own if other is plan else jinja.evaluated(other.ref)
+    rows = own if other is plan else jinja.rows_of(other.ref)
     return (
         f"left join (select distinct {', '.join(keys)} from {rows} as other) as {check.name} on {' and '.join(matches)}"
     )

@@ -32,7 +32,7 @@ def generated_files(plans: Sequence[Plan], host: Host) -> dict[Path, str]:
 def _models(plan: Plan) -> Iterator[tuple[str, str]]:
     if not plan.contract.model:
         yield f"{plan.stem}__checked", checked_sql(plan)
-        yield f"{plan.stem}__audit", audit_sql(plan, jinja.evaluated(plan.node("checked")), plan.checks)
+        yield f"{plan.stem}__audit", audit_sql(plan, jinja.rows_of(plan.node("checked")), plan.checks)
         yield f"{plan.stem}__quarantine", quarantine_sql(plan)
         yield plan.stem, published_sql(plan)
 

@@ -20,6 +20,11 @@ def evaluated(expression: str) -> str:
     return f"{_MARK}{{{{ {expression} }}}}{_MARK}"
 
 
+def rows_of(relation: str) -> str:
+    """A `ref` that can take an alias. Under `--empty`, dbt makes it a subquery that may have one already."""
+    return f"(select * from {evaluated(relation)})"
+
+
 def statement(code: str, trim: bool = False) -> str:
     """A Jinja statement to be placed inside SQL; with `trim`, it takes the space before it."""
     return f"{_MARK}{{%{'-' if trim else ''} {code} %}}{_MARK}"

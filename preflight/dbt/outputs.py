@@ -62,5 +62,5 @@ where not exists (
 
 
 def _rows(plan: Plan, indent: str = "") -> str:
-    checked, audit = (jinja.evaluated(plan.node(part)) for part in ("checked", "audit"))
+    checked, audit = (jinja.rows_of(plan.node(part)) for part in ("checked", "audit"))
     return f"from {checked} as checked\n{indent}join {audit} as audit on audit._batch = checked._batch"

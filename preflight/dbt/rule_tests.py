@@ -96,13 +96,13 @@ def _breaks_in_model(rule: RowRule, plan: Plan) -> str:
 
 def _as_checked(plan: Plan, check: Check) -> str:
     """The model with the columns that an audit reads."""
-    model = jinja.evaluated(plan.ref)
+    model = jinja.evaluated(f"{plan.ref} | string")  # in a test's arguments, a block takes only text
     added = f"{batch_key(plan.contract)} as _batch, cast(null as varchar) as _batch_id, false as _shape_warns"
     if check not in plan.row_checks:
         return f"(select *, {added}, 0 as _checked_at from {model})"
-    lookup = lookup_join(check, plan, f"(select * from {model})")
+    lookup = lookup_join(check, plan, jinja.rows_of(plan.ref))
     flag = f"{is_unmatched(check)} as {check.flag}"
-    return f"(select *, {added}, 0 as _checked_at, {flag} from (select * from {model}) as cells {lookup})"
+    return f"(select *, {added}, 0 as _checked_at, {flag} from {jinja.rows_of(plan.ref)} as cells {lookup})"
 
 
 def _audited(plan: Plan, check: Check, more: Entry, *, fails: bool) -> Entry:

@@ -50,6 +50,7 @@ def _installed() -> Path:
     if not any(prefix.glob("conda-meta/trino-server-*.json")):
         if not shutil.which("micromamba"):
             pytest.fail(f"Trino is not in {prefix}. Put micromamba on PATH, and the tests will install it there.")
+        shutil.rmtree(prefix, ignore_errors=True)  # what an interrupted install left
         command = ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", "trino-server"]
         subprocess.run(command, check=True)
     return prefix

@@ -8,8 +8,8 @@ select
   cast(checked."email" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "email",
   cast(checked."country" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "country",
   cast(checked."joined_on" as date) as "joined_on"
-from {{ ref('customers__checked') }} as checked
-join {{ ref('customers__audit') }} as audit on audit._batch = checked._batch
+from (select * from {{ ref('customers__checked') }}) as checked
+join (select * from {{ ref('customers__audit') }}) as audit on audit._batch = checked._batch
 where not (
   audit.verdict = 'block'
   or checked._breaks_type_customer_id

@@ -16,7 +16,7 @@ with marks as (
     _breaks_required_joined_on,
     _breaks_primary_key,
     count(*) as _rows, count(_batch_id) as _loaded, max(_checked_at) as _checked_at
-  from {{ ref('customers__checked') }} as checked
+  from (select * from {{ ref('customers__checked') }}) as checked
   group by 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
 ),
 

@@ -18,8 +18,8 @@ with held as (
       case when checked._breaks_primary_key then 'primary_key' end,
       case when audit.quarantine_limit * 100 > audit.rows_total * 5 then 'batch:quarantine_limit' end), '') as reasons,
     {{ preflight._record('checked', [{'name': 'customer_id', 'type': 'integer'}, {'name': 'email', 'type': 'text'}, {'name': 'country', 'type': 'text'}, {'name': 'joined_on', 'type': 'date'}]) }} as record
-  from {{ ref('customers__checked') }} as checked
-  join {{ ref('customers__audit') }} as audit on audit._batch = checked._batch
+  from (select * from {{ ref('customers__checked') }}) as checked
+  join (select * from {{ ref('customers__audit') }}) as audit on audit._batch = checked._batch
   where audit.verdict = 'block'
   or checked._breaks_type_customer_id
   or checked._breaks_type_email

@@ -10,8 +10,8 @@ select
   cast(checked."amount" as {% if target.type in ['duckdb', 'trino'] %}decimal(10,2){% else %}numeric(10,2){% endif %}) as "amount",
   cast(checked."placed_at" as {% if target.type in ['trino'] %}timestamp(6){% else %}timestamp{% endif %}) as "placed_at",
   cast(checked."coupon" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "coupon"
-from {{ ref('orders__checked') }} as checked
-join {{ ref('orders__audit') }} as audit on audit._batch = checked._batch
+from (select * from {{ ref('orders__checked') }}) as checked
+join (select * from {{ ref('orders__audit') }}) as audit on audit._batch = checked._batch
 where not (
   audit.verdict = 'block'
   or checked._breaks_type_order_id

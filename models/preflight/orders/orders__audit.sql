@@ -21,7 +21,7 @@ with marks as (
     _breaks_pattern_coupon,
     _breaks_primary_key,
     count(*) as _rows, count(_batch_id) as _loaded, max(_checked_at) as _checked_at
-  from {{ ref('orders__checked') }} as checked
+  from (select * from {{ ref('orders__checked') }}) as checked
   group by 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18
 ),
 

@@ -73,4 +73,4 @@ select
     {%- endif %}, false) as _breaks_pattern_coupon,
   coalesce(((("order_id" is null and not _bad_1)) or (("order_id" is not null) and count(*) over (partition by "order_id") > 1)), false) as _breaks_primary_key
 from cells
-left join (select distinct "customer_id" as _references_customer_id_0 from {{ ref('customers') }} as other) as references_customer_id on _references_customer_id_0 = cells."customer_id"
+left join (select distinct "customer_id" as _references_customer_id_0 from (select * from {{ ref('customers') }}) as other) as references_customer_id on _references_customer_id_0 = cells."customer_id"

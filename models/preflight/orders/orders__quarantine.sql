@@ -24,8 +24,8 @@ with held as (
       case when audit.row_count > 0 then 'batch:row_count' end,
       case when audit.quarantine_limit * 100 > audit.rows_total * 5 then 'batch:quarantine_limit' end), '') as reasons,
     {{ preflight._record('checked', [{'name': 'order_id', 'type': 'integer'}, {'name': 'customer_id', 'type': 'integer'}, {'name': 'status', 'type': 'text'}, {'name': 'amount', 'type': 'numeric(10,2)'}, {'name': 'placed_at', 'type': 'timestamp'}, {'name': 'coupon', 'type': 'text'}]) }} as record
-  from {{ ref('orders__checked') }} as checked
-  join {{ ref('orders__audit') }} as audit on audit._batch = checked._batch
+  from (select * from {{ ref('orders__checked') }}) as checked
+  join (select * from {{ ref('orders__audit') }}) as audit on audit._batch = checked._batch
   where audit.verdict = 'block'
   or checked._breaks_type_order_id
   or checked._breaks_type_customer_id

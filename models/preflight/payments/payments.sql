@@ -8,8 +8,8 @@ select
   cast(checked."order_id" as bigint) as "order_id",
   cast(checked."method" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "method",
   cast(checked."captured" as {% if target.type in ['duckdb', 'trino'] %}decimal(10,2){% else %}numeric(10,2){% endif %}) as "captured"
-from {{ ref('payments__checked') }} as checked
-join {{ ref('payments__audit') }} as audit on audit._batch = checked._batch
+from (select * from {{ ref('payments__checked') }}) as checked
+join (select * from {{ ref('payments__audit') }}) as audit on audit._batch = checked._batch
 where not (
   audit.verdict = 'block'
   or checked._breaks_type_payment_id

@@ -15,7 +15,7 @@ with marks as (
     _breaks_required_captured,
     _breaks_primary_key,
     count(*) as _rows, count(_batch_id) as _loaded, max(_checked_at) as _checked_at
-  from {{ ref('payments__checked') }} as checked
+  from (select * from {{ ref('payments__checked') }}) as checked
   group by 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
 ),
 

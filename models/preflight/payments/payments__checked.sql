@@ -53,4 +53,4 @@ select
   coalesce(("captured" is null and not _bad_4), false) as _breaks_required_captured,
   coalesce(((("payment_id" is null and not _bad_1)) or (("payment_id" is not null) and count(*) over (partition by "payment_id") > 1)), false) as _breaks_primary_key
 from cells
-left join (select distinct "order_id" as _references_order_id_0 from {{ ref('orders') }} as other) as references_order_id on _references_order_id_0 = cells."order_id"
+left join (select distinct "order_id" as _references_order_id_0 from (select * from {{ ref('orders') }}) as other) as references_order_id on _references_order_id_0 = cells."order_id"

@@ -17,8 +17,8 @@ with held as (
       case when checked._breaks_primary_key then 'primary_key' end,
       case when audit.quarantine_limit * 100 > audit.rows_total * 5 then 'batch:quarantine_limit' end), '') as reasons,
     {{ preflight._record('checked', [{'name': 'payment_id', 'type': 'text'}, {'name': 'order_id', 'type': 'integer'}, {'name': 'method', 'type': 'text'}, {'name': 'captured', 'type': 'numeric(10,2)'}]) }} as record
-  from {{ ref('payments__checked') }} as checked
-  join {{ ref('payments__audit') }} as audit on audit._batch = checked._batch
+  from (select * from {{ ref('payments__checked') }}) as checked
+  join (select * from {{ ref('payments__audit') }}) as audit on audit._batch = checked._batch
   where audit.verdict = 'block'
   or checked._breaks_type_payment_id
   or checked._breaks_type_order_id

@@ -96,6 +96,8 @@ def project(tmp_path_factory):
         project.warehouse.replace(name, rows_sql(project.warehouse.dialect, columns, rows))
     project.contract("own", OWN_MODEL)
     project.write({"models/own.sql": "{{ config(materialized='table') }} select * from {{ ref('provider') }}"})
+    project.contract("own_levels", f"model: own_levels\n{SHIFTING}")
+    project.write({"models/own_levels.sql": "select day, amount from {{ ref('shifted__checked') }}"})
     project.compile()
     project.built = project.dbt("build", "--vars", json.dumps(VARS))
     assert project.built.statuses, project.built.log
@@ -129,7 +131,8 @@ def test_an_earlier_blocked_batch_is_held_whole_and_only_warns(project):
 def test_a_shifted_batch_is_blocked_and_never_becomes_the_usual_level(project):
     assert verdicts(project, "shifted") == ["warn", "pass", "block", "block"]
     assert project.built.statuses["shifted__max_shift_amount"] == "fail"
-    assert "the median is 150, and was 45000" in project.built.log
+    assert project.built.statuses["own_levels__max_shift_amount"] == "fail"
+    assert project.built.log.count("the median is 150, and was 45000") == 2
 
 
 def test_a_var_accepts_a_new_level(project):

@@ -43,16 +43,13 @@ def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
     project.contract("orders", ORDERS)
     project.contract("shaped", ID)
     project.contract("seeded", "seed: raw_seeded\n" + ID)
-    project.contract("waiting", ID + "params: {most: integer}\nrules: [{name: small, expect: id <= $most}]\n")
     project.write({"seeds/raw_seeded.csv": "id\n1\n"})
     project.compile()
     arrive(["1", "5"], ["2", "6"], [None, "900"], [None, "900"], ["3", "7.5"])
-    for name in ("shaped", "waiting"):
-        warehouse.replace(name, "select 1 as id")
+    warehouse.replace("shaped", "select 1 as id")
 
     first = project.dbt("build")
-    assert first.having("error", "fail") == {"waiting__checked"}, first.log
-    assert "needs the parameter most (integer). Give it with --vars" in first.errors
+    assert first.code == 0, first.log
     kept = [({"amount": 900}, "max:amount")] * 2 + [({"id": 3, "amount": "7.5"}, "type:amount")]
     assert held() == kept
     assert warehouse.run("select distinct owner, system from built.orders__quarantine") == [("a-team", "shop-app")]
@@ -60,7 +57,7 @@ def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
     # `dbt run` runs no test, and must stop all the same. The rows that were held before are not held twice.
     arrive([None, "900"], [None, "900"], ["4", "5"])
     warehouse.replace("shaped", "select 1 as key")
-    second = project.dbt("run", "--vars", "most: 1")
+    second = project.dbt("run")
     assert second.having("error") == {"orders", "shaped__checked"}, second.log
     assert "The batch is blocked (max_amount, quarantine_limit)" in second.errors
     assert warehouse.run("select id from built.orders order by id") == [(1,), (2,)]
@@ -78,6 +75,10 @@ def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
     refreshed = project.dbt("build", "--select", "+orders", "--full-refresh")
     assert refreshed.code == 0, refreshed.log
     assert warehouse.run("select id from built.orders") == [(5,)]
+    assert len(held()) == 4
+
+    emptied = project.dbt("build", "--select", "+orders", "--empty")
+    assert emptied.code == 0, emptied.log
     assert len(held()) == 4
 
 

@@ -89,6 +89,9 @@ def project(tmp_path_factory):
         project.contract(name, COLUMNS)
         if query:
             warehouse.replace(name, query)
+    project.contract(
+        "waiting", f"{COLUMNS}table: raw.same\nparams: {{n: int}}\nrules: [{{name: r, expect: id < $n}}]\n"
+    )
     project.contract("declared", COLUMNS)
     warehouse.replace("declared", RENAMED)
     rows = ", ".join(f"({n}, {n // 50}, {'null' if n < 2 else min(n, 97)})" for n in range(100))
@@ -165,6 +168,11 @@ def test_a_users_model_may_give_any_member_of_a_family_and_is_never_rounded(proj
     assert [project.built.statuses[name] for name in OWN_MODELS] == ["success", "error", "error"], project.built.errors
     assert project.warehouse.run("select total from built.own_members") == [(Decimal("0.0123456789"),)]
     assert "(10,3), not numeric(10,2), and would be rounded" in project.built.errors
+
+
+def test_a_missing_var_fails_only_the_feed_that_needs_it(project):
+    assert (project.built.statuses["waiting__checked"], project.built.statuses["same"]) == ("error", "success")
+    assert "needs the parameter n (integer). Give it with --vars" in project.built.errors
 
 
 def test_the_gate_by_hand(project):
