@@ -35,9 +35,14 @@ def csv_chunks(session: Session, select: str, *, quote_all: bool = False) -> Ite
 
 
 def _follow(file: BinaryIO, writing: Future[None]) -> Iterator[bytes]:
+    """DuckDB writes blocks out of order, and a gap reads as zeros. So a zero is believed only once it has finished."""
     while True:
         was_done = writing.done()
-        if chunk := file.read(_CHUNK):
+        chunk = file.read(_CHUNK)
+        if not was_done and (gap := chunk.find(0)) >= 0:
+            file.seek(gap - len(chunk), os.SEEK_CUR)
+            chunk = chunk[:gap]
+        if chunk:
             yield chunk
         elif was_done:
             return writing.result()
