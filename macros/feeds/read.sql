@@ -1,13 +1,14 @@
 {#
   A query that reads a raw table under a contract's columns: `_value_N` and `_empty_N` for column N, with `_1`, `_2`…
-  for its aliases. `conversions` comes from `preflight compile`: by engine and type, SQL for each kind of column.
+  for its aliases. `spellings` has, by engine, the SQL for text that the contract reads in a way of its own.
 
   With `enforcement`, it adds what the audit and the quarantine need. Without, it has no rows if a column is missing.
 #}
-{% macro _read(relation, columns, conversions, enforcement=none) %}
+{% macro _read(relation, columns, enforcement=none, spellings={}) %}
   {% if not execute %}{{ return('') }}{% endif %}
   {% do preflight._use_utc() %}
-  {% set templates = conversions.get(target.type, conversions.postgres) %}
+  {% set templates, own = preflight._conversions(), spellings.get(target.type, spellings.get('postgres', {})) %}
+  {% do templates.empty.update({'text': own.get('empty', templates.empty.text)}) %}
   {% set shape = preflight._match_columns(relation, columns) %}
   {% set readings, passed_on, present, is_bad, raw, undeclared, missing = [], [], [], [], [], [], [] %}
 
@@ -18,7 +19,7 @@
     {% for position in range(column.get('aliases', []) | length + 1) %}
       {% set suffix = '_' ~ position if position else '' %}
       {% set source = sources | selectattr('suffix', 'eq', suffix) | first | default(none) %}
-      {% set value, empty = preflight._conversion(source, column, templates) %}
+      {% set value, empty = preflight._conversion(source, column, templates, own) %}
       {% do readings.append(value ~ ' as _value_' ~ number ~ suffix ~ ', ' ~ empty ~ ' as _empty_' ~ number ~ suffix) %}
       {% do passed_on.append('_value_' ~ number ~ suffix ~ ', _empty_' ~ number ~ suffix) %}
       {% if source %}
@@ -59,41 +60,4 @@
     ) as converted
   {% endset %}
   {{ return(query) }}
-{% endmacro %}
-
-{# SQL for the value of one found column as the declared type, and for whether it is empty. #}
-{% macro _conversion(source, column, templates) %}
-  {% set forms = preflight._by_kind(templates[column.conversion]) %}
-  {% if not source %}{{ return(('cast(null as ' ~ forms.type ~ ')', 'true')) }}{% endif %}
-  {% set found, name = source.type, preflight._quoted(source.found) %}
-  {% set kind = 'float32' if found.family == 'float' and found.bits == 32 else found.family %}
-  {% if 'narrow ' ~ kind in forms and preflight._holds_all_of(preflight._type(column.type), found) %}
-    {% set kind = 'narrow ' ~ kind %}
-  {% endif %}
-  {% if kind in forms %}
-    {% set value = forms[kind].replace('«raw»', preflight._as_varchar(name) if kind == 'text' else name) %}
-  {% elif 'plain' in forms %}
-    {% set value = forms.plain.replace('«raw»', preflight._by_kind(templates['as text'])[kind].replace('«raw»', name)) %}
-  {% else %}
-    {% set value = 'null' %} {# stage 0 lets such a column through only if it is all null #}
-  {% endif %}
-  {{ return(('cast(' ~ value ~ ' as ' ~ forms.type ~ ')', preflight._emptiness(name, source, templates))) }}
-{% endmacro %}
-
-{% macro _emptiness(name, source, templates) %}
-  {% set is_text = source.type.family == 'text' %}
-  {{ return(templates.empty.text.replace('«raw»', preflight._as_varchar(name)) if is_text else '(' ~ name ~ ' is null)') }}
-{% endmacro %}
-
-{# An enum or a padded char counts as text. #}
-{% macro _as_varchar(name) %}
-  {{ return('cast(' ~ name ~ ' as varchar)') }}
-{% endmacro %}
-
-{% macro _by_kind(entry) %}
-  {% set forms = {} %}
-  {% for kinds, template in entry.items() %}
-    {% for kind in kinds.split('|') %}{% do forms.update({kind: template}) %}{% endfor %}
-  {% endfor %}
-  {{ return(forms) }}
 {% endmacro %}

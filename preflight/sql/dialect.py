@@ -1,7 +1,7 @@
 """The few primitives that differ between engines. Conversions and rules are written once, on top of these."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 
@@ -17,22 +17,27 @@ class Dialect(ABC):
     """Arguments and results are SQL, except for regexes and types. No result depends on the session's time zone."""
 
     name: str
+    type_names: Mapping[str, str]  # where the engine has another name for a family, `float32` or `float64`
 
-    @abstractmethod
     def type_name(self, column_type: ColumnType) -> str:
         """The type in which such a column is stored."""
+        family, bits = column_type.family, column_type.stored_bits
+        if family == "integer":
+            return {16: "smallint", 32: "integer", 64: "bigint"}.get(bits, family)
+        name = self.type_names.get(f"float{bits}" if family == "float" else family, family)
+        return "{}({},{})".format(name, *column_type.stored_digits) if family == "numeric" else name
 
-    @abstractmethod
     def try_cast(self, sql: str, column_type: ColumnType) -> str:
         """For a number, or text that is known to be well spelled: null where it is out of range or no real day."""
+        return f"try_cast({sql} as {self.type_name(column_type)})"
 
     @abstractmethod
     def matches(self, text: str, regex: str) -> str:
         """Whether the whole text matches."""
 
-    @abstractmethod
     def group(self, text: str, regex: str, number: int) -> str:
         """A group of the first match, which must exist."""
+        return f"regexp_extract({text}, {self.text(regex)}, {number})"
 
     @abstractmethod
     def without(self, text: str, regex: str) -> str:

@@ -3,14 +3,15 @@
 from preflight.contract.types import ColumnType
 from preflight.sql.dialect import SPACES, Dialect
 
-_SIZED = {
-    ("integer", 16): "smallint",
-    ("integer", 32): "integer",
-    ("integer", 64): "bigint",
-    ("float", 32): "float",
-    ("float", 64): "double",
+_TYPE_NAMES = {
+    "numeric": "decimal",
+    "float32": "float",
+    "float64": "double",
+    "text": "varchar",
+    "binary": "blob",
+    "array": "json",
+    "struct": "json",
 }
-_RENAMED = {"text": "varchar", "binary": "blob", "array": "json", "struct": "json"}
 _SPACES = " || ".join(f"chr({ord(space)})" for space in SPACES)
 # DuckDB takes NaN, infinity and a trailing comma for JSON.
 _LOOSE_JSON = r"""(?is)(?:[^"]|"(?:[^"\\]|\\.)*")*(?:nan|inf|,\s*[\]}]).*"""
@@ -18,15 +19,7 @@ _LOOSE_JSON = r"""(?is)(?:[^"]|"(?:[^"\\]|\\.)*")*(?:nan|inf|,\s*[\]}]).*"""
 
 class DuckDB(Dialect):
     name = "duckdb"
-
-    def type_name(self, column_type: ColumnType) -> str:
-        if column_type.family == "numeric":
-            return "decimal({},{})".format(*column_type.stored_digits)
-        family = column_type.family
-        return _SIZED.get((family, column_type.stored_bits)) or _RENAMED.get(family, family)
-
-    def try_cast(self, sql: str, column_type: ColumnType) -> str:
-        return f"try_cast({sql} as {self.type_name(column_type)})"
+    type_names = _TYPE_NAMES
 
     def matches(self, text: str, regex: str) -> str:
         return f"regexp_full_match({text}, {self.text(regex)})"
@@ -34,7 +27,7 @@ class DuckDB(Dialect):
     def group(self, text: str, regex: str, number: int) -> str:
         if number > 9:  # a single group can be asked for only up to the ninth
             return f"regexp_extract({text}, {self.text(regex)}, {[f'g{n + 1}' for n in range(number)]}).g{number}"
-        return f"regexp_extract({text}, {self.text(regex)}, {number})"
+        return super().group(text, regex, number)
 
     def without(self, text: str, regex: str) -> str:
         return f"regexp_replace({text}, {self.text(regex)}, '', 'g')"

@@ -6,14 +6,14 @@ from preflight.contract.types import ColumnType
 from preflight.sql.dialect import SPACES, Dialect
 from preflight.sql.patterns import portable_pattern
 
-_SIZED = {
-    ("integer", 16): "smallint",
-    ("integer", 32): "integer",
-    ("integer", 64): "bigint",
-    ("float", 32): "real",
-    ("float", 64): "double precision",
+_TYPE_NAMES = {
+    "float32": "real",
+    "float64": "double precision",
+    "binary": "bytea",
+    "json": "jsonb",
+    "array": "jsonb",
+    "struct": "jsonb",
 }
-_RENAMED = {"binary": "bytea", "json": "jsonb", "array": "jsonb", "struct": "jsonb"}
 # The sizes between which a number becomes a float that is neither zero nor infinite.
 _FLOAT_RANGE = {32: "7.0064924e-46 and 3.4028235677e38", 64: "2.4703282292062328e-324 and 1.7976931348623158e308"}
 
@@ -29,12 +29,7 @@ _JSON_CONTAINER = rf"\[(?:{_MARKS}(?:,{_MARKS})*)?\]|\{{(?:\u0001:{_MARKS}(?:,\u
 
 class Postgres(Dialect):
     name = "postgres"
-
-    def type_name(self, column_type: ColumnType) -> str:
-        if column_type.family == "numeric":
-            return "numeric({},{})".format(*column_type.stored_digits)
-        family = column_type.family
-        return _SIZED.get((family, column_type.stored_bits)) or _RENAMED.get(family, family)
+    type_names = _TYPE_NAMES
 
     def try_cast(self, sql: str, column_type: ColumnType) -> str:
         number = "cast(cast(x as text) as numeric)"  # through text, or a float would keep only 15 digits

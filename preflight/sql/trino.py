@@ -6,14 +6,10 @@ from preflight.contract.types import ColumnType
 from preflight.sql.dialect import SPACES, TIMESTAMP, Dialect
 from preflight.sql.patterns import portable_pattern
 
-_SIZED = {
-    ("integer", 16): "smallint",
-    ("integer", 32): "integer",
-    ("integer", 64): "bigint",
-    ("float", 32): "real",
-    ("float", 64): "double",
-}
-_RENAMED = {
+_TYPE_NAMES = {
+    "numeric": "decimal",
+    "float32": "real",
+    "float64": "double",
     "text": "varchar",
     "binary": "varbinary",
     "time": "time(6)",
@@ -28,26 +24,18 @@ _ISO = r"^(.{10})[ T]?([0-9:]*(?:\.[0-9]{1,6})?)0*(?:Z|([+-])([0-9]{2}):?([0-9]{
 
 class Trino(Dialect):
     name = "trino"
-
-    def type_name(self, column_type: ColumnType) -> str:
-        if column_type.family == "numeric":
-            return "decimal({},{})".format(*column_type.stored_digits)
-        family = column_type.family
-        return _SIZED.get((family, column_type.stored_bits)) or _RENAMED.get(family, family)
+    type_names = _TYPE_NAMES
 
     def try_cast(self, sql: str, column_type: ColumnType) -> str:
         if column_type.family == "time":
             sql = rf"regexp_replace({sql}, '(\.[0-9]{{6}})0+', '$1')"
-        return f"try_cast({sql} as {self.type_name(column_type)})"
+        return super().try_cast(sql, column_type)
 
     def once(self, sql: str, use: Callable[[str], str]) -> str:
         return f"transform(array[{sql}], x -> {use('x')})[1]"
 
     def matches(self, text: str, regex: str) -> str:
         return f"regexp_like({text}, {self.text(portable_pattern(regex, self.name, whole=True))})"
-
-    def group(self, text: str, regex: str, number: int) -> str:
-        return f"regexp_extract({text}, {self.text(regex)}, {number})"
 
     def without(self, text: str, regex: str) -> str:
         return f"regexp_replace({text}, {self.text(regex)})"

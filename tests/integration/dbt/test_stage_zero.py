@@ -20,6 +20,7 @@ TABLES = {
     "retyped": (GOOD.replace("1 as id", "cast('1' as varchar) as id"), "fail", "pass", ", not integer."),
     "resized": (GOOD.replace("10,2", "10,3"), "fail", "pass", "(10,3), not numeric(10,2)."),
     "narrower": (GOOD.replace("10,2", "4,1"), "pass", "warn", "(4,1), not numeric(10,2)."),
+    "unfilled": (GOOD.replace("1 as id", "cast(null as date) as id"), "pass", "warn", "id is date, not integer."),
     "wider": (f"{GOOD}, true as is_new", "pass", "warn", "is_new (boolean) is new"),
     "respelled": (GOOD.replace("amount", "a_mount"), "pass", "warn", "amount is spelled a_mount."),
     "absent": (None, "fail", "pass", "the table does not exist"),

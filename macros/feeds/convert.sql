@@ -1,0 +1,51 @@
+{# SQL for the value of one found column as the declared type, and for whether it is empty. #}
+{% macro _conversion(source, column, templates, own) %}
+  {% set wanted = preflight._type(column.type) %}
+  {% set forms = preflight._forms(wanted, templates) %}
+  {% set text = own.get(column.get('spelling', column.type), forms.text) %}
+  {% do forms.update({'text': text.replace('«plain»', forms.plain).replace('«empty»', templates.empty.text)}) %}
+  {% if not source %}{{ return(('cast(null as ' ~ forms.type ~ ')', 'true')) }}{% endif %}
+  {% set found, name = source.type, preflight._quoted(source.found) %}
+  {% set kind = 'float32' if found.family == 'float' and found.bits == 32 else found.family %}
+  {% if 'narrow ' ~ kind in forms and preflight._holds_all_of(wanted, found) %}
+    {% set kind = 'narrow ' ~ kind %}
+  {% endif %}
+  {% if kind in forms %}
+    {% set value = forms[kind].replace('«raw»', preflight._as_varchar(name) if kind == 'text' else name) %}
+  {% else %}
+    {% set value = forms.plain.replace('«raw»', preflight._by_kind(templates['as text'])[kind].replace('«raw»', name)) %}
+  {% endif %}
+  {{ return(('cast(' ~ value ~ ' as ' ~ forms.type ~ ')', preflight._emptiness(name, source, templates))) }}
+{% endmacro %}
+
+{# The templates that give a type, by the kind of column. #}
+{% macro _forms(wanted, templates) %}
+  {% if wanted.family != 'numeric' %}
+    {% set bits = wanted.get('bits', 64) if wanted.family in ('integer', 'float') else '' %}
+    {{ return(preflight._by_kind(templates[wanted.family ~ bits])) }}
+  {% endif %}
+  {% set precision, scale, forms = wanted.get('precision', 38), wanted.get('scale', 9), {} %}
+  {% for kind, sql in preflight._by_kind(templates['numeric(p,s)' if scale else 'numeric(p,0)']).items() %}
+    {% set sized = sql.replace('«precision»', precision | string).replace('«scale»', scale | string) %}
+    {% do forms.update({kind: sized.replace('«whole»', (precision - scale) | string).replace('«widest»', (38 - scale) | string)}) %}
+  {% endfor %}
+  {{ return(forms) }}
+{% endmacro %}
+
+{% macro _emptiness(name, source, templates) %}
+  {% set is_text = source.type.family == 'text' %}
+  {{ return(templates.empty.text.replace('«raw»', preflight._as_varchar(name)) if is_text else '(' ~ name ~ ' is null)') }}
+{% endmacro %}
+
+{# An enum or a padded char counts as text. #}
+{% macro _as_varchar(name) %}
+  {{ return('cast(' ~ name ~ ' as varchar)') }}
+{% endmacro %}
+
+{% macro _by_kind(entry) %}
+  {% set forms = {} %}
+  {% for kinds, template in entry.items() %}
+    {% for kind in kinds.split('|') %}{% do forms.update({kind: template}) %}{% endfor %}
+  {% endfor %}
+  {{ return(forms) }}
+{% endmacro %}

@@ -1,0 +1,28 @@
+"""The package's conversions are those of `check`."""
+
+import pytest
+
+from preflight.contract.types import NAMED_TYPES, ColumnType
+from preflight.dbt.conversions import MACRO_FILE, macro_file, shipped, shipped_name, templates
+from preflight.dbt.engines import DIALECTS
+from tests.support.dbt import ROOT
+
+SIZES = [(1, 0), (1, 1), (10, 2), (23, 14), (37, 23), (37, 0), (38, 0), (38, 15), (38, 38)]
+TYPES = [*NAMED_TYPES.values(), ColumnType("text", length=3)]
+TYPES += [ColumnType("numeric", precision=precision, scale=scale) for precision, scale in SIZES]
+
+
+def test_the_macro_file_is_current():
+    assert (ROOT / MACRO_FILE).read_text("utf-8") == macro_file(), "Run `python -m preflight.dbt.conversions`."
+
+
+@pytest.mark.parametrize("dialect", DIALECTS, ids=lambda dialect: dialect.name)
+def test_each_type_is_served_by_its_entry(dialect):
+    entries = shipped(dialect)
+    for wanted in TYPES:
+        precision, scale = wanted.stored_digits
+        sizes = {"«precision»": precision, "«scale»": scale, "«whole»": precision - scale, "«widest»": 38 - scale}
+        filled = entries[shipped_name(wanted)]
+        for mark, size in sizes.items():
+            filled = {kind: sql.replace(mark, str(size)) for kind, sql in filled.items()}
+        assert filled == templates(dialect, wanted), wanted
