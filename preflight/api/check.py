@@ -75,7 +75,8 @@ def _judge_all(run: Run, todo: Plan, use: Callable[[Judgement], None] | None) ->
             for source in feed.sources:
                 with run.session.scope(), run.session.progress(source.label):
                     # A batch that is loaded already must not clash with its own keys.
-                    judgement = run.judge(feed.contract, source, without=[source.digest] if run.others.stored else ())
+                    without = [source.digest] if run.others.stored else []
+                    judgement = run.judge(feed.contract, source, without=without, to_write=bool(use))
                     if use:
                         use(judgement)
                     batches.append(judgement.report)

@@ -77,10 +77,13 @@ class Judgement:
         if self.scan is None or self.report.verdict == "block":
             nulls = [f"{DUCKDB.cast('null', column.type)} as {quote_name(column.name)}" for column in self.columns]
             return f"select {', '.join([*nulls, *['0::bigint as _row'] * numbered])} limit 0"
-        table, holding = self.scan.table, tests_with(self.on_rows, "quarantine")
+        marks, table, holding = self.scan.marks, self.scan.table, tests_with(self.on_rows, "quarantine")
+        if not numbered and all(column.name in marks.kept for column in self.columns):
+            kept = ", ".join(f"{DUCKDB.cast(marks.kept[c.name], c.type)} as {quote_name(c.name)}" for c in self.columns)
+            return f"select {kept} from (from {marks.numbered} where not {marks.is_among(holding)})"
         rows = table.numbered if numbered or table.rows is None else table.rows
         if holding:
-            rows = f"from ({table.numbered}) where not {self.scan.marks.is_among(holding)}"
+            rows = f"from ({table.numbered}) where not {marks.is_among(holding)}"
         # Named outside, since a declared name may be that of a working column.
         values = ", ".join([*(DUCKDB.cast(column.sql, column.type) for column in self.columns), *["_row"] * numbered])
         names = ", ".join([*(quote_name(column.name) for column in self.columns), *["_row"] * numbered])

@@ -41,6 +41,7 @@ class Marks:
         self.total: int
         self.total, first, *words = session.rows(f"select count(*), min(rowid), {used} from {self.table}")[0]
         self.row = "_row" if is_numbered else f"(rowid - {(first or 0) - 1})"
+        self.numbered = self.table if is_numbered else f"(select *, {self.row} as _row from {self.table})"
         self.failed = [test for test, (word, bit) in self._places.items() if (words[word] or 0) >> bit & 1]
         self.counts: dict[Hashable, int] = {}
         self.first_rows: dict[Hashable, list[int]] = {}

@@ -43,7 +43,8 @@ from preflight.sql.convert import Spelling
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
 
-__all__ = ["Partial", "Run"]
+# Text of so many bytes keeps its converted values in memory, since to parse it again would take as long as the check.
+KEPT_WHOLE = range(4 * 2**20, 256 * 2**20)
 
 
 class Run:
@@ -73,8 +74,12 @@ class Run:
         without: Collection[str] = (),
         partial: Partial | None = None,
         use_history: bool = True,
+        to_write: bool = False,
     ) -> Judgement:
-        """Call it outside any transaction. `without` are digests of stored batches whose keys do not count."""
+        """Call it outside any transaction. `without` are digests of stored batches whose keys do not count.
+
+        `to_write` says that the accepted rows will be asked for.
+        """
         task = Task(self.session, contract, self.now, param_sql(contract, self.params))
         history = self._levels.earlier(task) if use_history else []
         wanted = self.others.wanted_from(contract)
@@ -83,7 +88,10 @@ class Run:
         if partial:
             task = replace(task, total=partial.total, spellings=_spellings(partial.spellings))
         try:
-            found = scan(task, table or read(source, contract, self.session))
+            table = table or read(source, contract, self.session)
+            if to_write and table.size in KEPT_WHOLE and any(field.kind != "typed" for field in table.fields):
+                task = replace(task, keep=list(contract.by_name))
+            found = scan(task, table)
             judgement = self._judge(task, found, source, history, without)
         except Unreadable as error:
             finding = Finding(error.check, error.subject, "block", error.message, remedy=error.remedy)
@@ -165,8 +173,8 @@ class Run:
             marks, columns = found.marks, [name for name in wanted if name in found.marks.kept]
             held = marks.is_among(tests_with(judgement.on_rows, "quarantine"))
             values = "".join(f", {marks.kept[name]} as {quote_name(name)}" for name in columns)
-            rows = marks.table if marks.row == "_row" else f"(select *, {marks.row} as _row from {marks.table})"
-            self.session.execute(f"create table {table} as select not {held} as _accepted{values} from {rows}")
+            rows = f"select not {held} as _accepted{values} from {marks.numbered}"
+            self.session.execute(f"create table {table} as {rows}")
         self.others.judged.append(Judged(report.contract.major_name, source, table, columns, report.verdict == "block"))
 
 

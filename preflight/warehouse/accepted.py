@@ -11,7 +11,7 @@ from preflight.errors import PreflightError
 from preflight.sql.convert import convert
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
-from preflight.warehouse.database import BATCH_ID, Columns, Database, Unstorable, literal, literals, names
+from preflight.warehouse.database import BATCH_ID, Columns, Database, Unstorable, Work, literal, literals, names
 from preflight.warehouse.shape import Shape
 
 
@@ -28,6 +28,7 @@ def write_accepted(
     *,
     replaced: Collection[str] = (),
     is_whole: bool = True,
+    meanwhile: Work | None = None,
 ) -> Written:
     """Write the rows of `select`, and take out those of the `replaced` batches.
 
@@ -57,7 +58,7 @@ def write_accepted(
         taken_out = db.execute(f"delete from {table}")
     else:
         taken_out = db.execute(take_out) if replaced else 0
-    return Written(db.insert(contract.table, columns, rows), taken_out)
+    return Written(db.insert(contract.table, columns, rows, meanwhile), taken_out)
 
 
 def require_count(label: str, part: str, written: int, judged: int) -> None:

@@ -4,7 +4,7 @@ import json
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from typing import Any
@@ -17,6 +17,7 @@ from preflight.errors import PreflightError
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session, reason_of
 
+Work = Callable[[], object]
 Columns = Mapping[str, ColumnType]
 
 BATCH_ID = "_batch_id"
@@ -77,8 +78,11 @@ class Database(ABC):
         """Make it quick to find rows by this column, whose values rise as rows are added."""
 
     @abstractmethod
-    def insert(self, table: TableName, columns: Columns, select: str) -> int:
-        """Add a session's rows, whose columns are these in this order, and give their number."""
+    def insert(self, table: TableName, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
+        """Add a session's rows, whose columns are these in this order, and give their number.
+
+        `meanwhile` is done only if the session would otherwise wait for a server.
+        """
 
     @abstractmethod
     def send(self, columns: Columns, select: str) -> AbstractContextManager[str]:

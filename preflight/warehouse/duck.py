@@ -23,6 +23,7 @@ from preflight.warehouse.database import (
     Columns,
     Database,
     Refused,
+    Work,
     lock_wait,
     names,
     still_locked,
@@ -45,6 +46,8 @@ class DuckDatabase(Database):
         if not path.exists():
             self._create(path)
         self._attach(path, read_only)
+        # A large commit then goes straight to the file, and is not first written to the log.
+        session.execute("set checkpoint_threshold = '4MB'")
 
     def execute(self, sql: str) -> int:
         counted = self.rows(sql)
@@ -89,7 +92,7 @@ class DuckDatabase(Database):
     def index(self, table: TableName, column: str) -> None:
         """DuckDB passes over blocks of rows by their least and greatest values, with no index."""
 
-    def insert(self, table: TableName, columns: Columns, select: str) -> int:
+    def insert(self, table: TableName, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
         return self.execute(f"insert into {self.name(table)} ({names(columns)}) {select}")
 
     @contextmanager

@@ -105,7 +105,9 @@ class Loader:
         twins = arrivals.held_under_another_major(self.contract, source.digest, earlier)
         after.abandoned += [batch for batch in twins if batch not in (*after.abandoned, *after.replaced)]
         without = [batch.digest for batch in after.replaced]
-        judgement = self.run.judge(self.contract, source, without=without, use_history=not self.accept_shift)
+        judgement = self.run.judge(
+            self.contract, source, without=without, use_history=not self.accept_shift, to_write=True
+        )
         if self.accept_shift:
             judgement = with_shift_accepted(judgement)
         if after.resent:
@@ -161,18 +163,23 @@ class Loader:
     def _store(self, judgement: Judgement, batch: Batch, source: Source, after: Succession) -> int:
         """Gives the number of rows that left the table."""
         db, contract, report = self.warehouse.db, self.contract, judgement.report
-        taken_out = 0
+        taken_out, held_rows = 0, judgement.held_sql()
+
+        def gather_held_rows() -> None:
+            nonlocal held_rows
+            held_rows = f"from {db.session.keep('held', held_rows)}"
+
         if report.verdict != "block":
             replaced = [old.batch_id for old in after.replaced]
             written, taken_out = write_accepted(
-                db, judgement, judgement.accepted_sql(), batch.batch_id, replaced=replaced
+                db, judgement, judgement.accepted_sql(), batch.batch_id, replaced=replaced, meanwhile=gather_held_rows
             )
             require_count(source.label, "accepted", written, report.rows.accepted)
             overtake_snapshots(db, contract, self._earlier() if contract.write == "replace" else [])
         if judgement.table is None:
             keep_file(db, contract, batch, source.path, report.findings)
         else:
-            held = hold(db, contract, batch, judgement.held_sql())
+            held = hold(db, contract, batch, held_rows)
             require_count(source.label, "held", held, report.rows.held)
             if report.verdict == "block" and held and may_be_misread(source):
                 keep_copy(db, batch, source.path)

@@ -19,6 +19,7 @@ from preflight.warehouse.database import (
     Database,
     Refused,
     Unstorable,
+    Work,
     literal,
     lock_wait,
     names,
@@ -106,8 +107,8 @@ class PostgresDatabase(Database):
     def index(self, table: TableName, column: str) -> None:
         self.execute(f"create index on {self.name(table)} ({quote_name(column)})")
 
-    def insert(self, table: TableName, columns: Columns, select: str) -> int:
-        return self._copy_in(self.name(table), columns, select)
+    def insert(self, table: TableName, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
+        return self._copy_in(self.name(table), columns, select, meanwhile)
 
     @contextmanager
     def send(self, columns: Columns, select: str) -> Iterator[str]:
@@ -173,7 +174,7 @@ class PostgresDatabase(Database):
         self.execute(f"analyze {name}")
         return name
 
-    def _copy_in(self, table: str, columns: Columns, select: str) -> int:
+    def _copy_in(self, table: str, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
         cells = ", ".join(to_postgres(f"c{i}", kind) for i, kind in enumerate(columns.values()))
         rows = f"select {cells} from ({select}) t({', '.join(f'c{i}' for i in range(len(columns)))})"
         # In a table of one column, a row of `\.` would end the data; every table but that of keys has two.
@@ -182,7 +183,7 @@ class PostgresDatabase(Database):
             try:
                 with (
                     cursor.copy(command) as copy,
-                    csv_chunks(self.session, rows, quote_all=len(columns) == 1) as chunks,
+                    csv_chunks(self.session, rows, quote_all=len(columns) == 1, then=meanwhile) as chunks,
                 ):
                     for chunk in chunks:
                         copy.write(chunk)

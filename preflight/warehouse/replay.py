@@ -7,7 +7,8 @@ from pathlib import Path
 
 from preflight.checking.judgement import Judgement
 from preflight.checking.report import BatchReport, Finding, Rows, verdict_of
-from preflight.checking.run import Partial, Run
+from preflight.checking.run import Run
+from preflight.checking.scan import Partial
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.readers.source import Source

@@ -1,10 +1,10 @@
 """A query's rows as CSV, handed on while DuckDB is still writing them, so that two cores share the work."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session
@@ -14,12 +14,18 @@ _SECONDS_BETWEEN_LOOKS = 0.005
 
 
 @contextmanager
-def csv_chunks(session: Session, select: str, *, quote_all: bool = False) -> Iterator[Iterator[bytes]]:
-    """The chunks raise what the query raised. The session is busy until the block ends."""
+def csv_chunks(
+    session: Session, select: str, *, quote_all: bool = False, then: Callable[[], object] | None = None
+) -> Iterator[Iterator[bytes]]:
+    """The chunks raise what the query raised. The session is busy until the block ends.
+
+    `then` is further work for the session, done once the rows are written, while they are still being taken.
+    """
     path = session.scratch / session.new_name("rows")
     options = "format csv, header false, use_tmp_file false" + (", force_quote *" if quote_all else "")
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(session.execute, f"copy ({select}) to {quote_text(os.fspath(path))} ({options})")
+        last: Future[Any] = pool.submit(then) if then else writing
         try:
             while not path.exists() and not writing.done():
                 wait([writing], _SECONDS_BETWEEN_LOOKS)
@@ -27,10 +33,11 @@ def csv_chunks(session: Session, select: str, *, quote_all: bool = False) -> Ite
                 writing.result()
             with path.open("rb", buffering=0) as file:
                 yield _follow(file, writing)
+            last.result()
         finally:
-            while not writing.done():
+            while not last.done():
                 session.db.interrupt()
-                wait([writing], _SECONDS_BETWEEN_LOOKS)
+                wait([last], _SECONDS_BETWEEN_LOOKS)
             path.unlink(missing_ok=True)
 
 

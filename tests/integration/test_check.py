@@ -13,7 +13,7 @@ import duckdb
 import pytest
 
 import preflight
-from preflight.checking import scan
+from preflight.checking import run, scan
 
 CONTRACT = """\
     columns:
@@ -130,3 +130,12 @@ def test_batches_judged_on_several_threads_give_what_each_gives_alone(project):
     alone = [preflight.check("t", path).to_dict()["batches"][0] for path in paths]
     assert preflight.check("t", paths, threads=3).to_dict()["batches"] == alone
     assert [batch["verdict"] for batch in alone[:5]] == ["quarantine", "block", "block", "warn", "quarantine"]
+
+
+def test_values_kept_from_the_scan_are_those_of_a_second_read(project, monkeypatch):
+    project.contract(CONTRACT)
+    project.write({"a.csv": "id,note,x\n1, a ,1.50\n2,b,10\n\n3,c,oops\n4\n 05 ,,2\n6,d,3\n6,e,3\n7.0,f,\n"})
+    for name, sizes in (("again.csv", range(0)), ("kept.csv", range(10**6))):
+        monkeypatch.setattr(run, "KEPT_WHOLE", sizes)
+        project.run(f"check t a.csv --accepted {name}")
+        assert (project.root / name).read_text() == "id,note,x\n1, a ,1.50\n5,,2.00\n7,f,\n"
