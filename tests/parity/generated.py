@@ -120,7 +120,8 @@ def _add_kind(case, name, kind, form, chance):
     column = {"name": name, "type": kind.type, **kind.rules} | ({"format": kind.format} if kind.format else {})
     column |= chance.choice([{"required": True}, {"empty_only_when": "id % 2 = 0"}, {}])
     case.add(column, raw_type, lambda _: values.pop(0))
-    if kind.condition:
+    # In dbt, a rule with a parameter applies to the newest batch alone.
+    if kind.condition and not ("$" in kind.condition and len(case.batches) > 1):
         rule = {"name": f"holds_{len(case.raw)}", "expect": kind.condition.format(quote_name(name))}
         case.contract["rules"].append(rule)
         case.rules[f"expect:{rule['name']}"] = rule
