@@ -7,8 +7,9 @@ from preflight.checking.params import clock
 from preflight.checking.plan import Enforce, Feed, plan, sources_of
 from preflight.checking.report import BatchReport, Finding, Report, Verdict, parse_fail_on
 from preflight.checking.run import Run
+from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.project.project import ContractLike, PathLike, find_project
+from preflight.project.project import ContractLike, PathLike, Project, find_project
 from preflight.sql.session import Session
 from preflight.warehouse import open_warehouse
 from preflight.warehouse.commands import contract_file
@@ -62,6 +63,7 @@ def load(
                 batches += feed.no_files
                 loader = Loader(warehouse, run, feed.contract, replaces, accept_shift)
                 try:
+                    _require_own_table(feed.contract, project)
                     for report in _check_only(run, feed) if _built_by_dbt(feed) else loader.load(feed.sources):
                         batches.append(report)  # One by one, so that an error keeps the reports before it.
                 except PreflightError as error:
@@ -70,6 +72,15 @@ def load(
                     errors.append(str(error))
     unknown = [_drafted(finding, project.root) for finding in todo.unknown_files]
     return Report(tuple(batches), fail_on, tuple(unknown), tuple(errors))
+
+
+def _require_own_table(contract: Contract, project: Project) -> None:
+    for other in project.contracts if contract.write == "replace" and project.folder.is_dir() else ():
+        if other.dataset != contract.dataset and other.table == contract.table:
+            raise PreflightError(
+                f"{contract.position_of('write')}: `write: replace` would empty {contract.table}, which {other.dataset}"
+                " also uses. Give each a `table:` of its own."
+            )
 
 
 def _require_one_batch(feeds: Sequence[Feed], replaces: str | None) -> None:

@@ -38,7 +38,7 @@ class _EarlierBatches:
     ) -> None:
         return None
 
-    def profiles(self, contract: Contract) -> Sequence[Profile]:
+    def profiles(self, contract: Contract, without: Collection[str] = ()) -> Sequence[Profile]:
         return self.newest_first
 
 

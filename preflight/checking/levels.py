@@ -1,6 +1,6 @@
 """Finds the earlier good batches that the shift checks compare a batch with."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from preflight.checking.scan import Scan, Task, scan
@@ -18,12 +18,12 @@ class Levels:
         self._stored, self._baseline = stored, baseline
         self._baseline_profiles: dict[str, list[Profile]] = {}
 
-    def earlier(self, task: Task) -> Sequence[Profile]:
+    def earlier(self, task: Task, without: Collection[str]) -> Sequence[Profile]:
         """The warehouse's good batches, and the baseline for the columns of which they know nothing."""
         contract = task.contract
         if not _watched(contract):
             return []
-        stored = list(self._stored.profiles(contract)) if self._stored else []
+        stored = list(self._stored.profiles(contract, without)) if self._stored else []
         if contract.major_name not in self._baseline_profiles:
             self._baseline_profiles[contract.major_name] = [_profile(task, s) for s in reversed(self._baseline)]
         known = {name for profile in stored for name in profile}

@@ -76,12 +76,12 @@ class Run:
         use_history: bool = True,
         to_write: bool = False,
     ) -> Judgement:
-        """Call it outside any transaction. `without` are digests of stored batches whose keys do not count.
+        """Call it outside any transaction. `without` are digests of stored batches whose keys and levels do not count.
 
         `to_write` says that the accepted rows will be asked for.
         """
         task = Task(self.session, contract, self.now, param_sql(contract, self.params))
-        history = self._levels.earlier(task) if use_history else []
+        history = self._levels.earlier(task, without) if use_history else []
         wanted = self.others.wanted_from(contract)
         profiles = self._always_profile or bool(history) or any(rule.check == "max_shift" for rule in contract.rules)
         task = replace(task, keep=sorted({*wanted, *_columns_for_batch_rules(contract, profiles)}))

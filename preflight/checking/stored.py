@@ -18,5 +18,5 @@ class Stored(Protocol):
         batches whose content has a digest in `without` must be.
         """
 
-    def profiles(self, contract: Contract) -> Sequence[Profile]:
-        """Those of the dataset's recent good batches, newest first."""
+    def profiles(self, contract: Contract, without: Collection[str] = ()) -> Sequence[Profile]:
+        """Those of the dataset's recent good batches, newest first. `without` is as for `rows`."""

@@ -154,7 +154,7 @@ def _steps(pair: Pair, old: Entry, new: Entry) -> Iterator[Step]:
 
 
 def _goes_unsaid(pair: Pair, entry: Entry, is_new: bool) -> bool:
-    """Whether a rule that only one side has comes or goes with its column, or repeats the other side's key."""
+    """Whether a rule that only one side has comes or goes with its column, or the other side implies it."""
     rule = entry.rule
     columns, own, other = (pair.added, pair.new, pair.old) if is_new else (pair.removed, pair.old, pair.new)
     if rule.check == "expect":
@@ -163,6 +163,9 @@ def _goes_unsaid(pair: Pair, entry: Entry, is_new: bool) -> bool:
         return True
     if rule.check == "max_shift" and rule.columns[0] in columns:
         return True
+    for stricter in other.rules if rule.check == "empty_only_when" else ():
+        if stricter.check == "required" and stricter.columns == rule.columns and not stricter.tolerance:
+            return ACTIONS.index(other.action_for(stricter)) >= ACTIONS.index(own.action_for(rule))
     key = next((key for key in other.rules if isinstance(key, Unique) and key.is_key and not key.tolerance), None)
     if key is None or ACTIONS.index(other.action_for(key)) < ACTIONS.index(own.action_for(rule)):
         return False

@@ -120,6 +120,15 @@ def to_replace(name: str, known: Batch | None, batches: Sequence[Batch]) -> list
     return live
 
 
+def require_not_overtaken(contract: Contract, named: Sequence[Batch], batches: Sequence[Batch]) -> None:
+    current = current_snapshot(batches) if contract.write == "replace" else None
+    if named and current and named[0].sequence < current.sequence:
+        raise PreflightError(
+            f"Batch {named[0].batch_id} has left the table, which holds the later snapshot {current.batch_id}. To put"
+            " this file in the place of that one, load it without --replaces."
+        )
+
+
 def still_to_replace(blocked: Batch, batches: Sequence[Batch]) -> list[Batch]:
     return [batch for batch in batches if batch.batch_id == blocked.replaces and batch.superseded_by is None]
 

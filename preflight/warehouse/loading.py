@@ -64,6 +64,7 @@ class Loader:
                 earlier = self._earlier()
                 known = arrivals.known_batch(self.contract, arrival, earlier, is_outdated=is_outdated)
                 named = arrivals.to_replace(self.replaces, known, earlier) if self.replaces else []
+                arrivals.require_not_overtaken(self.contract, named, earlier)
                 if not named and (report := self._if_known(arrival, earlier, is_outdated)):
                     return report
                 return self._judge_and_store(arrival, earlier, known, named)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from preflight.checking.decide import tests_with
 from preflight.checking.judgement import Judgement
 from preflight.contract.rules import Rule, Shift
 from preflight.contract.types import TEXT
@@ -66,6 +67,20 @@ def blocked_if_unproven(judgement: Judgement, reasons: Collection[str]) -> Judge
             judgement = replace(judgement, report=replace(judgement.report, findings=others))
             judgement = judgement.blocked_by(replace(finding, action="block", message=message, remedy=remedy))
     return judgement
+
+
+def is_over_limit_by_overtaken_rows(warehouse: Warehouse, judgement: Judgement, batch: Batch) -> bool:
+    """Rows that a later batch has put right will not be held, so they must not keep the others out."""
+    report = judgement.report
+    if not judgement.scan or not any(finding.check == "quarantine_limit" for finding in report.findings):
+        return False
+    marks = judgement.scan.marks
+    held = warehouse.db.session.value(
+        f"select count(*) from {marks.flagged} where {marks.fails_any(tests_with(judgement.on_rows, 'quarantine'))}"
+        f" and _row not in ({_overtaken(warehouse, judgement, batch)})"
+    )
+    whole = max(batch.rows_total - batch.rows_discarded, report.rows.total)
+    return report.contract.enforcement.quarantine_limit.allows(held, whole)
 
 
 def outcomes_of(

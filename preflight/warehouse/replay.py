@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from preflight.checking.judgement import Judgement
 from preflight.checking.report import BatchReport, Finding, Rows, verdict_of
 from preflight.checking.run import Run
 from preflight.checking.scan import Partial
+from preflight.contract.enforcement import parse_overrides
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.readers.source import Source
@@ -24,6 +26,7 @@ from preflight.warehouse.notes import next_steps, overtaken_note, released_note,
 from preflight.warehouse.outcomes import (
     Outcomes,
     blocked_if_unproven,
+    is_over_limit_by_overtaken_rows,
     outcomes_of,
     reasons_then,
     stored_rows,
@@ -96,9 +99,11 @@ class Replayer:
             is_whole = not batch.rows_accepted and not batch.rows_discarded
             partial = Partial(batch.rows_total - batch.rows_discarded, {} if is_whole else details.reading["spellings"])
         source = restored(db, batch) if old is None else Source(batch.source, Path(batch.source))
-        judgement = run.judge(
-            contract, source, table=table, without=without, partial=partial, use_history=not self.accept_shift
-        )
+        how: dict[str, Any] = {"table": table, "without": without, "partial": partial}
+        judgement = run.judge(contract, source, use_history=not self.accept_shift, **how)
+        if is_over_limit_by_overtaken_rows(self.warehouse, judgement, batch):
+            unlimited = contract.enforced(parse_overrides("quarantine_limit=100%"))
+            judgement = run.judge(unlimited, source, use_history=not self.accept_shift, **how)
         judgement = replace(judgement, report=replace(judgement.report, contract=self.contract))
         if self.accept_shift:
             judgement = with_shift_accepted(judgement)

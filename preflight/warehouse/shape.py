@@ -1,4 +1,4 @@
-"""A contract's table, kept in step with the contract: columns are added and types widened, and nothing else."""
+"""A contract's table, kept in step with the contract: columns are added and types widened, and no value changes."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -87,7 +87,7 @@ class Shape:
         for column in self._contract.columns:
             name, found = self.stored(column.name) or (column.name, None)
             wanted, known = _as_stored(column.type), self._recorded.get(name.lower())
-            if found and not _is_enough(found, column.type) and not _widens(found, wanted):
+            if found and not (_is_enough(found, column.type) or _widens(found, wanted) or self._can_type(name, wanted)):
                 change = f"{alter} alter column {quote_name(name)} type {self._db.type_name(wanted)} using …"
                 yield f"{name} is stored as {found}, and the contract says {column.type}. Convert it: {change}"
             if known and known.unit and column.unit and known.unit != column.unit:
@@ -108,6 +108,15 @@ class Shape:
                         f"{name} is in the table, and has left the contract. Put it back as `deprecated`, or drop it:"
                         f" {alter} drop column {quote_name(name)}"
                     )
+
+    def _can_type(self, name: str, wanted: ColumnType) -> bool:
+        """Text that `evolve` kept takes the type that is then declared, if a plain cast converts all of it exactly."""
+        if self._stored[name.lower()][1] != TEXT or self._recorded.get(name.lower()) != Recorded("evolved"):
+            return False
+        text = quote_name(name)
+        values = self._db.fetch({name: TEXT}, f"(select distinct {text} from {self._table} where {text} is not null) t")
+        is_exact = f"coalesce({convert(DUCKDB, text, TEXT, wanted).value} = {DUCKDB.try_cast(text, wanted)}, false)"
+        return not self._db.session.rows(f"select 1 from ({values}) where not {is_exact} limit 1")
 
     def _heir_of(self, key: str) -> Column | None:
         new = (column for column in self._contract.columns if self.stored(column.name) is None)

@@ -53,11 +53,11 @@ class Warehouse:
         cells = [f"{_cell(contract, name, home, stored)} as {quote_name(name)}" for name, home in homes.items()]
         return f"select {', '.join(cells) or 'true'} from ({db.fetch(read, source)})"
 
-    def profiles(self, contract: Contract) -> Sequence[Profile]:
+    def profiles(self, contract: Contract, without: Collection[str] = ()) -> Sequence[Profile]:
         good: list[Batch] = []
         for batch in reversed(self.batches(contract.dataset)):
             if batch.is_of(contract) and batch.verdict != "block":
-                good += [batch] if batch.superseded_by is None else []
+                good += [batch] if batch.superseded_by is None and batch.digest not in without else []
                 if batch.starts_baseline or len(good) == _BATCHES_IN_HISTORY:
                     break
         details = read_details(self.db, good) if good else {}

@@ -69,6 +69,8 @@ def with_column(keys, top=""):
         ("type: text, allowed: [S, M]", "type: text, allowed: [S, L]", ["rule_loosened:a b", "rule_tightened:a f"]),
         ("type: text, pattern: x", "type: text, pattern: y", ["rule_changed:a"]),
         ("type: int, references: u.id", "type: int, references: v.id", ["rule_changed:a"]),
+        ("type: int, required: true", "type: int, empty_only_when: id = 1", ["rule_loosened:a b"]),
+        ("type: int, empty_only_when: id = 1", "type: int, required: true", ["rule_tightened:a f"]),
         ("type: int, required: true", "type: int, required: {tolerance: 1%}", ["rule_loosened:a b"]),
         ("type: int, required: {tolerance: 5}", "type: int, required: {tolerance: 1%}", ["rule_changed:a"]),
         ("type: int, unique: {tolerance: 1%}", "type: int, unique: {tolerance: <1%}", ["rule_tightened:a f"]),

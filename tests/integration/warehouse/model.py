@@ -65,16 +65,16 @@ class Model:
             return
         place = self.batches.index(batch)
         _, replaced, is_resent = self._succession(batch, self.batches[:place]) if batch.is_blocked else ([], [], False)
-        bad = self._bad_rows(batch, batch.having("held", "superseded"), replaced)
-        if self.write == "merge":
-            later = {row.id for row, writer in self.table.items() if self.batches.index(writer) > place}
-            batch.mark([row for row in batch.having("held") if row.id in later], "superseded")
+        writers = self.table.items() if self.write == "merge" else ()
+        later = {row.id for row, writer in writers if self.batches.index(writer) > place}
+        bad = self._bad_rows(batch, batch.having("held", "superseded"), replaced, later)
+        batch.mark([row for row in batch.having("held") if row.id in later], "superseded")
         if bad is not None and not is_resent:
             good = [row for row in batch.having("held") if row not in bad]
             self._accept(batch, good, replaced)
             batch.mark(good, "released")
 
-    def _bad_rows(self, batch, rows, replaced):
+    def _bad_rows(self, batch, rows, replaced, overtaken=()):
         """None if the batch blocks."""
         if batch.heading != "n" and not self.has_alias:
             return None
@@ -83,7 +83,7 @@ class Model:
             keys.update(row.id for row, writer in self.table.items() if writer not in replaced)
         bad = [row for row in rows if keys[row.id] > 1 or isinstance(row.n, str) or row.n > self.most]
         total = len(batch.rows) - len(batch.having("discarded"))
-        return None if len(bad) * 100 > self.limit * total else bad
+        return None if sum(row.id not in overtaken for row in bad) * 100 > self.limit * total else bad
 
     def _accept(self, batch, rows, replaced):
         if self.write == "replace" and batch.is_blocked:

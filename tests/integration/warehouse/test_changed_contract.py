@@ -122,3 +122,14 @@ def test_preflights_own_names_are_refused(duck, body):
     duck.write({"a.csv": "id,_batch_id,amount\n1,1,1\n"})
     duck.run("load t a.csv", code=2)
     assert duck.columns() == []
+
+
+def test_an_evolved_column_takes_its_declared_type_only_if_no_value_changes(site):
+    site.contract("columns: [{name: id, type: integer}]\nenforcement: {extra_columns: evolve}")
+    site.write({"a.csv": "id,n\n1,5\n2,2.5\n3,\n", "b.csv": "id,n\n4,1\n"})
+    site.run("load t a.csv")
+    site.contract("columns: [{name: id, type: integer}, {name: n, type: integer}]")
+    assert "n is stored as text" in site.run("load t b.csv", code=2)
+    site.contract("columns: [{name: id, type: integer}, {name: n, type: numeric}]")
+    site.run("load t b.csv")
+    assert site.sql("select n from raw.t order by id") == [(5,), (Decimal("2.5"),), (None,), (1,)]

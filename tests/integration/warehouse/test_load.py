@@ -202,3 +202,22 @@ def test_a_flagged_level_is_no_baseline_until_it_is_accepted(site):
     site.run("quarantine replay t --batch e.csv --accept-shift")
     assert checks(f"load t {batch('f.csv', 1001)}") == []
     assert site.sql("select count(*) from raw.t") == [(600,)]
+
+
+def test_a_correction_is_not_compared_with_the_level_that_it_corrects(duck):
+    duck.contract("columns: [{name: v, type: integer, unit: USD, max_shift: 5x}]")
+    duck.write({name: "v\n" + f"{level}\n" * 100 for name, level in (("a.csv", 5000), ("b.csv", 50))})
+    duck.run("load t a.csv")
+    duck.run("load t b.csv --replaces a.csv")
+    assert duck.sql("select distinct v from raw.t") == [(50,)]
+
+
+def test_a_snapshot_never_empties_what_is_not_its_own(duck):
+    snapshots = "write: replace\ncolumns: [{name: v, type: integer}]"
+    duck.contract(snapshots)
+    duck.write({f"{number}.csv": f"v\n{number}\n" for number in range(3)})
+    duck.run("load t 0.csv 1.csv")
+    assert "the later snapshot" in duck.run("load t 2.csv --replaces 0.csv", code=2)
+    duck.contract(f"table: raw.t\n{snapshots}", dataset="u")
+    assert "which t also uses" in duck.run("load u 2.csv", code=2)
+    assert duck.sql("select v from raw.t") == [(1,)]

@@ -189,3 +189,16 @@ def test_an_ambiguous_batch_is_released_by_a_format(duck):
     duck.contract("columns: [{name: n, type: date, format: '%d/%m/%Y'}]")
     duck.run("quarantine replay t")
     assert column(duck, "n::text") == ["2026-02-01"]
+
+
+def test_rows_that_a_later_batch_put_right_do_not_keep_the_others_out(site):
+    site.contract(
+        "write: merge\nprimary_key: [id]\ncolumns: [{name: id, type: integer}, {name: v, type: integer, max: 9}]"
+    )
+    site.write({"a.csv": "id,v\n1,90\n2,2\n3,3\n", "b.csv": "id,v\n1,1\n"})
+    site.run("load t a.csv", code=1)
+    site.run("quarantine replay t", code=1)
+    site.run("load t b.csv")
+    site.run("quarantine replay t")
+    assert site.sql("select id, v from raw.t order by 1") == [(1, 1), (2, 2), (3, 3)]
+    assert site.statuses() == {"released": 2, "superseded": 1}

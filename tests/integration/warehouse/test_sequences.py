@@ -40,7 +40,7 @@ class Sequence:
         self._send(self._new(self._any().name))
 
     def correct(self):
-        old = self._any(lambda batch: not batch.heir)
+        old = self._any(lambda batch: not batch.heir and self.model.is_known(batch))
         batch = self._new(self.dice.choice((old.name, f"{next(self.tags)}.csv")))
         batch.replaces = old
         self._send(batch, f"--replaces {old.id}")
