@@ -1,6 +1,5 @@
 """Writes the accepted and the held rows of a `check` to files, for another loader."""
 
-import os
 from pathlib import Path
 
 from preflight.checking.judgement import Judgement
@@ -21,7 +20,9 @@ class Parts:
         self._session, self._feed = session, todo.feeds[0]
         self._paths = {part: Path(path) for part, path in (("accepted", accepted), ("held", held)) if path}
         self._gathered: dict[str, list[str]] = {part: [] for part in self._paths}
-        self._stamps = {source.label: (source.path, _stamp(source.path)) for source in self._feed.sources}
+        self._sources = {source.label: source for source in self._feed.sources}
+        for source in self._feed.sources:
+            source.watch()
         taken = {source.path.resolve() for source in self._feed.sources}
         for part, path in self._paths.items():
             check_output_path(path)
@@ -31,7 +32,6 @@ class Parts:
 
     def add(self, judgement: Judgement) -> None:
         label = judgement.report.source
-        path, stamp = self._stamps[label]
         for part in self._paths:
             rows = _rows(judgement, part)
             if len(self._feed.sources) == 1:
@@ -40,7 +40,7 @@ class Parts:
                 table = f"memory.main.{self._session.new_name(part)}"
                 self._session.execute(f"create table {table} as {rows}")
                 self._gathered[part].append(f"from {table}")
-        if _stamp(path) != stamp:
+        if self._sources[label].has_changed():
             for written in self._paths.values():
                 written.unlink(missing_ok=True)
             raise PreflightError(f"{label} changed while it was read. Run again once it is fully written.")
@@ -60,8 +60,3 @@ def _rows(judgement: Judgement, part: str) -> str:
         f"select {quote_text(judgement.report.source)} as source, _row as row_number, to_json(reasons) as reasons,"
         f" cast(record as json) as record from ({judgement.held_sql()}) where status = 'held' order by _row"
     )
-
-
-def _stamp(path: Path) -> tuple[int, int, int]:
-    status = os.stat(path)
-    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -1,5 +1,6 @@
 """Where a batch comes from."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,9 +18,28 @@ class Source:
     named: bool = True
     in_memory: bool = False
 
+    def watch(self) -> None:
+        """Call it before the file is first read. `has_changed` counts from the first call."""
+        self._first_stamp  # noqa: B018
+
+    def has_changed(self) -> bool:
+        return self._first_stamp != _stamp(self.path)
+
+    @cached_property
+    def _first_stamp(self) -> tuple[int, ...] | None:
+        return _stamp(self.path)
+
     @cached_property
     def digest(self) -> str:
         import hashlib
 
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,6 +1,5 @@
 """A file on its way in, and what the batches before it mean for it: known, corrected, resent or new."""
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -24,7 +23,7 @@ class Arrival:
 
     def __init__(self, source: Source, root: Path, scratch: Path) -> None:
         self.source = source
-        self._stamp = _stamp(source.path)
+        source.watch()
         path = source.path.absolute().parent.resolve() / source.path.name
         shown = path.relative_to(root.resolve()) if path.is_relative_to(root.resolve()) else path
         # Data from memory or a pipe has no name that could come again.
@@ -41,7 +40,7 @@ class Arrival:
             raise
 
     def require_unchanged(self) -> None:
-        if _stamp(self.source.path) != self._stamp:
+        if self.source.has_changed():
             raise PreflightError(
                 f"{self.source.label} changed while it was being read, so none of it was stored. Run again once it is"
                 " whole. A producer avoids this by writing under another name and then renaming."
@@ -176,11 +175,3 @@ def _resent(contract: Contract, label: str, earlier: Batch, commands: Commands) 
         " (always a correction) or `on_resend: append` (further rows), and load or replay it."
     )
     return Finding(RESENT, None, "block", message, remedy=remedy, position=contract.position_of("on_resend"))
-
-
-def _stamp(path: Path) -> tuple[int, ...] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
