@@ -15,8 +15,9 @@ def mark_repeats(session: Session, marks: Marks, rule: Unique) -> None:
     """Sorting hashes finds the few candidates in little memory; the real keys then decide."""
     keys = [marks.kept[name] for name in rule.columns]
     digest = f"cast(hash({', '.join(keys)}) >> 32 as uinteger)"
-    hashes = f"select {digest} as h from {marks.table} where {takes_part(keys)}"
-    candidates = session.keep("repeats", f"select h from ({hashes}) qualify h = lag(h) over (order by h)")
+    # DuckDB keeps a subquery's order, and a window with none of its own then streams.
+    hashes = f"select {digest} as h from {marks.table} where {takes_part(keys)} order by h offset 0"
+    candidates = session.keep("repeats", f"select h from ({hashes}) qualify h = lag(h) over ()")
     if session.value(f"select count(*) from {candidates}"):
         rows = f"select {marks.row} as _row, {', '.join(keys)} from {marks.table} where {digest} in (from {candidates})"
         marks.mark(rule, f"select _row from ({rows}) qualify {is_repeated(keys)}")
