@@ -54,6 +54,10 @@ def duration(span: timedelta) -> str:
     return " ".join(parts[:2]) or "0s"
 
 
+def addressed(owner: str, contact: str | None) -> str:
+    return f"{owner} <{contact}>" if contact else owner
+
+
 def printable(text: str) -> str:
     """Text with control and invisible characters escaped, so that it cannot steer a terminal or forge a line."""
     if text.isprintable():

@@ -51,7 +51,7 @@ def load(
         todo = plan(session, project, contract, data, enforce)
         _require_one_batch(todo.feeds, replaces)
         earlier, errors = sources_of(baseline, session) if baseline else [], list(todo.errors)
-        hashing = _hash_ahead([source for feed in todo.feeds for source in feed.sources][:1])
+        hashing = _hash_ahead(next((source for feed in todo.feeds for source in feed.sources), None))
         with open_warehouse(
             session,
             project.root,
@@ -79,11 +79,11 @@ def load(
     return Report(tuple(batches), fail_on, tuple(unknown), tuple(errors))
 
 
-def _hash_ahead(sources: Sequence[Source]) -> Thread:
+def _hash_ahead(source: Source | None) -> Thread:
     """Opening a warehouse leaves a core idle. A file that cannot be read is reported when its turn comes."""
 
     def work() -> None:
-        for source in sources:
+        if source:
             source.watch()
             with suppress(OSError):
                 source.digest  # noqa: B018

@@ -45,9 +45,13 @@ def shift_findings(contract: Contract, profile: Profile, history: Sequence[Profi
     return [finding for said in findings.values() for finding in said]
 
 
+def flagged_columns(findings: Iterable[Finding]) -> set[str | None]:
+    return {f.subject for f in findings if f.check in ("shift", "max_shift") and f.action != "skipped"}
+
+
 def unflagged(profile: Profile, findings: Iterable[Finding]) -> Profile:
     """What a batch that was not blocked adds to history: its profile, less the columns that shifted."""
-    flagged = {f.subject for f in findings if f.check in ("shift", "max_shift") and f.action != "skipped"}
+    flagged = flagged_columns(findings)
     return {name: figures for name, figures in profile.items() if name not in flagged}
 
 

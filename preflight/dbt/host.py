@@ -54,7 +54,7 @@ class Host:
                 is_elsewhere = table.database and database and "{" not in database and database != table.database
                 if is_elsewhere or str(source.get(key, "")).lower() != table.schema.lower():
                     continue
-                for entry in _mappings(source.get("tables")):
+                for entry in mappings(source.get("tables")):
                     if table.name.lower() in (str(entry.get("identifier")).lower(), str(entry.get("name")).lower()):
                         return Source(str(source.get("name")), str(entry.get("name")))
         return None
@@ -82,7 +82,7 @@ class Host:
                 profile = self._read(path).get(self.settings.get("profile"))
                 outputs = profile.get("outputs") if isinstance(profile, dict) else None
                 targets = list(outputs.values()) if isinstance(outputs, dict) else []
-                return {str(target.get("type")) for target in _mappings(targets)}
+                return {str(target.get("type")) for target in mappings(targets)}
         return set()
 
     @cached_property
@@ -92,7 +92,7 @@ class Host:
 
     def entries(self, kind: str) -> Iterator[tuple[Path, dict[Any, Any]]]:
         """What the user lists under `models`, `sources` or the like, each with its file."""
-        return ((path, entry) for path, content in self._properties.items() for entry in _mappings(content.get(kind)))
+        return ((path, entry) for path, content in self._properties.items() for entry in mappings(content.get(kind)))
 
     def _folders(self, key: str, default: str) -> list[Path]:
         listed = self.settings.get(key)
@@ -112,7 +112,7 @@ class Host:
         return content if isinstance(content, dict) else {}
 
 
-def _mappings(items: Any) -> list[dict[Any, Any]]:
+def mappings(items: Any) -> list[dict[Any, Any]]:
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 

@@ -27,7 +27,7 @@ from preflight.sql.convert import convert
 from preflight.sql.dialect import Dialect
 from preflight.sql.quoting import quote_name
 from preflight.sql.rules import Cell
-from preflight.wording import duration, listed, shortened
+from preflight.wording import addressed, duration, listed, shortened
 
 Entry = dict[str, Any]
 
@@ -120,7 +120,7 @@ def _test(plan: Plan, macro: str, name: str, arguments: Entry, **config: str) ->
 
 
 def _whom(plan: Plan) -> str:
-    return plan.contract.owner + (f" <{plan.contract.contact}>" if plan.contract.contact else "")
+    return addressed(plan.contract.owner, plan.contract.contact)
 
 
 def _why_it_may_skip(check: Check) -> str:

@@ -7,14 +7,11 @@ from typing import Any
 
 from preflight.contract.parse_columns import COLUMN_RULES
 from preflight.contract.types import parse_type
+from preflight.dbt.host import mappings
 from preflight.interop.draft import Draft, DraftColumn, short_form
 from preflight.interop.native import Keys, given
 
 _FLAGS = {"not_null": "required", "unique": "unique"}
-
-
-def mappings(items: Any) -> list[dict[str, Any]]:
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def config_of(entry: dict[str, Any], key: str, default: Any) -> Any:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from preflight.contract.model import TableName
 from preflight.contract.odcs.types import engine_type
 from preflight.contract.types import ColumnType
-from preflight.dbt.host import Host
-from preflight.interop.dbt_tests import carry_tests, config_of, mappings
+from preflight.dbt.host import Host, mappings
+from preflight.interop.dbt_tests import carry_tests, config_of
 from preflight.interop.draft import Draft, DraftColumn, dataset_name
 
 _DOCS = r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}"

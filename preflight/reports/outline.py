@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from preflight.checking.report import VERDICTS, BatchReport, Finding, Report, verdict_of
 from preflight.contract.problems import NOWHERE, Position, Problem
 from preflight.errors import PreflightError
-from preflight.wording import listed, plural
+from preflight.wording import addressed, listed, plural
 
 if TYPE_CHECKING:
     from preflight.evolution.diff_report import ContractDiff, DiffReport
@@ -84,7 +84,7 @@ def _of_batch(batch: BatchReport, report: Report) -> Section:
     notes += ["It was loaded before."] * batch.already_loaded
     notes += (re.sub(r"(?<=: )preflight .*", r"`\g<0>`.", note) for note in batch.notes)  # they run on in one line
     if batch.verdict in ("quarantine", "block"):
-        notes.append(f"Ask {contract.owner}{f' <{contract.contact}>' if contract.contact else ''}.")
+        notes.append(f"Ask {addressed(contract.owner, contract.contact)}.")
     root = (contract.path or "").removesuffix(str(Path(contract.position.file)))
     detail = f"{contract.version} {batch.source}"
     return Section(contract.dataset, detail, batch.verdict, tuple(entries), tuple(notes), Path(root))

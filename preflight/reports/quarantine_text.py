@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from preflight.warehouse.listing import HeldBatch, HeldRow, Listing
-from preflight.wording import duration, listed, plural, printable, shortened
+from preflight.wording import addressed, duration, listed, plural, printable, shortened
 
 _REASONS_SHOWN = 5
 
@@ -56,8 +56,7 @@ def _body(each: HeldBatch, listing: Listing, in_full: bool) -> Iterator[str]:
     yield f"since    {since:%Y-%m-%d %H:%M} UTC{ago}"
     for at, line in enumerate(_why(each, in_full)):
         yield f"{'why' if at == 0 else '':9}{line}"
-    contact = f" <{each.contact}>" if each.contact else ""
-    yield f"owner    {held.owner}{contact}" + (f", from {held.system}" if held.system else "")
+    yield f"owner    {addressed(held.owner, each.contact)}" + (f", from {held.system}" if held.system else "")
     if each.records:
         yield ""
         for record in each.records:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from click import style
 
 from preflight.checking.report import VERDICTS, BatchReport, Example, Finding, Report
-from preflight.wording import listed, plural, printable, shortened
+from preflight.wording import addressed, listed, plural, printable, shortened
 
 _HEADINGS = {"pass": "PASSED", "warn": "WARNED", "quarantine": "QUARANTINED", "block": "BLOCKED"}
 _COLOURS = {"pass": "green", "warn": "yellow", "evolve": "yellow", "quarantine": "magenta", "block": "red"}
@@ -124,9 +124,8 @@ def _examples(examples: Sequence[Example]) -> list[str]:
 def _whom(batch: BatchReport) -> str:
     """Every consumer is affected, since held rows are missing from every column."""
     contract = batch.contract
-    contact = f" <{contract.contact}>" if contract.contact else ""
     affected = f" Affects {listed((c.name for c in contract.consumers), most=8)}." if contract.consumers else ""
-    return f"Ask {contract.owner}{contact}.{affected}"
+    return f"Ask {addressed(contract.owner, contract.contact)}.{affected}"
 
 
 def _summary(batches: Sequence[BatchReport], report: Report) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from preflight.checking.judgement import Judgement
 from preflight.checking.report import BatchReport
 from preflight.checking.run import Run
+from preflight.checking.shift import flagged_columns
 from preflight.contract.model import Contract
 from preflight.readers.source import Source
 from preflight.warehouse import arrival as arrivals
@@ -20,7 +21,7 @@ from preflight.warehouse.notes import known_notes, stored_notes, taken_out_notes
 from preflight.warehouse.outcomes import with_shift_accepted
 from preflight.warehouse.records import reading_of
 from preflight.warehouse.shape import Shape, table_key
-from preflight.warehouse.stored import Warehouse, flagged_columns
+from preflight.warehouse.stored import Warehouse
 
 
 @dataclass
@@ -86,7 +87,7 @@ class Loader:
             was_resent = any(finding.check == RESENT for finding in details.findings)
             if accepts_shift or (was_resent and self._succession(arrival, earlier, []).resent is None):
                 return None
-        elif accepts_shift and flagged_columns(details):
+        elif accepts_shift and flagged_columns(details.findings):
             update_batch(db, batch, starts_baseline=True)
             notes = (*notes, "Later batches are compared with its levels.")
         stored = (batch.verdict, batch.rows, details.findings, notes, batch.batch_id)

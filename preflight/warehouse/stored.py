@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
+from preflight.checking.shift import unflagged
 from preflight.checking.stored import Profile
 from preflight.contract.model import Contract
 from preflight.contract.types import NUMBERS, TEXT, ColumnType
@@ -14,7 +15,6 @@ from preflight.warehouse.commands import Commands
 from preflight.warehouse.database import BATCH_ID, Database, literal, literals
 from preflight.warehouse.store import BATCHES
 
-SHIFT_CHECKS = ("shift", "max_shift")
 _BATCHES_IN_HISTORY = 100  # Enough to find recent ones that have a column, past small and flagged batches.
 
 
@@ -61,16 +61,11 @@ class Warehouse:
                 if batch.starts_baseline or len(good) == _BATCHES_IN_HISTORY:
                     break
         details = read_details(self.db, good) if good else {}
-        return [_unflagged(batch, details[batch.batch_id]) for batch in good]
+        return [_level(batch, details[batch.batch_id]) for batch in good]
 
 
-def flagged_columns(details: Details) -> set[str | None]:
-    return {f.subject for f in details.findings if f.check in SHIFT_CHECKS and f.action != "skipped"}
-
-
-def _unflagged(batch: Batch, details: Details) -> Profile:
-    flagged = set() if batch.starts_baseline else flagged_columns(details)
-    return {name: figures for name, figures in details.profile.items() if name not in flagged}
+def _level(batch: Batch, details: Details) -> Profile:
+    return details.profile if batch.starts_baseline else unflagged(details.profile, details.findings)
 
 
 def _home(contract: Contract, name: str, stored: Collection[str]) -> str | None:
