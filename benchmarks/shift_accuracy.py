@@ -8,11 +8,11 @@ import sys
 from collections import Counter
 from decimal import Decimal
 
-from preflight.checking.shift import profile, shift_findings
 from preflight.contract.model import Column, Contract, TableName
 from preflight.contract.rules import Shift
-from preflight.contract.types import ColumnType
-from preflight.contract.values import Version
+from preflight.local.shift import profile, shift_findings
+from preflight.schema.types import ColumnType
+from preflight.schema.values import Version
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session
 from preflight.sql.shift import ENOUGH_VALUES

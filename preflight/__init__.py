@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from preflight.api.load import load
     from preflight.api.read_contract import read_contract
     from preflight.api.report import report
-    from preflight.checking.report import Report
     from preflight.contract.model import Contract
     from preflight.errors import ContractBroken, PreflightError
+    from preflight.plan.report import Report
 
 __all__ = [
     "Contract", "ContractBroken", "PreflightError", "Report", "backtest", "check", "compile", "diff", "export",
@@ -33,7 +33,7 @@ _CLASSES = {
     "Contract": "contract.model",
     "ContractBroken": "errors",
     "PreflightError": "errors",
-    "Report": "checking.report",
+    "Report": "plan.report",
 }
 
 

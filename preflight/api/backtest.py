@@ -1,14 +1,14 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from preflight.checking.backtest import run_backtest
-from preflight.checking.backtest_report import Backtest
-from preflight.checking.params import clock
-from preflight.checking.plan import Enforce, plan, sources_of
 from preflight.errors import PreflightError
+from preflight.local.backtest import run_backtest
+from preflight.local.backtest_report import Backtest
+from preflight.local.feeds import Enforce, plan, sources_of
+from preflight.local.params import clock
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.sql.session import Session
-from preflight.wording import listed
+from preflight.text import listed
 
 
 def backtest(

@@ -2,13 +2,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 
-from preflight.checking.judgement import Judgement
-from preflight.checking.params import clock
-from preflight.checking.plan import Enforce, Plan, plan, sources_of
-from preflight.checking.report import BatchReport, Report, Verdict, parse_fail_on
-from preflight.checking.run import Run
-from preflight.checking.together import are_worth_sharing_out, judged_together
 from preflight.errors import PreflightError
+from preflight.local.feeds import Enforce, Plan, plan, sources_of
+from preflight.local.parallel import are_worth_sharing_out, judged_together
+from preflight.local.params import clock
+from preflight.local.result import Result
+from preflight.local.run import Run
+from preflight.plan.report import BatchReport, Report, Verdict, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.sql.session import Session
 
@@ -42,7 +42,7 @@ def check(
         todo = plan(session, project, contract, data, enforce)
         parts = None
         if accepted or held:
-            from preflight.checking.parts import Parts
+            from preflight.local.output_files import Parts
 
             parts = Parts(session, todo, accepted, held)
         stored = None
@@ -62,7 +62,7 @@ def check(
     return Report(tuple(batches), fail_on, tuple(todo.unknown_files), (*todo.errors, *errors))
 
 
-def _judge_all(run: Run, todo: Plan, use: Callable[[Judgement], None] | None) -> tuple[list[BatchReport], list[str]]:
+def _judge_all(run: Run, todo: Plan, use: Callable[[Result], None] | None) -> tuple[list[BatchReport], list[str]]:
     """One dataset's trouble never stops the others."""
     batches: list[BatchReport] = []
     errors: list[str] = []
@@ -76,10 +76,10 @@ def _judge_all(run: Run, todo: Plan, use: Callable[[Judgement], None] | None) ->
                 with run.session.scope(), run.session.progress(source.label):
                     # A batch that is loaded already must not clash with its own keys.
                     without = [source.digest] if run.others.stored else []
-                    judgement = run.judge(feed.contract, source, without=without, to_write=bool(use))
+                    result = run.judge(feed.contract, source, without=without, to_write=bool(use))
                     if use:
-                        use(judgement)
-                    batches.append(judgement.report)
+                        use(result)
+                    batches.append(result.report)
         except PreflightError as error:
             if len(todo.feeds) == 1 and not todo.errors:
                 raise

@@ -1,13 +1,13 @@
 from dataclasses import dataclass
 
-from preflight.contract.problems import ContractError, Problem
+from preflight.dbt.compile_errors import obstacles
 from preflight.dbt.files import generated_files
-from preflight.dbt.host import Host
-from preflight.dbt.obstacles import obstacles
 from preflight.dbt.plan import plans_for
 from preflight.errors import PreflightError
+from preflight.parsing.problems import ContractError, Problem
+from preflight.project.dbt_project import DbtProject
 from preflight.project.project import PathLike, find_project
-from preflight.readers.writing import write_text
+from preflight.sources.writing import write_text
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def compile(*, check: bool = False, project_dir: PathLike | None = None) -> Comp
     project = find_project(project_dir)
     # An empty folder is no error here: the last contract's files must go too.
     contracts = project.require_valid() if project.contracts or project.problems or not project.folder.is_dir() else ()
-    host = Host(project.root)
+    host = DbtProject(project.root)
     plans = plans_for(contracts, host)
     if problems := list(obstacles(plans, host)):
         raise ContractError(problems)

@@ -7,14 +7,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from preflight.checking.params import clock
 from preflight.contract.model import Contract
-from preflight.contract.problems import ContractError, Problem
 from preflight.errors import PreflightError
-from preflight.evolution.diff_report import DiffReport
-from preflight.evolution.gate import Gate
+from preflight.evolution.diff.gate import Gate
+from preflight.evolution.diff.report import DiffReport
+from preflight.evolution.diff.revision import copy_from_git
 from preflight.evolution.impact import Evidence
-from preflight.evolution.revision import copy_from_git
+from preflight.local.params import clock
+from preflight.parsing.problems import ContractError, Problem
 from preflight.project.links import link_problems
 from preflight.project.project import ContractLike, PathLike, Project, find_project, is_path
 from preflight.project.reading import FOLDER, label_of, read_file, read_folder

@@ -6,7 +6,7 @@ from preflight.errors import PreflightError
 from preflight.interop.carried import Carried
 from preflight.interop.contract_text import is_odcs
 from preflight.project.project import ContractLike, PathLike, find_project
-from preflight.wording import listed
+from preflight.text import listed
 
 
 def export(contract: ContractLike, *, to: Literal["odcs", "pydantic"], project_dir: PathLike | None = None) -> Carried:
@@ -20,10 +20,10 @@ def export(contract: ContractLike, *, to: Literal["odcs", "pydantic"], project_d
         names = listed((one.dataset for one in found), most=10)
         raise PreflightError(f"{contract} has {names}. Keep it under contracts/, and name one of them.")
     if to == "odcs":
-        from preflight.interop.to_odcs import to_odcs
+        from preflight.interop.export.odcs import to_odcs
 
         return to_odcs(found[0])
-    from preflight.interop.to_pydantic import to_pydantic
+    from preflight.interop.export.pydantic import to_pydantic
 
     return to_pydantic(found[0])
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.evolution.impact import Evidence, ImpactReport, found_readers
-from preflight.evolution.readers import declared_readers, of_columns
+from preflight.evolution.impact.readers import declared_readers, of_columns
 from preflight.project.project import ContractLike, PathLike, find_project, is_path
-from preflight.wording import listed, suggest
+from preflight.text import listed, suggest
 
 
 def impact(

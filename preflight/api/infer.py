@@ -4,14 +4,14 @@ from functools import partial
 
 from preflight.errors import PreflightError
 from preflight.interop.carried import Carried
-from preflight.interop.sample import Sample
-from preflight.interop.sources import OpenWarehouse, add_table, data_files, draft_of
-from preflight.interop.update import update_contract
+from preflight.interop.infer.sample import Sample
+from preflight.interop.infer.sources import OpenWarehouse, add_table, data_files, draft_of
+from preflight.interop.infer.update import update_contract
 from preflight.project.project import ContractLike, PathLike, Project, find_project
-from preflight.readers import as_source
+from preflight.sources import as_batch
 from preflight.sql.session import Session
+from preflight.text import listed
 from preflight.warehouse import open_warehouse
-from preflight.wording import listed
 
 
 def infer(
@@ -75,5 +75,5 @@ def _update(
         if isinstance(source, str) and not os.path.isfile(source):
             add_table(sample, warehouse, source.removeprefix("table:"))
         else:
-            sample.add_file(as_source(source, session), chosen[0])
+            sample.add_file(as_batch(source, session), chosen[0])
     return update_contract(chosen[0], sample, project.root)

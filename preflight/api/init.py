@@ -3,11 +3,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from preflight.api.infer import infer
-from preflight.contract.nodes import parse_yaml, plain
 from preflight.errors import PreflightError
 from preflight.interop.carried import Carried
-from preflight.interop.draft import NO_OWNER
-from preflight.interop.scaffold import Scaffold
+from preflight.interop.infer.draft import NO_OWNER
+from preflight.interop.init import Scaffold
+from preflight.parsing.nodes import parse_yaml, plain
 from preflight.project.project import PathLike, Project
 from preflight.project.reading import FOLDER
 

@@ -3,11 +3,11 @@
 from datetime import datetime
 from pathlib import Path
 
-from preflight.checking.params import clock
 from preflight.contract.model import Contract
-from preflight.contract.problems import ContractError, Problem
 from preflight.errors import PreflightError
 from preflight.evolution.lint import LintReport, warnings_on
+from preflight.local.params import clock
+from preflight.parsing.problems import ContractError, Problem
 from preflight.project.links import link_problems
 from preflight.project.project import ContractLike, PathLike, Project, find_project
 from preflight.project.reading import DEFAULTS, read_folder

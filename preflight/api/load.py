@@ -5,14 +5,14 @@ from datetime import datetime
 from pathlib import Path
 from threading import Thread
 
-from preflight.checking.params import clock
-from preflight.checking.plan import Enforce, Feed, plan, sources_of
-from preflight.checking.report import BatchReport, Finding, Report, Verdict, parse_fail_on
-from preflight.checking.run import Run
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
+from preflight.local.feeds import Enforce, Feed, plan, sources_of
+from preflight.local.params import clock
+from preflight.local.run import Run
+from preflight.plan.report import BatchReport, Finding, Report, Verdict, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, Project, find_project
-from preflight.readers.source import Source
+from preflight.sources.batch import Batch
 from preflight.sql.session import Session
 from preflight.warehouse import open_warehouse
 from preflight.warehouse.commands import contract_file
@@ -79,7 +79,7 @@ def load(
     return Report(tuple(batches), fail_on, tuple(unknown), tuple(errors))
 
 
-def _hash_ahead(source: Source | None) -> Thread:
+def _hash_ahead(source: Batch | None) -> Thread:
     """Opening a warehouse leaves a core idle. A file that cannot be read is reported when its turn comes."""
 
     def work() -> None:
@@ -128,7 +128,7 @@ def _drafted(unknown: Finding, root: Path) -> Finding:
     if unknown.action != "evolve" or unknown.subject is None:
         return unknown
     from preflight.api.infer import infer
-    from preflight.readers.writing import write_text
+    from preflight.sources.writing import write_text
 
     file = root / unknown.subject
     inside = file.relative_to(root) if file.resolve().is_relative_to(root.resolve()) else Path(file.name)

@@ -11,21 +11,21 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, TypedDict, Unpack
 
-from preflight.checking.params import clock
-from preflight.checking.plan import Enforce, sources_of
-from preflight.checking.report import BatchReport, Report, Verdict, parse_fail_on
-from preflight.checking.run import Run
-from preflight.contract.enforcement import parse_overrides
 from preflight.errors import PreflightError
+from preflight.local.feeds import Enforce, sources_of
+from preflight.local.params import clock
+from preflight.local.run import Run
+from preflight.plan.report import BatchReport, Report, Verdict, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, find_project
+from preflight.schema.enforcement import parse_overrides
 from preflight.sql.session import Session
 from preflight.warehouse import Warehouse, open_warehouse
-from preflight.warehouse import held as held_rows
-from preflight.warehouse.choosing import Choice
 from preflight.warehouse.commands import contract_file
 from preflight.warehouse.exporting import write_selection
 from preflight.warehouse.listing import HeldBatch, Listing, held_batches, with_records
 from preflight.warehouse.replay import Replayer
+from preflight.warehouse.selector import Choice
+from preflight.warehouse.store import quarantine as held_rows
 
 __all__ = ["discard", "export", "list", "replay", "show"]
 

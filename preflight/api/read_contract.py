@@ -2,7 +2,7 @@ from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.project.links import highest_named
 from preflight.project.project import PathLike, find_project
-from preflight.wording import listed
+from preflight.text import listed
 
 
 def read_contract(contract: PathLike, *, dataset: str | None = None, project_dir: PathLike | None = None) -> Contract:

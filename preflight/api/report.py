@@ -1,7 +1,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from preflight.checking.params import clock
+from preflight.local.params import clock
 from preflight.project.project import PathLike, find_project
 from preflight.reports.site import write_site
 from preflight.reports.site.datasets import Dataset, read_datasets

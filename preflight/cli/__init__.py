@@ -10,7 +10,7 @@ import click
 
 from preflight.cli.interrupts import stop_queries_on_ctrl_c, was_interrupted
 from preflight.errors import PreflightError
-from preflight.wording import printable
+from preflight.text import printable
 
 COMMANDS = (
     "check", "load", "quarantine", "compile", "lint", "diff", "impact", "infer", "export", "backtest", "report", "init",

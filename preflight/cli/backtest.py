@@ -10,7 +10,7 @@ from preflight.reports.backtest_text import render
 @click.command("backtest")
 @click.argument("contract")
 @click.argument("files", nargs=-1)
-@options.judging_options
+@options.check_options
 @options.format_options("text", "json")
 @options.resource_options
 @options.project_option

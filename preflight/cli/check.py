@@ -11,7 +11,7 @@ from preflight.cli import options
 @click.argument("files", nargs=-1)
 @click.option("--accepted", metavar="PATH", help="Write the accepted rows here: .parquet, .csv or .jsonl.")
 @click.option("--held", metavar="PATH", help="Write the held rows here, with their reasons.")
-@options.judging_options
+@options.check_options
 @options.fail_on_option
 @options.format_options()
 @options.warehouse_options

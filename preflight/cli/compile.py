@@ -2,7 +2,7 @@ import click
 
 from preflight.api.compile import compile
 from preflight.cli.options import project_option
-from preflight.wording import plural, printable
+from preflight.text import plural, printable
 
 
 @click.command("compile")

@@ -5,7 +5,7 @@ import click
 from preflight.api.export import export
 from preflight.cli.options import output_option, project_option, write_out
 from preflight.interop.carried import Carried
-from preflight.wording import printable
+from preflight.text import printable
 
 
 @click.command("export")

@@ -14,7 +14,7 @@ from preflight.cli import options
 @click.option("--replaces", metavar="BATCH", help="Swap out this batch, named by its id or its file, for FILE.")
 @click.option("--accept-shift", is_flag=True, help="Take the batch's levels as real, and compare later ones with them.")
 @options.warehouse_options
-@options.judging_options
+@options.check_options
 @options.fail_on_option
 @options.format_options()
 @options.project_option

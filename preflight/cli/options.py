@@ -75,7 +75,7 @@ def baseline_option(function: F) -> F:
     return click.option("--baseline", metavar="FILE", multiple=True, help=help)(function)
 
 
-def judging_options(function: F) -> F:
+def check_options(function: F) -> F:
     """`enforce`, `params`, `now` and `baseline`."""
     return enforce_option(param_option(now_option(baseline_option(function))))
 
@@ -110,7 +110,7 @@ def write_out(text: str, output: str | None) -> None:
     if output is None:
         click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
     else:
-        from preflight.readers.writing import write_text
+        from preflight.sources.writing import write_text
 
         write_text(Path(output), click.unstyle(text))
 

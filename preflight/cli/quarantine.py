@@ -12,8 +12,8 @@ from preflight.api import quarantine
 from preflight.cli import options
 from preflight.cli.options import F
 from preflight.reports import quarantine_text
-from preflight.warehouse.held import STATUSES
-from preflight.wording import plural
+from preflight.text import plural
+from preflight.warehouse.store.quarantine import STATUSES
 
 
 def _selection(function: F) -> F:
@@ -79,7 +79,7 @@ def export(output: str | None, **settings: Any) -> None:
 @command.command()
 @_selection
 @click.option("--accept-shift", is_flag=True, help="Take the batch's levels as real, and compare later ones with them.")
-@options.judging_options
+@options.check_options
 @options.fail_on_option
 @options.format_options()
 @options.resource_options

@@ -4,7 +4,7 @@ import click
 
 from preflight.api.report import report
 from preflight.cli.options import now_option, project_option, warehouse_options
-from preflight.wording import printable
+from preflight.text import printable
 
 
 @click.command("report")

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from preflight.contract.model import Column, Contract
-from preflight.contract.problems import Position, Problem
 from preflight.contract.rules import Bound, Freshness, Length, Unique
-from preflight.contract.types import COMPARABLE, MOMENTS
-from preflight.contract.values import show_value
-from preflight.wording import suggest
+from preflight.parsing.problems import Position, Problem
+from preflight.schema.types import COMPARABLE, TEMPORAL
+from preflight.schema.values import show_value
+from preflight.text import suggest
 
 
 def inconsistencies(contract: Contract) -> Iterator[Problem]:
@@ -57,7 +57,7 @@ def _empty_ranges(contract: Contract) -> Iterator[Problem]:
             least, most = limits.get(f"{low}:{column.name}"), limits.get(f"{high}:{column.name}")
             if least is not None and most is not None and type(least) is type(most) and least > most:
                 bounds = f"{low} {show_value(least)} is above {high} {show_value(most)}"
-                yield Problem(column.position_of(low), f"{bounds}, so no {column.name} can pass. Swap or mend them.")
+                yield Problem(column.position_of(low), f"{bounds}, so no {column.name} can pass. Swap or fix them.")
         if column.type.length and limits.get(f"max_length:{column.name}", 0) > column.type.length:
             yield Problem(column.position_of("max_length"), f"max_length is above what {column.type} holds. Lower it.")
     for rule in contract.declared_rules:
@@ -75,7 +75,7 @@ def _misplaced_rules(contract: Contract) -> Iterator[Problem]:
             yield Problem(rule.position, f"{rule.check} names a column twice. Keep one.")
         for column in filter(None, map(contract.by_name.get, rule.columns)):
             family = column.type.family
-            if isinstance(rule, Freshness) and family not in (*MOMENTS, "other"):
+            if isinstance(rule, Freshness) and family not in (*TEMPORAL, "other"):
                 yield Problem(rule.position, f"freshness needs a date or a timestamp; {column.name} is {column.type}.")
             if isinstance(rule, Unique) and family not in (*COMPARABLE, "binary", "other"):
                 yield Problem(rule.position, f"{column.name} is {column.type}, which cannot be a key. Use another.")

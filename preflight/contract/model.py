@@ -6,8 +6,6 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from preflight.contract.enforcement import Action, Enforcement, Settings
-from preflight.contract.problems import NOWHERE, Position
 from preflight.contract.rules import (
     AliasConflict,
     BatchRule,
@@ -18,8 +16,10 @@ from preflight.contract.rules import (
     Shift,
     Unique,
 )
-from preflight.contract.types import NUMBERS, ColumnType
-from preflight.contract.values import Tolerance, Version
+from preflight.parsing.problems import NOWHERE, Position
+from preflight.schema.enforcement import Action, Enforcement, Settings
+from preflight.schema.types import NUMBERS, ColumnType
+from preflight.schema.values import Tolerance, Version
 
 Write = Literal["append", "merge", "replace"]
 OnResend = Literal["block", "replace", "append"]

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 
 from preflight.contract.consistency import inconsistencies
-from preflight.contract.fields import Fields
 from preflight.contract.model import MAX_COLUMNS, Consumer, Contract, OnResend, TableName, Write
-from preflight.contract.nodes import Entries, Node
 from preflight.contract.parse_columns import UNKNOWN_TYPE, parse_column, parse_deprecation, parse_meta
 from preflight.contract.parse_rules import parse_dataset_rules
 from preflight.contract.parse_settings import DEFAULTS_KEYS, parse_settings
-from preflight.contract.problems import Problem
-from preflight.contract.types import COMPARABLE, ColumnType, parse_type
-from preflight.contract.values import Version, parse_version
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import Entries, Node
+from preflight.parsing.problems import Problem
+from preflight.schema.types import COMPARABLE, ColumnType, parse_type
+from preflight.schema.values import Version, parse_version
 
 CONTRACT_KEYS = (
     "dataset", "version", "description", "files", "table", "seed", "model", "write", "on_resend", "batch_by",

@@ -5,12 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from preflight.contract.enforcement import TAKES, parse_action
-from preflight.contract.fields import Fields
-from preflight.contract.formats import parse_format
 from preflight.contract.model import Alias, Column, Deprecation
-from preflight.contract.nodes import Entries, Items, Node, Scalar, plain
-from preflight.contract.problems import Problem
 from preflight.contract.rules import (
     Allowed,
     Bound,
@@ -23,8 +18,13 @@ from preflight.contract.rules import (
     Shift,
     Unique,
 )
-from preflight.contract.types import COMPARABLE, FAMILIES, MOMENTS, NUMBERS, ORDERED, ColumnType, parse_type
-from preflight.contract.values import (
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import Entries, Items, Node, Scalar, plain
+from preflight.parsing.problems import Problem
+from preflight.schema.date_formats import parse_format
+from preflight.schema.enforcement import TAKES, parse_action
+from preflight.schema.types import COMPARABLE, FAMILIES, NUMBERS, ORDERED, TEMPORAL, ColumnType, parse_type
+from preflight.schema.values import (
     Tolerance,
     parse_count,
     parse_date,
@@ -33,7 +33,7 @@ from preflight.contract.values import (
     parse_tolerance,
     parse_value,
 )
-from preflight.wording import listed
+from preflight.text import listed
 
 # Each rule that a column takes, and the families it applies to.
 COLUMN_RULES = {
@@ -123,7 +123,7 @@ def _column_name(text: str) -> str:
 
 
 def _formats(fields: Fields, column_type: ColumnType) -> tuple[str, ...]:
-    if column_type.family in (*MOMENTS, "time"):
+    if column_type.family in (*TEMPORAL, "time"):
         return fields.values("format", partial(parse_format, family=column_type.family))
     if fields.get("format") is not None and column_type != UNKNOWN_TYPE:
         fields.complain("format", f"format is for dates and times, not {column_type}. For text, use pattern.")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from preflight.contract.fields import Fields
-from preflight.contract.nodes import Node
 from preflight.contract.parse_columns import long_form, rule_options
-from preflight.contract.problems import Problem
 from preflight.contract.rules import Conditional, Freshness, Reconcile, RowCount, Rule, Unique
-from preflight.contract.values import Tolerance, parse_count, parse_margin, parse_span
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import Node
+from preflight.parsing.problems import Problem
+from preflight.schema.values import Tolerance, parse_count, parse_margin, parse_span
 
 EXPECT_KEYS = ("name", "expect", "tolerance", "action", "description")
 ROW_COUNT_KEYS = ("min", "max", "action", "description")

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from preflight.contract.enforcement import Enforcement, Settings, parse_one_word, parse_setting
-from preflight.contract.fields import Fields, one_of
 from preflight.contract.model import ChangePolicy, ReadOptions
-from preflight.contract.nodes import Scalar
-from preflight.contract.values import parse_count
+from preflight.parsing.fields import Fields, one_of
+from preflight.parsing.nodes import Scalar
+from preflight.schema.enforcement import Enforcement, Settings, parse_one_word, parse_setting
+from preflight.schema.values import parse_count
 
 DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy")
 FILE_FORMATS = {

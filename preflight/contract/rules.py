@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
 
-from preflight.contract.enforcement import Action
-from preflight.contract.problems import NOWHERE, Position
-from preflight.contract.values import Tolerance, Value
+from preflight.parsing.problems import NOWHERE, Position
+from preflight.schema.enforcement import Action
+from preflight.schema.values import Tolerance, Value
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from preflight.contract.rules import References, Shift
-from preflight.contract.values import Tolerance, show_value
 from preflight.dbt import jinja
 from preflight.dbt.batch_rules import Measure, measure
 from preflight.dbt.engines import joined
 from preflight.dbt.plan import Check, Plan
+from preflight.schema.values import Tolerance, show_value
 from preflight.sql.quoting import quote_name
 
 

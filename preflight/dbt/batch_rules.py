@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from preflight.contract.rules import Freshness, Reconcile, RowCount, Shift
-from preflight.contract.types import ColumnType
 from preflight.dbt import jinja
 from preflight.dbt.engines import as_text, batch_key, comparable, joined, type_name, user_sql
 from preflight.dbt.plan import Check, Plan
 from preflight.dbt.reading import cells_sql, read_sql
-from preflight.sql.conditions import expression_of
-from preflight.sql.dialect import TIMESTAMP
+from preflight.schema.types import ColumnType
+from preflight.sql.dialects.base import TIMESTAMP
+from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.reconcile import totals_differ
 from preflight.sql.shift import ENOUGH_VALUES, RECENT_BATCHES, has_moved_sql, is_middle_sql, size_sql

@@ -8,7 +8,7 @@ from preflight.dbt.audit import audit_sql, is_held
 from preflight.dbt.engines import batch_key, comparable, each, user_sql
 from preflight.dbt.plan import Check, Plan
 from preflight.dbt.reading import cells_of, cells_sql, read_sql
-from preflight.sql.dialect import Dialect
+from preflight.sql.dialects.base import Dialect
 from preflight.sql.quoting import quote_name
 from preflight.sql.rules import Cell, Row, broken, is_repeated, takes_part
 

@@ -9,11 +9,11 @@ import re
 from collections.abc import Sequence
 
 from preflight.contract.model import Column, Contract
-from preflight.contract.types import FAMILIES, NAMED_TYPES, NUMBERS, TEXT, ColumnType
 from preflight.dbt import jinja
 from preflight.dbt.engines import DIALECTS
-from preflight.sql.convert import PLAIN, Spelling, convert, from_text, is_empty_text, widened
-from preflight.sql.dialect import Dialect
+from preflight.schema.types import FAMILIES, NAMED_TYPES, NUMBERS, TEXT, ColumnType
+from preflight.sql.convert import PLAIN, ValueFormat, convert, from_text, is_empty_text, widened
+from preflight.sql.dialects.base import Dialect
 
 MACRO_FILE = "macros/adapters/conversions.sql"
 RAW = "«raw»"  # where the macro puts the column
@@ -54,7 +54,7 @@ def own_templates(dialect: Dialect, columns: Sequence[Column], contract: Contrac
     null_values = contract.read.null_values
     own = {"empty": is_empty_text(dialect, RAW, null_values)} if null_values else {}
     for column in columns:
-        spelling = Spelling(contract.read.decimal, column.formats)
+        spelling = ValueFormat(contract.read.decimal, column.formats)
         value = convert(dialect, RAW, TEXT, column.type, spelling, null_values).value
         if value != convert(dialect, RAW, TEXT, column.type).value:
             plain = from_text(dialect, RAW, column.type, PLAIN)

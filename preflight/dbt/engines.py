@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 from preflight.contract.model import Contract
-from preflight.contract.types import MOMENTS, TEXT, ColumnType
 from preflight.dbt import jinja
-from preflight.sql.conditions import Slot, expression_of
+from preflight.schema.types import TEMPORAL, TEXT, ColumnType
 from preflight.sql.convert import convert
-from preflight.sql.dialect import TIMESTAMP, Dialect
-from preflight.sql.duckdb import DUCKDB
-from preflight.sql.postgres import POSTGRES
+from preflight.sql.dialects.base import TIMESTAMP, Dialect
+from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.dialects.postgres import POSTGRES
+from preflight.sql.dialects.trino import TRINO
+from preflight.sql.expressions.sandbox import Slot, expression_of
+from preflight.sql.expressions.translate import Input, translate
 from preflight.sql.quoting import quote_name
-from preflight.sql.translate import Input, translate
-from preflight.sql.trino import TRINO
 
 DIALECTS = (DUCKDB, TRINO, POSTGRES)
 TITLES = {"duckdb": "DuckDB", "postgres": "PostgreSQL", "trino": "Trino"}
@@ -80,7 +80,7 @@ def joined(texts: list[str], separator: str) -> str:
 
 def comparable(value: str, found: ColumnType, wanted: ColumnType) -> str:
     """Another dataset's value, as this one would store it. Moments must not meet in the session's time zone."""
-    if found.family == wanted.family or not {found.family, wanted.family} <= set(MOMENTS):
+    if found.family == wanted.family or not {found.family, wanted.family} <= set(TEMPORAL):
         return value
     return each(lambda dialect: convert(dialect, value, found, wanted).value)
 

@@ -9,14 +9,14 @@ import yaml
 from preflight.dbt import jinja
 from preflight.dbt.audit import audit_sql
 from preflight.dbt.checked import checked_sql
-from preflight.dbt.host import SIGNATURE, Host
 from preflight.dbt.outputs import published_sql, quarantine_sql
 from preflight.dbt.plan import Plan
 from preflight.dbt.properties import exposures, properties
-from preflight.wording import listed, printable
+from preflight.project.dbt_project import SIGNATURE, DbtProject
+from preflight.text import listed, printable
 
 
-def generated_files(plans: Sequence[Plan], host: Host) -> dict[Path, str]:
+def generated_files(plans: Sequence[Plan], host: DbtProject) -> dict[Path, str]:
     files = {}
     for model in dict.fromkeys(plan.model for plan in plans):
         majors = [plan for plan in plans if plan.model == model]

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from preflight.contract.enforcement import Action
 from preflight.contract.model import Contract
-from preflight.contract.problems import Problem
 from preflight.contract.rules import (
     BatchRule,
     Conditional,
@@ -23,10 +21,12 @@ from preflight.contract.rules import (
 )
 from preflight.dbt import jinja
 from preflight.dbt.engines import TITLES, each
-from preflight.dbt.host import Host, Source
+from preflight.parsing.problems import Problem
+from preflight.project.dbt_project import DbtProject, Source
 from preflight.project.links import target_of
-from preflight.sql.conditions import expression_of
-from preflight.sql.dialect import Dialect
+from preflight.schema.enforcement import Action
+from preflight.sql.dialects.base import Dialect
+from preflight.sql.expressions.sandbox import expression_of
 
 # The audit's own columns, and the endings of the tests that are not a rule's.
 _RESERVED = (
@@ -150,7 +150,7 @@ class Plan:
         return None
 
 
-def plans_for(contracts: Iterable[Contract], host: Host) -> list[Plan]:
+def plans_for(contracts: Iterable[Contract], host: DbtProject) -> list[Plan]:
     ordered = sorted(contracts, key=lambda contract: (contract.dataset, contract.version))
     models = [contract.model or contract.dataset for contract in ordered]
     plans: list[Plan] = []

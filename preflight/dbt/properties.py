@@ -8,15 +8,15 @@ from preflight.contract.model import Column, Contract
 from preflight.contract.rules import Freshness, Required, Unique
 from preflight.dbt import jinja
 from preflight.dbt.engines import type_name
-from preflight.dbt.host import Host
 from preflight.dbt.plan import Plan, unique_names
 from preflight.dbt.rule_tests import Entry, audit_tests, model_tests, shape_arguments, shape_tests
+from preflight.project.dbt_project import DbtProject
 from preflight.sql.quoting import quote_name
 
 _EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
 
 
-def properties(plans: Sequence[Plan], host: Host) -> Entry:
+def properties(plans: Sequence[Plan], host: DbtProject) -> Entry:
     """For the majors of one model, oldest first."""
     content: dict[str, list[Entry]] = {"sources": [], "seeds": [], "models": []}
     for plan in plans:
@@ -33,7 +33,7 @@ def properties(plans: Sequence[Plan], host: Host) -> Entry:
     return _given(content)
 
 
-def exposures(plans: Sequence[Plan], host: Host) -> Entry:
+def exposures(plans: Sequence[Plan], host: DbtProject) -> Entry:
     """A consumer that several contracts name is one exposure. One that the user declares is left to them."""
     names = sorted({consumer.name for plan in plans for consumer in plan.contract.consumers})
     entries = []
@@ -60,7 +60,7 @@ def _version(plan: Plan, entry: Entry) -> Entry:
     return {"v": plan.contract.version.major} | entry | twice
 
 
-def _described(plan: Plan, host: Host) -> Entry:
+def _described(plan: Plan, host: DbtProject) -> Entry:
     contract = plan.contract
     config: Entry = {"contract": {"enforced": True, "alias_types": False}, "meta": _meta(contract)}
     kind = host.config_of(plan.stem, "materialized") if contract.model else "table"

@@ -5,13 +5,13 @@ from typing import Any
 
 from preflight.contract.model import Column, Contract
 from preflight.contract.rules import Overlap
-from preflight.contract.types import ColumnType
 from preflight.dbt import jinja
 from preflight.dbt.conversions import conversion_name, own_templates
 from preflight.dbt.engines import DIALECTS, each
 from preflight.dbt.plan import Plan
+from preflight.schema.types import ColumnType
 from preflight.sql.convert import Converted, convert
-from preflight.sql.duckdb import DUCKDB
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.sql.rules import Cell, first_filled
 

@@ -15,19 +15,19 @@ from preflight.contract.rules import (
     RowRule,
     Shift,
 )
-from preflight.contract.types import TEXT, ColumnType
-from preflight.contract.values import show_value
 from preflight.dbt import jinja
 from preflight.dbt.audit import audit_sql
 from preflight.dbt.checked import breaks, is_unmatched, lookup_join
 from preflight.dbt.engines import batch_key
 from preflight.dbt.plan import Check, Plan
 from preflight.dbt.reading import declared_columns, shape_enforcement
+from preflight.schema.types import TEXT, ColumnType
+from preflight.schema.values import show_value
 from preflight.sql.convert import convert
-from preflight.sql.dialect import Dialect
+from preflight.sql.dialects.base import Dialect
 from preflight.sql.quoting import quote_name
 from preflight.sql.rules import Cell
-from preflight.wording import addressed, duration, listed, shortened
+from preflight.text import addressed, duration, listed, shortened
 
 Entry = dict[str, Any]
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from preflight.checking.report import REPORT_VERSION, Finding, Verdict
 from preflight.contract.model import Contract
-from preflight.contract.problems import Position, Problem
 from preflight.contract.rules import Unenforced
 from preflight.evolution.outcome import Outcome
+from preflight.parsing.problems import Position, Problem
+from preflight.plan.report import REPORT_VERSION, Finding, Verdict
 from preflight.project.links import links_of, target_of
-from preflight.wording import closest, suggest
+from preflight.text import closest, suggest
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 
-from preflight.contract.problems import ContractError, Problem
 from preflight.errors import ContractBroken
+from preflight.parsing.problems import ContractError, Problem
 
 
 class Outcome(ABC):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from preflight.contract.nodes import Entries, parse_yaml, plain
 from preflight.errors import PreflightError
+from preflight.parsing.nodes import Entries, parse_yaml, plain
 
 
 def contract_text(path: Path) -> str:

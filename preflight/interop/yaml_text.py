@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from preflight.contract.values import show_value
+from preflight.schema.values import show_value
 
 _UNFOLDED = 2**30
 

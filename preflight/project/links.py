@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from preflight.contract.consistency import unknown_columns
 from preflight.contract.model import Contract
-from preflight.contract.problems import Problem
 from preflight.contract.rules import Reconcile, References
-from preflight.contract.types import MOMENTS, NUMBERS, ColumnType
+from preflight.parsing.problems import Problem
+from preflight.schema.types import NUMBERS, TEMPORAL, ColumnType
 from preflight.sql.validation import validate_total
 
 Link = References | Reconcile
@@ -45,7 +45,7 @@ def link_problems(contract: Contract, contracts: Sequence[Contract]) -> Iterator
 
 def _comparable(one: ColumnType, other: ColumnType) -> bool:
     families = {one.family, other.family}
-    return len(families) == 1 or families <= set(NUMBERS) or families <= set(MOMENTS)
+    return len(families) == 1 or families <= set(NUMBERS) or families <= set(TEMPORAL)
 
 
 def named_first(chosen: Sequence[Contract], contracts: Sequence[Contract]) -> list[Contract]:

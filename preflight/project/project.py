@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from preflight.contract.model import Contract
-from preflight.contract.problems import ContractError, Problem
 from preflight.errors import PreflightError
+from preflight.parsing.problems import ContractError, Problem
 from preflight.project.links import highest_named, link_problems
 from preflight.project.reading import FOLDER, SUFFIXES, read_file, read_folder
-from preflight.wording import suggest
+from preflight.text import suggest
 
 PathLike = str | os.PathLike[str]
 ContractLike = PathLike | Contract

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from preflight.contract.model import Contract
-from preflight.contract.nodes import Entries, Node, Scalar, read_yaml
 from preflight.contract.parse import parse_contract
-from preflight.contract.problems import ContractError, Problem
+from preflight.parsing.nodes import Entries, Node, Scalar, read_yaml
+from preflight.parsing.problems import ContractError, Problem
 from preflight.sql.validation import sql_problems
 
 FOLDER = "contracts"

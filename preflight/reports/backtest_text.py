@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from preflight.checking.backtest_report import AS_WRITTEN, Backtest, RuleRecord
-from preflight.wording import listed, percent, plural, printable
+from preflight.local.backtest_report import AS_WRITTEN, Backtest, RuleRecord
+from preflight.text import listed, percent, plural, printable
 
 _HOLDS = {
     AS_WRITTEN: "what the contract says",

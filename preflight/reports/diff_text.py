@@ -1,9 +1,9 @@
 """`diff` for a terminal."""
 
-from preflight.evolution.change import Change, level_needed
-from preflight.evolution.diff_report import ContractDiff, DiffReport
+from preflight.evolution.diff.change import Change, level_needed
+from preflight.evolution.diff.report import ContractDiff, DiffReport
 from preflight.reports.impact_text import reader_lines
-from preflight.wording import listed, plural, printable
+from preflight.text import listed, plural, printable
 
 _COMPATIBILITY = {
     (True, True): "is backward and forward compatible",

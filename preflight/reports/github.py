@@ -5,7 +5,7 @@ from pathlib import Path
 
 from preflight.project.reading import label_of
 from preflight.reports.outline import Entry, Section, outline_of
-from preflight.wording import printable
+from preflight.text import printable
 
 
 def render(report: object) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from preflight.evolution.impact import ImpactReport
-from preflight.evolution.readers import Reader
-from preflight.wording import listed, plural, printable, shortened
+from preflight.evolution.impact.readers import Reader
+from preflight.text import listed, plural, printable, shortened
 
 _USES = {
     "named": "reads {}",

@@ -4,7 +4,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from preflight.reports.outline import Entry, Section, outline_of
-from preflight.wording import printable
+from preflight.text import printable
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 

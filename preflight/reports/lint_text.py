@@ -1,7 +1,7 @@
 """`lint` for a terminal: one `file:line` message a line, which editors can follow."""
 
 from preflight.evolution.lint import LintReport
-from preflight.wording import plural, printable
+from preflight.text import plural, printable
 
 
 def render(report: LintReport) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from preflight.reports.outline import Entry, Section, outline_of
-from preflight.wording import plural, printable, shortened
+from preflight.text import plural, printable, shortened
 
 MOST_CHARACTERS = 60_000  # GitHub refuses a comment of more than 65,536
 _LONGEST_TEXT = 2000

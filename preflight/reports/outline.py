@@ -7,13 +7,13 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from preflight.checking.report import VERDICTS, BatchReport, Finding, Report, verdict_of
-from preflight.contract.problems import NOWHERE, Position, Problem
 from preflight.errors import PreflightError
-from preflight.wording import addressed, listed, plural
+from preflight.parsing.problems import NOWHERE, Position, Problem
+from preflight.plan.report import VERDICTS, BatchReport, Finding, Report, verdict_of
+from preflight.text import addressed, listed, plural
 
 if TYPE_CHECKING:
-    from preflight.evolution.diff_report import ContractDiff, DiffReport
+    from preflight.evolution.diff.report import ContractDiff, DiffReport
     from preflight.evolution.lint import LintReport
 
 Level = Literal["error", "warning", "notice", "skipped"]  # an error is a reason why the command exits 1 or 2
@@ -53,7 +53,7 @@ class Outline(NamedTuple):
 def outline_of(report: object) -> Outline:
     if isinstance(report, Report):
         return _of_batches(report)
-    from preflight.evolution.diff_report import DiffReport
+    from preflight.evolution.diff.report import DiffReport
     from preflight.evolution.lint import LintReport
 
     if isinstance(report, DiffReport):

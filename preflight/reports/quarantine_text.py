@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from preflight.text import addressed, duration, listed, plural, printable, shortened
 from preflight.warehouse.listing import HeldBatch, HeldRow, Listing
-from preflight.wording import addressed, duration, listed, plural, printable, shortened
 
 _REASONS_SHOWN = 5
 

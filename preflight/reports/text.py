@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from click import style
 
-from preflight.checking.report import VERDICTS, BatchReport, Example, Finding, Report
-from preflight.wording import addressed, listed, plural, printable, shortened
+from preflight.plan.report import VERDICTS, BatchReport, Example, Finding, Report
+from preflight.text import addressed, listed, plural, printable, shortened
 
 _HEADINGS = {"pass": "PASSED", "warn": "WARNED", "quarantine": "QUARANTINED", "block": "BLOCKED"}
 _COLOURS = {"pass": "green", "warn": "yellow", "evolve": "yellow", "quarantine": "magenta", "block": "red"}

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from preflight.wording import printable
+from preflight.text import printable
 
 _PATIENCE = 1.0  # seconds; quicker work shows nothing, and does not pay for importing rich
 _REFRESH = 0.1

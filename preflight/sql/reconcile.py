@@ -1,7 +1,7 @@
 """What `reconcile` means: two totals, and how far apart they may be."""
 
 from preflight.contract.rules import Reconcile
-from preflight.contract.values import show_value
+from preflight.schema.values import show_value
 
 
 def totals_differ(rule: Reconcile, own: str, other: str) -> str:

@@ -20,11 +20,11 @@ from preflight.contract.rules import (
     RowRule,
     Unique,
 )
-from preflight.contract.types import COMPARABLE, ColumnType
-from preflight.contract.values import Value
-from preflight.sql.conditions import columns_read
+from preflight.schema.types import COMPARABLE, ColumnType
+from preflight.schema.values import Value
 from preflight.sql.convert import Converted, convert
-from preflight.sql.dialect import Dialect
+from preflight.sql.dialects.base import Dialect
+from preflight.sql.expressions.sandbox import columns_read
 
 _EXACT = Context(prec=200)
 

@@ -7,12 +7,12 @@ import duckdb
 
 from preflight.contract.model import Contract
 from preflight.contract.parse_columns import UNKNOWN_TYPE
-from preflight.contract.problems import Problem
 from preflight.contract.rules import Conditional, Pattern, Reconcile, Rule
-from preflight.sql.conditions import expression_of
-from preflight.sql.duckdb import DUCKDB
+from preflight.parsing.problems import Problem
+from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.session import ask, reason_of
-from preflight.wording import closest
+from preflight.text import closest
 
 
 def sql_problems(contract: Contract) -> Iterator[Problem]:
@@ -62,7 +62,7 @@ def _type_of(sql: str, contract: Contract, *, total: bool) -> str | None:
     except duckdb.Error as error:
         names = {alias: name for name, alias in aliases.items()}
         reason = re.sub(r"\bc[0-9]+\b", lambda alias: names.get(alias[0], alias[0]), reason_of(error))
-        raise ValueError(f"cannot run: {reason}. Mend it, or add a cast.") from None
+        raise ValueError(f"cannot run: {reason}. Fix it, or add a cast.") from None
     if "'" in filled and not total:
         _try_constants(f"with empty as materialized (select {row}) select ({filled}) is null from empty", sql)
     for word in expression.names("word"):
@@ -83,4 +83,4 @@ def _try_constants(query: str, sql: str) -> None:
         reason = reason_of(error)
         named = re.findall(r"""["']([^"']+)["']""", reason) or reason.split(": ")[1:]
         if any(text in literal for text in named for literal in re.findall("'([^']+)'", sql)):
-            raise ValueError(f"cannot run: {reason}. Mend that value.") from None
+            raise ValueError(f"cannot run: {reason}. Fix that value.") from None

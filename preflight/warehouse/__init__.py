@@ -7,11 +7,11 @@ from pathlib import Path
 
 from preflight.sql.session import Session
 from preflight.warehouse.commands import Commands
-from preflight.warehouse.database import Database
-from preflight.warehouse.duck import DuckDatabase
-from preflight.warehouse.location import NoWarehouse, locate
-from preflight.warehouse.store import check_store, upgrade_store
+from preflight.warehouse.store.tables import check_store, upgrade_store
 from preflight.warehouse.stored import Warehouse
+from preflight.warehouse.targets.base import Target
+from preflight.warehouse.targets.duckdb import DuckDBTarget
+from preflight.warehouse.targets.location import NoWarehouse, locate
 
 __all__ = ["NoWarehouse", "Warehouse", "open_warehouse"]
 
@@ -35,14 +35,14 @@ def open_warehouse(
     a warehouse, or its file is not there.
     """
     location = locate(root, database, target, profiles_dir)
-    db: Database
+    db: Target
     if isinstance(location, Path):
-        db = DuckDatabase(session, location, read_only=read_only, create=create)
+        db = DuckDBTarget(session, location, read_only=read_only, create=create)
     else:
-        from preflight.warehouse.postgres import PostgresDatabase
-        from preflight.warehouse.postgres_connection import without_secrets
+        from preflight.warehouse.targets.postgres import PostgresTarget
+        from preflight.warehouse.targets.postgres_connection import without_secrets
 
-        db, database = PostgresDatabase(session, location), without_secrets(location.url)
+        db, database = PostgresTarget(session, location), without_secrets(location.url)
     with closing(db):
         has_store = check_store(db) if read_only else upgrade_store(db, create=create)
         given = {"--database": database, "--target": target, "--profiles-dir": profiles_dir}

@@ -3,16 +3,16 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from preflight.checking.judgement import VARIANT_SUFFIX, Judgement
-from preflight.checking.report import Finding
 from preflight.contract.model import Contract
-from preflight.contract.types import TEXT, ColumnType
 from preflight.errors import PreflightError
+from preflight.local.result import VARIANT_SUFFIX, Result
+from preflight.plan.report import Finding
+from preflight.schema.types import TEXT, ColumnType
 from preflight.sql.convert import convert
-from preflight.sql.duckdb import DUCKDB
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
-from preflight.warehouse.database import BATCH_ID, Columns, Database, Unstorable, Work, literal, literals, names
-from preflight.warehouse.shape import Shape
+from preflight.warehouse.table_schema import TableSchema
+from preflight.warehouse.targets.base import BATCH_ID, Columns, Target, Unstorable, Work, literal, literals, names
 
 
 class Written(NamedTuple):
@@ -21,8 +21,8 @@ class Written(NamedTuple):
 
 
 def write_accepted(
-    db: Database,
-    judgement: Judgement,
+    db: Target,
+    result: Result,
     select: str,
     batch_id: str,
     *,
@@ -34,15 +34,13 @@ def write_accepted(
 
     Under `write: replace` the table is emptied first, unless these rows only complete the snapshot that it has.
     """
-    contract = judgement.report.contract
-    shape = Shape(db, contract)
-    evolved = {
-        c.name: c.type for c in judgement.columns if c.name not in contract.by_name and c.name.lower() != BATCH_ID
-    }
+    contract = result.report.contract
+    shape = TableSchema(db, contract)
+    evolved = {c.name: c.type for c in result.columns if c.name not in contract.by_name and c.name.lower() != BATCH_ID}
     shape.fit(evolved)
     columns: dict[str, ColumnType] = {}
     cells = []
-    for name, value in (_values(judgement, shape, evolved) | {BATCH_ID: literal(batch_id)}).items():
+    for name, value in (_values(result, shape, evolved) | {BATCH_ID: literal(batch_id)}).items():
         stored_name, kind = shape.stored(name) or (name, TEXT)
         columns[stored_name] = kind
         cells.append(f"cast({value} as {DUCKDB.type_name(kind)})" if name in evolved else value)
@@ -69,14 +67,14 @@ def require_count(label: str, part: str, written: int, judged: int) -> None:
         )
 
 
-def blocked_as_unstorable(judgement: Judgement, error: Unstorable) -> Judgement:
-    return judgement.blocked_by(Finding("unstorable", None, "block", error.reason, remedy=error.remedy))
+def blocked_as_unstorable(result: Result, error: Unstorable) -> Result:
+    return result.blocked_by(Finding("unstorable", None, "block", error.reason, remedy=error.remedy))
 
 
-def _values(judgement: Judgement, shape: Shape, evolved: Columns) -> dict[str, str]:
+def _values(result: Result, shape: TableSchema, evolved: Columns) -> dict[str, str]:
     """SQL for each column that the batch has a value for."""
-    contract = judgement.report.contract
-    present = [c.name for c in judgement.columns if c.present and (c.name in contract.by_name or c.name in evolved)]
+    contract = result.report.contract
+    present = [c.name for c in result.columns if c.present and (c.name in contract.by_name or c.name in evolved)]
     values = {name: quote_name(name) for name in present}
     for name in present:
         if shape.stored(name + VARIANT_SUFFIX):  # A merge must not leave the text of an earlier bad value.
@@ -92,7 +90,7 @@ def _filled_from(old: str, old_type: ColumnType, new_type: ColumnType) -> str:
     return old if old_type == new_type else convert(DUCKDB, old, old_type, new_type).value
 
 
-def _merge(db: Database, contract: Contract, shape: Shape, columns: Columns, rows: str) -> int:
+def _merge(db: Target, contract: Contract, shape: TableSchema, columns: Columns, rows: str) -> int:
     table = db.name(contract.table)
     keys = [stored[0] for name in contract.primary_key if (stored := shape.stored(name))]
     if not set(keys) <= set(columns):  # With a part of its key absent, no row was accepted.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from preflight.contract.model import Contract
 from preflight.project.project import ContractLike, Project, is_path
-from preflight.warehouse.batches import Batch
+from preflight.warehouse.store.batches import StoredBatch
 
 
 @dataclass(frozen=True)
@@ -15,12 +15,12 @@ class Commands:
     options: Mapping[str, object] = field(default_factory=dict)  # those that lead to this project and warehouse again
     contract_file: str | None = None  # where a dataset's name would not find the contract
 
-    def on(self, verb: str, batch: Batch, contract: str | None = None) -> str:
+    def on(self, verb: str, batch: StoredBatch, contract: str | None = None) -> str:
         return self._line(
             "quarantine", verb, contract or self.contract_file or batch.dataset, "--batch", batch.batch_id
         )
 
-    def replacing(self, contract: Contract, file: str, batch: Batch) -> str:
+    def replacing(self, contract: Contract, file: str, batch: StoredBatch) -> str:
         return self._line("load", self.contract_file or contract.major_name, file, "--replaces", batch.batch_id)
 
     def _line(self, *words: str) -> str:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from preflight.contract.types import TEXT
-from preflight.readers.writing import check_output_path, write_copy, write_rows
-from preflight.warehouse.held import INTEGER, JSON, Selection
+from preflight.schema.types import TEXT
+from preflight.sources.writing import check_output_path, write_copy, write_rows
 from preflight.warehouse.history import count_held
-from preflight.warehouse.kept_files import restored
+from preflight.warehouse.store.kept_files import restored
+from preflight.warehouse.store.quarantine import INTEGER, JSON, Selection
 from preflight.warehouse.stored import Warehouse
 
 _COLUMNS = dict.fromkeys(("dataset", "batch_id", "owner", "source"), TEXT) | {

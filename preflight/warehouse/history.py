@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from preflight.checking.report import Finding
-from preflight.checking.stored import Profile
-from preflight.warehouse.batches import Batch, read_details
-from preflight.warehouse.database import Database
-from preflight.warehouse.held import Selection
+from preflight.local.stored import Profile
+from preflight.plan.report import Finding
+from preflight.warehouse.store.batches import StoredBatch, read_details
+from preflight.warehouse.store.quarantine import Selection
 from preflight.warehouse.stored import Warehouse
+from preflight.warehouse.targets.base import Target
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Held:
 
 
 class Entry(NamedTuple):
-    batch: Batch
+    batch: StoredBatch
     findings: tuple[Finding, ...]
     profile: Profile  # as measured, even where the batch was blocked or a column was flagged
     held: Held
@@ -44,7 +44,7 @@ def history(warehouse: Warehouse, dataset: str | None = None) -> list[Entry]:
     return [Entry(batch, more.findings, more.profile, held.get(batch.batch_id, Held())) for batch, more in found]
 
 
-def count_held(db: Database, selection: Selection) -> dict[str, Held]:
+def count_held(db: Target, selection: Selection) -> dict[str, Held]:
     """By batch id, for those with anything selected."""
     if not selection.batches:
         return {}

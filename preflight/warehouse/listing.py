@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from preflight.checking.report import REPORT_VERSION, Finding
 from preflight.contract.model import Contract
-from preflight.readers.json_values import DECODER, json_text
-from preflight.warehouse.batches import Batch, read_details
-from preflight.warehouse.held import Selection
+from preflight.plan.report import REPORT_VERSION, Finding
+from preflight.sources.json_values import DECODER, json_text
 from preflight.warehouse.history import Held, count_held
+from preflight.warehouse.store.batches import StoredBatch, read_details
+from preflight.warehouse.store.quarantine import Selection
 from preflight.warehouse.stored import Warehouse
 
 
@@ -34,7 +34,7 @@ class HeldRow(NamedTuple):
 
 @dataclass(frozen=True)
 class HeldBatch:
-    batch: Batch
+    batch: StoredBatch
     held: Held
     findings: tuple[Finding, ...]
     commands: dict[str, str]

@@ -4,24 +4,24 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from preflight.checking.judgement import Judgement
-from preflight.checking.report import BatchReport
-from preflight.checking.run import Run
-from preflight.checking.shift import flagged_columns
 from preflight.contract.model import Contract
-from preflight.readers.source import Source
-from preflight.warehouse import arrival as arrivals
+from preflight.local.result import Result
+from preflight.local.run import Run
+from preflight.local.shift import flagged_columns
+from preflight.plan.report import BatchReport
+from preflight.sources.batch import Batch
+from preflight.warehouse import identity as arrivals
 from preflight.warehouse.accepted import blocked_as_unstorable, require_count, write_accepted
-from preflight.warehouse.arrival import RESENT, Arrival, Succession
-from preflight.warehouse.batches import Batch, Details, add_batch, read_details, update_batch
-from preflight.warehouse.database import Unstorable
-from preflight.warehouse.held import hold, overtake_snapshots, supersede
-from preflight.warehouse.kept_files import keep_copy, keep_file, may_be_misread
+from preflight.warehouse.identity import RESENT, Arrival, Succession
 from preflight.warehouse.notes import known_notes, stored_notes, taken_out_notes
 from preflight.warehouse.outcomes import with_shift_accepted
-from preflight.warehouse.records import reading_of
-from preflight.warehouse.shape import Shape, table_key
+from preflight.warehouse.store.batches import Details, StoredBatch, add_batch, read_details, update_batch
+from preflight.warehouse.store.kept_files import keep_copy, keep_file, may_be_misread
+from preflight.warehouse.store.quarantine import hold, overtake_snapshots, supersede
+from preflight.warehouse.store.records import reading_of
 from preflight.warehouse.stored import Warehouse
+from preflight.warehouse.table_schema import TableSchema, table_key
+from preflight.warehouse.targets.base import Unstorable
 
 
 @dataclass
@@ -34,10 +34,10 @@ class Loader:
     replaces: str | None = None
     accept_shift: bool = False
 
-    def load(self, sources: Sequence[Source]) -> Iterator[BatchReport]:
+    def load(self, sources: Sequence[Batch]) -> Iterator[BatchReport]:
         """An error ends it, since a later file must not get ahead of an earlier one."""
         db, session = self.warehouse.db, self.run.session
-        Shape(db, self.contract).require_fit()
+        TableSchema(db, self.contract).require_fit()
         waiting = [Arrival(source, self.run.project.root, session.scratch) for source in sources]
         earlier = self._earlier()
         outdated = arrivals.outdated(self.contract, waiting, earlier)
@@ -53,10 +53,10 @@ class Loader:
             yield report
         if not has_news:
             with self.warehouse.locked(self.contract.dataset), db.transaction():
-                if (shape := Shape(db, self.contract)).exists:
+                if (shape := TableSchema(db, self.contract)).exists:
                     shape.fit({})
 
-    def _earlier(self) -> list[Batch]:
+    def _earlier(self) -> list[StoredBatch]:
         return arrivals.lineage(self.contract, self.warehouse.batches(self.contract.dataset))
 
     def _load_locked(self, arrival: Arrival, is_outdated: bool) -> BatchReport:
@@ -73,7 +73,7 @@ class Loader:
             self.run.forget(arrival.source)
             raise
 
-    def _if_known(self, arrival: Arrival, earlier: list[Batch], is_outdated: bool) -> BatchReport | None:
+    def _if_known(self, arrival: Arrival, earlier: list[StoredBatch], is_outdated: bool) -> BatchReport | None:
         """The stored report, unless the batch is new, or was blocked for a reason that the user has now answered."""
         batch = arrivals.known_batch(self.contract, arrival, earlier, is_outdated=is_outdated)
         if batch is None:
@@ -93,12 +93,12 @@ class Loader:
         stored = (batch.verdict, batch.rows, details.findings, notes, batch.batch_id)
         return BatchReport(self.contract, source.label, *stored, already_loaded=True, counts_for_exit=source.named)
 
-    def _succession(self, arrival: Arrival, earlier: list[Batch], named: list[Batch]) -> Succession:
+    def _succession(self, arrival: Arrival, earlier: list[StoredBatch], named: list[StoredBatch]) -> Succession:
         label, commands = arrival.source.label, self.warehouse.commands
         return arrivals.succession(self.contract, label, arrival.path, earlier, named, commands)
 
     def _judge_and_store(
-        self, arrival: Arrival, earlier: list[Batch], known: Batch | None, named: list[Batch]
+        self, arrival: Arrival, earlier: list[StoredBatch], known: StoredBatch | None, named: list[StoredBatch]
     ) -> BatchReport:
         source = arrival.source
         if known and not named:
@@ -107,25 +107,25 @@ class Loader:
         twins = arrivals.held_under_another_major(self.contract, source.digest, earlier)
         after.abandoned += [batch for batch in twins if batch not in (*after.abandoned, *after.replaced)]
         without = [batch.digest for batch in after.replaced]
-        judgement = self.run.judge(
+        result = self.run.judge(
             self.contract, source, without=without, use_history=not self.accept_shift, to_write=True
         )
         if self.accept_shift:
-            judgement = with_shift_accepted(judgement)
+            result = with_shift_accepted(result)
         if after.resent:
-            judgement = judgement.blocked_by(after.resent)
+            result = result.blocked_by(after.resent)
             self.run.forget(source)
         replaces = named[0].batch_id if named else None
         try:
-            return self._commit(arrival, judgement, known, after, replaces)
+            return self._commit(arrival, result, known, after, replaces)
         except Unstorable as error:  # Held, so that it does not stand in the way of the next batch.
             self.run.forget(source)
-            return self._commit(arrival, blocked_as_unstorable(judgement, error), known, after, replaces)
+            return self._commit(arrival, blocked_as_unstorable(result, error), known, after, replaces)
 
     def _commit(
-        self, arrival: Arrival, judgement: Judgement, known: Batch | None, after: Succession, replaces: str | None
+        self, arrival: Arrival, result: Result, known: StoredBatch | None, after: Succession, replaces: str | None
     ) -> BatchReport:
-        db, report = self.warehouse.db, judgement.report
+        db, report = self.warehouse.db, result.report
         if known and report.verdict == "block":  # Its rows are held already, and must not be held twice.
             arrival.require_unchanged()
             if known.verdict == "block":
@@ -136,17 +136,17 @@ class Loader:
         batch = self._new_batch(arrival, report, replaces)
         superseded = [*after.abandoned, *(after.replaced if report.verdict != "block" else ())]
         with db.transaction():
-            taken_out = self._store(judgement, batch, arrival.source, after)
+            taken_out = self._store(result, batch, arrival.source, after)
             supersede(db, superseded, batch.batch_id)
             arrival.require_unchanged()
-        notes = stored_notes(self.warehouse, batch, superseded, after.replaced, has_file=judgement.table is None)
+        notes = stored_notes(self.warehouse, batch, superseded, after.replaced, has_file=result.table is None)
         return replace(report, notes=(*taken_out_notes(self.contract, taken_out), *notes), batch_id=batch.batch_id)
 
-    def _new_batch(self, arrival: Arrival, report: BatchReport, replaces: str | None) -> Batch:
+    def _new_batch(self, arrival: Arrival, report: BatchReport, replaces: str | None) -> StoredBatch:
         contract, digest = self.contract, arrival.source.digest
         sequence = self.warehouse.last_sequence(contract.dataset) + 1
         identity = hashlib.sha256(f"{contract.major_name} {digest}".encode()).hexdigest()
-        return Batch(
+        return StoredBatch(
             f"{sequence:06}-{identity[:8]}",
             contract.dataset,
             str(contract.version),
@@ -162,10 +162,10 @@ class Loader:
             starts_baseline=self.accept_shift and report.verdict != "block",
         )
 
-    def _store(self, judgement: Judgement, batch: Batch, source: Source, after: Succession) -> int:
+    def _store(self, result: Result, batch: StoredBatch, source: Batch, after: Succession) -> int:
         """Gives the number of rows that left the table."""
-        db, contract, report = self.warehouse.db, self.contract, judgement.report
-        taken_out, held_rows = 0, judgement.held_sql()
+        db, contract, report = self.warehouse.db, self.contract, result.report
+        taken_out, held_rows = 0, result.held_sql()
 
         def gather_held_rows() -> None:
             nonlocal held_rows
@@ -174,16 +174,16 @@ class Loader:
         if report.verdict != "block":
             replaced = [old.batch_id for old in after.replaced]
             written, taken_out = write_accepted(
-                db, judgement, judgement.accepted_sql(), batch.batch_id, replaced=replaced, meanwhile=gather_held_rows
+                db, result, result.accepted_sql(), batch.batch_id, replaced=replaced, meanwhile=gather_held_rows
             )
             require_count(source.label, "accepted", written, report.rows.accepted)
             overtake_snapshots(db, contract, self._earlier() if contract.write == "replace" else [])
-        if judgement.table is None:
+        if result.table is None:
             keep_file(db, contract, batch, source.path, report.findings)
         else:
             held = hold(db, contract, batch, held_rows)
             require_count(source.label, "held", held, report.rows.held)
             if report.verdict == "block" and held and may_be_misread(source):
                 keep_copy(db, batch, source.path)
-        add_batch(db, batch, Details(report.findings, judgement.profile, reading_of(judgement, self.run.params)))
+        add_batch(db, batch, Details(report.findings, result.profile, reading_of(result, self.run.params)))
         return taken_out

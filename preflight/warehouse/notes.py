@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 
 from preflight.contract.model import Contract
-from preflight.warehouse.batches import Batch
-from preflight.warehouse.held import Selection
+from preflight.text import listed, plural
 from preflight.warehouse.history import count_held
+from preflight.warehouse.store.batches import StoredBatch
+from preflight.warehouse.store.quarantine import Selection
 from preflight.warehouse.stored import Warehouse
-from preflight.wording import listed, plural
 
 
 def stored_notes(
-    warehouse: Warehouse, batch: Batch, superseded: Sequence[Batch], replaced: Sequence[Batch], *, has_file: bool
+    warehouse: Warehouse,
+    batch: StoredBatch,
+    superseded: Sequence[StoredBatch],
+    replaced: Sequence[StoredBatch],
+    *,
+    has_file: bool,
 ) -> tuple[str, ...]:
     notes = [f"It supersedes {_named(superseded)}."] if superseded else []
     if batch.verdict == "block" and (staying := [old for old in replaced if old.rows_accepted]):
@@ -23,7 +28,7 @@ def stored_notes(
     return tuple(notes)
 
 
-def known_notes(warehouse: Warehouse, contract: Contract, batch: Batch) -> tuple[str, ...]:
+def known_notes(warehouse: Warehouse, contract: Contract, batch: StoredBatch) -> tuple[str, ...]:
     if batch.superseded_by:
         return (f"Batch {batch.superseded_by} superseded it, so it never loads again.",)
     notes = []
@@ -35,7 +40,7 @@ def known_notes(warehouse: Warehouse, contract: Contract, batch: Batch) -> tuple
     return tuple(notes)
 
 
-def next_steps(warehouse: Warehouse, batch: Batch, what_is: str | None = None) -> list[str]:
+def next_steps(warehouse: Warehouse, batch: StoredBatch, what_is: str | None = None) -> list[str]:
     return [
         f"{what_is or 'What was held is'} in quarantine: {warehouse.commands.on('show', batch)}",
         f"Once the contract allows it: {warehouse.commands.on('replay', batch)}",
@@ -56,5 +61,5 @@ def overtaken_note(rows: int, by: str) -> str:
     return f"{plural(rows, 'held row') if rows else 'The kept file'} gave way to {by}, and became superseded."
 
 
-def _named(batches: Sequence[Batch]) -> str:
+def _named(batches: Sequence[StoredBatch]) -> str:
     return f"{'batch' if len(batches) == 1 else 'batches'} {listed((batch.batch_id for batch in batches), most=5)}"

@@ -6,22 +6,18 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from preflight.checking.judgement import Judgement
-from preflight.checking.report import BatchReport, Finding, Rows, verdict_of
-from preflight.checking.run import Run
-from preflight.checking.scan import Partial
-from preflight.contract.enforcement import parse_overrides
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.readers.source import Source
-from preflight.warehouse import arrival as arrivals
+from preflight.local.result import Result
+from preflight.local.run import Run
+from preflight.local.scan import Partial
+from preflight.plan.report import BatchReport, Finding, Rows, verdict_of
+from preflight.schema.enforcement import parse_overrides
+from preflight.sources.batch import Batch
+from preflight.warehouse import identity as arrivals
 from preflight.warehouse.accepted import blocked_as_unstorable, require_count, write_accepted
-from preflight.warehouse.arrival import Succession
-from preflight.warehouse.batches import Batch, Details, read_details, update_batch
-from preflight.warehouse.database import Unstorable, explained
-from preflight.warehouse.held import Selection, drop_misread, hold, overtake_snapshots, set_status, settle, supersede
 from preflight.warehouse.history import Held, count_held
-from preflight.warehouse.kept_files import has_copy, restored
+from preflight.warehouse.identity import Succession
 from preflight.warehouse.notes import next_steps, overtaken_note, released_note, taken_out_notes
 from preflight.warehouse.outcomes import (
     Outcomes,
@@ -32,9 +28,21 @@ from preflight.warehouse.outcomes import (
     stored_rows,
     with_shift_accepted,
 )
-from preflight.warehouse.records import fields_of, reading_of, rebuild, splitting_of
-from preflight.warehouse.shape import Shape
+from preflight.warehouse.store.batches import Details, StoredBatch, read_details, update_batch
+from preflight.warehouse.store.kept_files import has_copy, restored
+from preflight.warehouse.store.quarantine import (
+    Selection,
+    drop_misread,
+    hold,
+    overtake_snapshots,
+    set_status,
+    settle,
+    supersede,
+)
+from preflight.warehouse.store.records import fields_of, reading_of, rebuild, splitting_of
 from preflight.warehouse.stored import Warehouse
+from preflight.warehouse.table_schema import TableSchema
+from preflight.warehouse.targets.base import Unstorable, explained
 
 
 @dataclass
@@ -61,22 +69,22 @@ class Replayer:
                 set_status(db, Selection([batch], self.rows), "superseded")
                 notes = (overtaken_note(held.rows, f"the later snapshot {current.source}"),)
                 return BatchReport(contract, batch.source, "pass", Rows(), notes=notes, batch_id=batch_id)
-            Shape(db, contract).require_fit()
+            TableSchema(db, contract).require_fit()
             with db.session.progress(batch.source), explained(batch.source):
                 return self._replay(batch, held, [each for each in batches if each.sequence < batch.sequence])
 
-    def _replay(self, batch: Batch, held: Held, earlier: list[Batch]) -> BatchReport:
+    def _replay(self, batch: StoredBatch, held: Held, earlier: list[StoredBatch]) -> BatchReport:
         db = self.warehouse.db
         details = read_details(db, [batch])[batch.batch_id]
         after = self._succession(batch, earlier)
         old = None if held.has_file or self._was_misread(batch, details) else stored_rows(db, batch)
-        judgement = self._judge(batch, details, old, after, reasons_then(db.session, old) if old else held.reasons)
+        result = self._judge(batch, details, old, after, reasons_then(db.session, old) if old else held.reasons)
         try:
-            return self._commit(batch, details, judgement, old, after, earlier)
+            return self._commit(batch, details, result, old, after, earlier)
         except Unstorable as error:
-            return self._commit(batch, details, blocked_as_unstorable(judgement, error), old, after, earlier)
+            return self._commit(batch, details, blocked_as_unstorable(result, error), old, after, earlier)
 
-    def _was_misread(self, batch: Batch, details: Details) -> bool:
+    def _was_misread(self, batch: StoredBatch, details: Details) -> bool:
         """Whether to go back to a blocked batch's file. Once rows are picked by number, the numbers must stay."""
         if batch.verdict != "block" or details.reading["read"] == splitting_of(self.contract):
             return False
@@ -84,8 +92,8 @@ class Replayer:
         return is_untouched and not self.rows and has_copy(self.warehouse.db, batch)
 
     def _judge(
-        self, batch: Batch, details: Details, old: str | None, after: Succession, reasons: Collection[str]
-    ) -> Judgement:
+        self, batch: StoredBatch, details: Details, old: str | None, after: Succession, reasons: Collection[str]
+    ) -> Result:
         """Of the `old` rows, or else of the kept file. `reasons` are what held them."""
         db, contract = self.warehouse.db, self.contract
         if contract.write == "replace" and batch.verdict != "block":
@@ -98,40 +106,40 @@ class Replayer:
             # Where every row is at hand, its spellings are found afresh, as those of a new file would be.
             is_whole = not batch.rows_accepted and not batch.rows_discarded
             partial = Partial(batch.rows_total - batch.rows_discarded, {} if is_whole else details.reading["spellings"])
-        source = restored(db, batch) if old is None else Source(batch.source, Path(batch.source))
+        source = restored(db, batch) if old is None else Batch(batch.source, Path(batch.source))
         how: dict[str, Any] = {"table": table, "without": without, "partial": partial}
-        judgement = run.judge(contract, source, use_history=not self.accept_shift, **how)
-        if is_over_limit_by_overtaken_rows(self.warehouse, judgement, batch):
+        result = run.judge(contract, source, use_history=not self.accept_shift, **how)
+        if is_over_limit_by_overtaken_rows(self.warehouse, result, batch):
             unlimited = contract.enforced(parse_overrides("quarantine_limit=100%"))
-            judgement = run.judge(unlimited, source, use_history=not self.accept_shift, **how)
-        judgement = replace(judgement, report=replace(judgement.report, contract=self.contract))
+            result = run.judge(unlimited, source, use_history=not self.accept_shift, **how)
+        result = replace(result, report=replace(result.report, contract=self.contract))
         if self.accept_shift:
-            judgement = with_shift_accepted(judgement)
+            result = with_shift_accepted(result)
             reasons = {reason for reason in reasons if not reason.startswith("max_shift:")}
-        judgement = blocked_if_unproven(judgement, reasons)
-        return judgement.blocked_by(after.resent) if after.resent else judgement
+        result = blocked_if_unproven(result, reasons)
+        return result.blocked_by(after.resent) if after.resent else result
 
     def _commit(
         self,
-        batch: Batch,
+        batch: StoredBatch,
         details: Details,
-        judgement: Judgement,
+        result: Result,
         old: str | None,
         after: Succession,
-        earlier: list[Batch],
+        earlier: list[StoredBatch],
     ) -> BatchReport:
         db = self.warehouse.db
-        if judgement.table is None or (old is None and judgement.report.verdict == "block"):
+        if result.table is None or (old is None and result.report.verdict == "block"):
             # The copy stays as it is, for a `read:` that does better.
-            update_batch(db, batch, findings=judgement.report.findings)
-            return replace(judgement.report, batch_id=batch.batch_id)
-        outcomes = outcomes_of(self.warehouse, judgement, batch, old, self.rows)
+            update_batch(db, batch, findings=result.report.findings)
+            return replace(result.report, batch_id=batch.batch_id)
+        outcomes = outcomes_of(self.warehouse, result, batch, old, self.rows)
         with db.transaction():
             if old is None:
-                batch = self._unpack(batch, judgement, details)
-            return self._store(batch, details, judgement, outcomes, after.replaced, earlier)
+                batch = self._unpack(batch, result, details)
+            return self._store(batch, details, result, outcomes, after.replaced, earlier)
 
-    def _succession(self, batch: Batch, earlier: list[Batch]) -> Succession:
+    def _succession(self, batch: StoredBatch, earlier: list[StoredBatch]) -> Succession:
         """A blocked batch has yet to take the place of what it corrects."""
         if batch.verdict != "block":
             return Succession()
@@ -144,33 +152,33 @@ class Replayer:
             )
         return after
 
-    def _unpack(self, batch: Batch, judgement: Judgement, details: Details) -> Batch:
+    def _unpack(self, batch: StoredBatch, result: Result, details: Details) -> StoredBatch:
         """A kept file that can now be read becomes held rows, as those of any blocked batch are."""
-        db, total = self.warehouse.db, judgement.report.rows.total
+        db, total = self.warehouse.db, result.report.rows.total
         drop_misread(db, batch)
         set_status(db, Selection([batch]), "released")
-        hold(db, self.contract, batch, judgement.blocked_by(Finding("unreadable", None, "block", "")).held_sql())
+        hold(db, self.contract, batch, result.blocked_by(Finding("unreadable", None, "block", "")).held_sql())
         update_batch(
-            db, batch, rows_total=total, rows_held=total, reading=reading_of(judgement, details.reading["params"])
+            db, batch, rows_total=total, rows_held=total, reading=reading_of(result, details.reading["params"])
         )
         return replace(batch, rows_total=total, rows_held=total)
 
     def _store(
         self,
-        batch: Batch,
+        batch: StoredBatch,
         details: Details,
-        judgement: Judgement,
+        result: Result,
         outcomes: Outcomes,
-        replaced: list[Batch],
-        earlier: list[Batch],
+        replaced: list[StoredBatch],
+        earlier: list[StoredBatch],
     ) -> BatchReport:
-        db, report = self.warehouse.db, judgement.report
+        db, report = self.warehouse.db, result.report
         was_blocked, is_blocked = batch.verdict == "block", report.verdict == "block"
         notes = [overtaken_note(outcomes.superseded, "later rows with the same key")] if outcomes.superseded else []
         if not is_blocked and (outcomes.released or was_blocked):
             old_ids = [old.batch_id for old in replaced]
             written, taken_out = write_accepted(
-                db, judgement, outcomes.accepted_sql, batch.batch_id, replaced=old_ids, is_whole=was_blocked
+                db, result, outcomes.accepted_sql, batch.batch_id, replaced=old_ids, is_whole=was_blocked
             )
             require_count(batch.source, "released", written, outcomes.released)
             supersede(db, replaced, batch.batch_id)
@@ -182,7 +190,7 @@ class Replayer:
         left = batch.rows_held - outcomes.released
         good = min(report.rows.good_held, outcomes.held)
         if was_blocked:
-            update_batch(db, batch, findings=report.findings, profile=judgement.profile)
+            update_batch(db, batch, findings=report.findings, profile=result.profile)
         if not is_blocked:
             findings = report.findings if was_blocked else _brought_up_to_date(details.findings, report.findings)
             update_batch(

@@ -4,27 +4,27 @@ from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from preflight.checking.shift import unflagged
-from preflight.checking.stored import Profile
 from preflight.contract.model import Contract
-from preflight.contract.types import NUMBERS, TEXT, ColumnType
-from preflight.sql.duckdb import DUCKDB
+from preflight.local.shift import unflagged
+from preflight.local.stored import Profile
+from preflight.schema.types import NUMBERS, TEXT, ColumnType
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
-from preflight.warehouse.batches import Batch, Details, read_batches, read_details
 from preflight.warehouse.commands import Commands
-from preflight.warehouse.database import BATCH_ID, Database, literal, literals
-from preflight.warehouse.store import BATCHES
+from preflight.warehouse.store.batches import Details, StoredBatch, read_batches, read_details
+from preflight.warehouse.store.tables import BATCHES
+from preflight.warehouse.targets.base import BATCH_ID, Target, literal, literals
 
 _BATCHES_IN_HISTORY = 100  # Enough to find recent ones that have a column, past small and flagged batches.
 
 
 @dataclass(frozen=True)
 class Warehouse:
-    db: Database
+    db: Target
     has_store: bool
     commands: Commands
 
-    def batches(self, dataset: str | None = None) -> list[Batch]:
+    def batches(self, dataset: str | None = None) -> list[StoredBatch]:
         return read_batches(self.db, dataset) if self.has_store else []
 
     def last_sequence(self, dataset: str) -> int:
@@ -54,7 +54,7 @@ class Warehouse:
         return f"select {', '.join(cells) or 'true'} from ({db.fetch(read, source)})"
 
     def profiles(self, contract: Contract, without: Collection[str] = ()) -> Sequence[Profile]:
-        good: list[Batch] = []
+        good: list[StoredBatch] = []
         for batch in reversed(self.batches(contract.dataset)):
             if batch.is_of(contract) and batch.verdict != "block":
                 good += [batch] if batch.superseded_by is None and batch.digest not in without else []
@@ -64,7 +64,7 @@ class Warehouse:
         return [_level(batch, details[batch.batch_id]) for batch in good]
 
 
-def _level(batch: Batch, details: Details) -> Profile:
+def _level(batch: StoredBatch, details: Details) -> Profile:
     return details.profile if batch.starts_baseline else unflagged(details.profile, details.findings)
 
 

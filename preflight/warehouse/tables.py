@@ -2,10 +2,10 @@
 
 from preflight.contract.model import TableName
 from preflight.errors import PreflightError
-from preflight.readers.table import Field, RawTable
+from preflight.sources.table import Field, RawTable
 from preflight.sql.quoting import quote_text
-from preflight.warehouse.database import BATCH_ID
 from preflight.warehouse.stored import Warehouse
+from preflight.warehouse.targets.base import BATCH_ID
 
 
 def raw_table(warehouse: Warehouse, table: TableName) -> RawTable:

@@ -3,7 +3,7 @@ import os
 import pytest
 
 import preflight
-from preflight.checking import backtest as backtesting
+from preflight.local import backtest as backtesting
 
 CONTRACT = """
     columns:

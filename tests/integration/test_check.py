@@ -13,7 +13,7 @@ import duckdb
 import pytest
 
 import preflight
-from preflight.checking import run, scan
+from preflight.local import run, scan
 
 CONTRACT = """\
     columns:

@@ -12,7 +12,7 @@ import random
 import yaml
 
 import preflight
-from preflight.contract.enforcement import TAKES
+from preflight.schema.enforcement import TAKES
 from preflight.sql.validation import sql_problems
 from tests.support.contracts import contract_of
 
@@ -35,13 +35,13 @@ TEXTS = {
     "allowed": [["a", "b"], ["a", "b", "NA"], ["b", "abcd"]],
     "pattern": ["[a-z]+", "a.*"],
 }
-MOMENTS = {
+TEMPORAL = {
     "types": ["date", "timestamp", "timestamptz"],
     "values": ["2026-01-01", "2026-06-01", "2026-06-01 00:00:00", "2026-06-01 12:00:00", "2026-12-31", "soon", "NA"],
     "min": ["2026-01-01", "2026-06-01"],
     "max": ["2026-06-01", "2026-12-31"],
 }
-KINDS = {"n": NUMBERS, "s": TEXTS, "d": MOMENTS}  # a column's first letter says which values it gets
+KINDS = {"n": NUMBERS, "s": TEXTS, "d": TEMPORAL}  # a column's first letter says which values it gets
 SETTINGS = {
     "primary_key": [None, [ID], [ID, "n"], ["n", "s"]],
     "row_count": [None, {"min": 1}, {"min": 20}, {"max": 40}],

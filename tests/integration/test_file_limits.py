@@ -11,7 +11,7 @@ from functools import partial
 import pyarrow.parquet
 import pytest
 
-from preflight.readers import limits
+from preflight.sources import limits
 
 COLUMNS = "columns: [{name: id, type: integer}, {name: note, type: text}]\n"
 LONG = limits.MAX_RECORD + 10

@@ -15,11 +15,11 @@ import pytest
 import yaml
 
 import preflight
-from preflight.contract.types import FAMILIES, parse_type
-from preflight.dbt.host import Host
 from preflight.dbt.plan import plans_for
+from preflight.project import dbt_project
 from preflight.project.project import find_project
-from preflight.sql.duckdb import DUCKDB
+from preflight.schema.types import FAMILIES, parse_type
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 from tests.parity.generated import LONG_FORMS, NOW, SINCE, generate, place_tolerances
 from tests.support.dbt import DbtProject, comparable, rows_sql
@@ -48,7 +48,9 @@ class Both:
         self.check()
         preflight.load("lookup", database=folder / "lookup.duckdb", **self.options)
         self.project.compile()
-        self.plans = {plan.model: plan for plan in plans_for(find_project(folder).contracts, Host(folder))}
+        self.plans = {
+            plan.model: plan for plan in plans_for(find_project(folder).contracts, dbt_project.DbtProject(folder))
+        }
         self.built = self.project.dbt("build", "--vars", json.dumps({"since": SINCE, "preflight_now": NOW}))
         assert self.built.statuses, self.built.log
         assert not self.built.having("error"), self.built.errors

@@ -17,7 +17,7 @@ NUMBERS = [
     ".5", "5.", "32768", "9223372036854775807", "9223372036854775808", "16777217", "9007199254740993",
     "1e39", "1e400", "1e-400", "9999999.99", "10000000", "0.1", "١", 7, 7.0, 2.25, True, Decimal("1.10"), [1],
 ]  # fmt: skip
-MOMENTS = [
+TEMPORAL = [
     "2026-01-02", "2026-02-30", "2026-01-02 00:00:00", "2026-01-02T10:00", "2026-01-02t10:00:00z",
     "2026-01-02 01:00:00+01:00", "2026-01-02 10:00:00 -0530", "2026-01-02 10:00:00.1234567", "2026-01-02 24:00:00",
     "2026-01-01 23:59:59.999999", "22/01/2026", "31/02/2026", "22 Jan 26 1:05 PM", "0000-01-01", "09:30", "25:00",
@@ -61,10 +61,10 @@ COLUMNS = {
     "type: 'numeric(9,2)', min: {value: 0, exclusive: true}": NUMBERS,
     "type: float": NUMBERS,
     "type: float32, max: 0.1": NUMBERS,
-    "type: date, format: '%d/%m/%Y'": MOMENTS,
-    "type: timestamp, format: '%d %b %y %I:%M %p', min: 2026-01-02": MOMENTS,
-    "type: timestamptz, format: '%d/%m/%Y', max: '2026-01-02T10:00:00Z'": MOMENTS,
-    "type: time, format: '%I:%M %p', max: '21:00'": MOMENTS,
+    "type: date, format: '%d/%m/%Y'": TEMPORAL,
+    "type: timestamp, format: '%d %b %y %I:%M %p', min: 2026-01-02": TEMPORAL,
+    "type: timestamptz, format: '%d/%m/%Y', max: '2026-01-02T10:00:00Z'": TEMPORAL,
+    "type: time, format: '%I:%M %p', max: '21:00'": TEMPORAL,
     r"type: text, pattern: '[A-Z]+\d\d'": TEXTS,
     "type: text, pattern: '(?i)ab.*|no'": TEXTS,
     "type: varchar(2), min_length: 2": TEXTS,

@@ -6,10 +6,10 @@ import random
 import pytest
 import yaml
 
-from preflight.contract.types import TEXT, parse_type
 from preflight.dbt.engines import user_sql
-from preflight.sql.convert import PLAIN, Spelling, convert
-from preflight.sql.duckdb import DUCKDB
+from preflight.schema.types import TEXT, parse_type
+from preflight.sql.convert import PLAIN, ValueFormat, convert
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.rules import is_not_true
 from preflight.sql.session import Session
 from tests.support.contracts import contract_of
@@ -28,7 +28,7 @@ NUMBERS = items("""
 9007199254740992|1152921504606846976|99999999.99|100000000|3.5e38|1e-46|0.1|1,5|1.234,5|1,234.50|12,34,567|٣|-
 123456789012345678901234567890123456789012|0.0000000001|12345678901234567890.123456789
 """)
-MOMENTS = items("""
+TEMPORAL = items("""
 2026-01-22|2026-02-29|2024-02-29|2026-13-01|2026-00-10|2026-04-31|2026-01-00|0000-01-01|9999-12-31|1582-10-10
 2026-01-22 00:00|2026-01-22T10:30:15|2026-01-22t10:30:15z|2026-01-22 10:30:15.123456|2026-01-22 10:30:15.1234567|epoch
 2026-01-22 10:30:15.12345600000000000|2026-01-22 10:30+05:30|2026-01-22 10:30:00 -0800|2026-01-22 01:00:00+01|infinity
@@ -40,15 +40,15 @@ true|T| yes |OFF|2|123e4567-e89b-12d3-a456-426614174000|123E4567-E89B-12D3-A456-
 123e4567e89b12d3a456426614174000|[]|[1 2]|{"a"}|"x\"y"|{1: 2}|[[[["é"]]]]|{"a": 1|tru|"a" "b"|-1.5|O'Brien|a\b|NA
 [1,]|{"a": 1, }|[NaN]|{"nan": "inf,]"}|["\"", nan]
 """)
-TEXTS = [*NUMBERS, *MOMENTS, *OTHERS, None, "", "  ", "\u00a0", " 7\t", "7\n", "7\n8"]
-FORMATS = Spelling(formats=("%d/%m/%Y", "%d %b %y %I:%M %p"))
+TEXTS = [*NUMBERS, *TEMPORAL, *OTHERS, None, "", "  ", "\u00a0", " 7\t", "7\n", "7\n8"]
+FORMATS = ValueFormat(formats=("%d/%m/%Y", "%d %b %y %I:%M %p"))
 FROM_TEXT = [
     *itertools.product(
         ["text", "int16", "int32", "integer", "numeric", "numeric(10,2)", "numeric(3,0)", "float32", "float"], [PLAIN]
     ),
     *itertools.product(["boolean", "date", "time", "timestamp", "timestamptz", "uuid", "binary"], [PLAIN]),
-    *itertools.product(["integer", "numeric(10,2)", "float"], [Spelling(","), Spelling(".")]),
-    *[("date", FORMATS), ("timestamp", FORMATS), ("time", Spelling(formats=("%Hh%M",)))],
+    *itertools.product(["integer", "numeric(10,2)", "float"], [ValueFormat(","), ValueFormat(".")]),
+    *[("date", FORMATS), ("timestamp", FORMATS), ("time", ValueFormat(formats=("%Hh%M",)))],
 ]
 TYPED = {
     "int64": ["0", "1", "-7", "32768", "16777217", "9007199254740993", "9223372036854775807"],

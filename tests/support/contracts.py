@@ -1,7 +1,7 @@
 """Contracts from a few lines of YAML, with no file."""
 
-from preflight.contract.nodes import parse_yaml
 from preflight.contract.parse import parse_contract
+from preflight.parsing.nodes import parse_yaml
 
 
 def contract_of(body, version="1.0.0"):

@@ -17,8 +17,8 @@ import duckdb
 import yaml
 
 import preflight
-from preflight.contract.types import parse_type
 from preflight.dbt.engines import DIALECTS
+from preflight.schema.types import parse_type
 from preflight.sql.quoting import quote_name, quote_text
 from tests.support import trino
 from tests.support.postgres import postgres_server

@@ -7,8 +7,8 @@ import preflight
 
 PACKAGE = Path(preflight.__file__).parent
 LAYERS = [
-    "errors", "wording", "contract", "sql", "project", "readers", "checking", "warehouse", "dbt", "evolution",
-    "interop", "reports", "api", "cli",
+    "errors", "text", "files", "parsing", "schema", "findings", "contract", "sql", "project", "plan",
+    "sources", "local", "warehouse", "dbt", "evolution", "interop", "reports", "api", "cli",
 ]  # fmt: skip
 
 

@@ -7,12 +7,12 @@ from decimal import Decimal
 import pytest
 
 from preflight.contract import rules
-from preflight.contract.enforcement import Enforcement
 from preflight.contract.model import Alias, ChangePolicy, Column, Consumer, Contract, Deprecation, ReadOptions
-from preflight.contract.types import ColumnType
-from preflight.contract.values import Tolerance, Version
-from preflight.evolution.change import version_needed
-from preflight.evolution.changes import changes_between
+from preflight.evolution.diff.change import version_needed
+from preflight.evolution.diff.changes import changes_between
+from preflight.schema.enforcement import Enforcement
+from preflight.schema.types import ColumnType
+from preflight.schema.values import Tolerance, Version
 from tests.support.contracts import contract_of
 
 TODAY = date(2027, 1, 1)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from preflight.contract.nodes import parse_yaml, plain
-from preflight.contract.problems import ContractError
+from preflight.parsing.nodes import parse_yaml, plain
+from preflight.parsing.problems import ContractError
 from preflight.project.reading import read_file
 from tests.support.every_key import EVERY_KEY
 

@@ -9,13 +9,13 @@ import yaml
 from jsonschema import Draft7Validator
 
 from preflight.contract import parse_rules
-from preflight.contract.enforcement import ACTIONS, DLT_WORDS, Enforcement
 from preflight.contract.model import ChangePolicy, Consumer, ReadOptions
-from preflight.contract.nodes import parse_yaml
 from preflight.contract.parse import CONTRACT_KEYS, ON_RESENDS, WRITES, parse_contract
 from preflight.contract.parse_columns import COLUMN_KEYS
 from preflight.contract.parse_settings import BREAKING_CHANGES, COMPATIBILITIES, DEFAULTS_KEYS, FILE_FORMATS
-from preflight.contract.types import NAMED_TYPES
+from preflight.parsing.nodes import parse_yaml
+from preflight.schema.enforcement import ACTIONS, DLT_WORDS, Enforcement
+from preflight.schema.types import NAMED_TYPES
 from tests.support.every_key import EVERY_KEY
 
 SCHEMA = json.loads((files("preflight.contract") / "schema.json").read_text("utf-8"))

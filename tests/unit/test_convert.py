@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from preflight.contract.types import TEXT, parse_type
+from preflight.schema.types import TEXT, parse_type
 from preflight.sql.convert import PLAIN, convert
-from preflight.sql.duckdb import DUCKDB
-from preflight.sql.quick import quick_cast, quick_cast_can_fail, quick_regex
+from preflight.sql.convert.fast_path import quick_cast, quick_cast_can_fail, quick_regex
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.session import Session
 
 
@@ -35,7 +35,7 @@ NUMBERS = joined(
     DIGITS,
     ["", "", "", "e2", "E-3", "e+11", "e-400", "e400"],
 ) | st.sampled_from(["nan", "inf", "0x1F", "1_000", "true", "9223372036854775807", "9223372036854775808", "32768"])
-MOMENTS = joined(
+TEMPORAL = joined(
     ["2024-02-29", "2023-02-29", "0000-01-01", "1999-12-31", "2024-13-01", "24-01-01", "epoch"],
     ["", " 00:00:00", "T23:59:59", " 24:00:00", " 10:30", "T10:30:00.123456", " 10:30:00.1234567", " 10:00:60"],
     ["", "", "Z", "+00", "+00:00", "+05:30", "-0800", " PM", "+99:00"],
@@ -88,8 +88,8 @@ def as_date(text):
         ("numeric(5,2)", NUMBERS, lambda text: as_numeric(text, 5, 2)),
         ("numeric(4,0)", NUMBERS, lambda text: as_numeric(text, 4, 0)),
         ("float", NUMBERS, as_float),
-        ("timestamp", MOMENTS, as_timestamp),
-        ("date", MOMENTS, as_date),
+        ("timestamp", TEMPORAL, as_timestamp),
+        ("date", TEMPORAL, as_date),
     ],
 )
 @settings(max_examples=8)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from preflight.evolution.lineage import trace
-from preflight.evolution.readers import relation_of
-from preflight.evolution.relation import Catalog
+from preflight.evolution.impact.lineage import trace
+from preflight.evolution.impact.readers import relation_of
+from preflight.evolution.impact.relation import Catalog
 from tests.support.contracts import contract_of
 
 CATALOG = Catalog()

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from preflight.checking.queries import query_findings
 from preflight.contract.model import Column, Contract, TableName
 from preflight.contract.rules import Query
-from preflight.contract.types import ColumnType
-from preflight.contract.values import Version
+from preflight.local.queries import query_findings
+from preflight.schema.types import ColumnType
+from preflight.schema.values import Version
 from preflight.sql.session import Session
 
 CONTRACT = Contract(

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from preflight.contract.nodes import parse_yaml
 from preflight.contract.odcs import parse_odcs
 from preflight.contract.odcs.spellings import whole_value
 from preflight.contract.parse import parse_contract
 from preflight.contract.rules import Query, Unenforced
+from preflight.parsing.nodes import parse_yaml
 
 HEADING = "apiVersion: v3.1.0\nkind: DataContract\nid: x\nversion: 1.0.0\n"
 

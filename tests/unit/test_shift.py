@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import preflight
-from preflight.checking.shift import profile, shift_findings
+from preflight.local.shift import profile, shift_findings
 from preflight.sql.session import Session
 from preflight.sql.shift import has_moved, has_moved_sql, is_middle_sql
 

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from preflight.interop.editing import CannotEdit, Editor
+from preflight.interop.infer.editing import CannotEdit, Editor
 from preflight.interop.yaml_text import inline
 
 BLOCK = """\

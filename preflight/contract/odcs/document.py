@@ -5,9 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from preflight.contract.fields import Fields
 from preflight.contract.model import Contract
-from preflight.contract.nodes import Node, Scalar
 from preflight.contract.odcs.heading import heading_of, read_servers
 from preflight.contract.odcs.native import Dataset, Property, children, descriptive, node_of, with_custom
 from preflight.contract.odcs.properties import properties_of, read_properties
@@ -17,8 +15,10 @@ from preflight.contract.odcs.service import read_service_levels
 from preflight.contract.odcs.types import open_families
 from preflight.contract.parse import parse_contract
 from preflight.contract.parse_columns import parse_column
-from preflight.contract.problems import Problem
 from preflight.contract.rules import Rule
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import Node, Scalar
+from preflight.parsing.problems import Problem
 
 _DOCUMENT_KEYS = (
     "apiVersion", "kind", "id", "name", "version", "status", "description", "schema", "servers", "team", "support",

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from preflight.contract.fields import Fields
-from preflight.contract.nodes import Entries, Items, Node
 from preflight.contract.odcs.native import Dataset, children, node_of
 from preflight.contract.parse_settings import FILE_FORMATS
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import Entries, Items, Node
 
 NO_OWNER = "unowned"  # the standard lets a contract name no team
 _OBJECT = r"\$?\{(?:object|model|table)\}"

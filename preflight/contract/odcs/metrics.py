@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from preflight.contract.fields import Fields
-from preflight.contract.nodes import Node, Scalar
 from preflight.contract.odcs.native import Dataset, Property, sql_name
 from preflight.contract.odcs.spellings import whole_value
 from preflight.contract.parse_columns import COLUMN_RULES
-from preflight.contract.types import COMPARABLE, NUMBERS
-from preflight.contract.values import parse_value, show_value
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import Node, Scalar
+from preflight.schema.types import COMPARABLE, NUMBERS
+from preflight.schema.values import parse_value, show_value
 
 
 class Measure(NamedTuple):

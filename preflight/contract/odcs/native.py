@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from preflight.contract.fields import Fields
 from preflight.contract.model import name_key
-from preflight.contract.nodes import Entries, Items, Node, Scalar
-from preflight.contract.problems import Position
 from preflight.contract.rules import Rule, Unenforced
-from preflight.contract.types import ColumnType
-from preflight.wording import closest
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import Entries, Items, Node, Scalar
+from preflight.parsing.problems import Position
+from preflight.schema.types import ColumnType
+from preflight.text import closest
 
 CUSTOM_PROPERTY = "preflight"  # its value holds native keys, for which the standard has no field
 

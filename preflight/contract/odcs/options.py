@@ -1,15 +1,15 @@
 """Reads `logicalTypeOptions`: bounds, lengths, patterns and formats."""
 
-from preflight.contract.fields import Fields
-from preflight.contract.formats import parse_format
-from preflight.contract.nodes import plain
 from preflight.contract.odcs.native import Dataset, Property, sql_name
 from preflight.contract.odcs.spellings import strftime_of, whole_value
 from preflight.contract.odcs.types import NUMBER_FORMATS
 from preflight.contract.parse_columns import COLUMN_RULES
 from preflight.contract.rules import Conditional
-from preflight.contract.types import MOMENTS, NUMBERS
-from preflight.contract.values import parse_number, show_value
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import plain
+from preflight.schema.date_formats import parse_format
+from preflight.schema.types import NUMBERS, TEMPORAL
+from preflight.schema.values import parse_number, show_value
 
 CHECKS = {
     "minimum": "min", "maximum": "max", "exclusiveMinimum": "min", "exclusiveMaximum": "max",
@@ -71,7 +71,7 @@ def _read_option(dataset: Dataset, column: Property, options: Fields, key: str) 
 
 def _read_format(column: Property, options: Fields) -> None:
     text, position, family = options.text("format") or "", options.position_of("format"), column.type.family
-    if family in (*MOMENTS, "time"):
+    if family in (*TEMPORAL, "time"):
         pattern = parse_format(text if "%" in text and "'" not in text else strftime_of(text), family)
         column.keys["format"] = pattern
     elif family in NUMBERS and text in NUMBER_FORMATS:

@@ -5,14 +5,14 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from preflight.contract.enforcement import Action
-from preflight.contract.fields import Fields
-from preflight.contract.nodes import Scalar
 from preflight.contract.odcs.metrics import METRICS, Measure
 from preflight.contract.odcs.native import Dataset, Property, children, node_of, sql_name
 from preflight.contract.rules import Conditional, Query, RowCount, Unique
-from preflight.contract.values import Tolerance, parse_number, parse_tolerance, show_value
-from preflight.wording import shortened
+from preflight.parsing.fields import Fields
+from preflight.parsing.nodes import Scalar
+from preflight.schema.enforcement import Action
+from preflight.schema.values import Tolerance, parse_number, parse_tolerance, show_value
+from preflight.text import shortened
 
 Comparisons = tuple[tuple[str, tuple[Decimal, ...]], ...]
 

@@ -2,10 +2,10 @@
 
 import re
 
-from preflight.contract.fields import Fields
 from preflight.contract.odcs.native import Dataset, Property, children
 from preflight.contract.rules import References
-from preflight.contract.types import COMPARABLE
+from preflight.parsing.fields import Fields
+from preflight.schema.types import COMPARABLE
 
 
 def read_relationships(dataset: Dataset, datasets: list[Dataset]) -> None:
@@ -34,7 +34,7 @@ def _read_link(dataset: Dataset, datasets: list[Dataset], column: Property | Non
             References("references", ", ".join(own), own, targets[0][0], others, position=link.position)
         )
     else:
-        link.complain("to", "from and to must name as many properties, each of one object. Mend the lists.")
+        link.complain("to", "from and to must name as many properties, each of one object. Fix the lists.")
 
 
 def _split(reference: str) -> tuple[str, str]:

@@ -2,11 +2,11 @@
 
 import re
 
-from preflight.contract.fields import Fields
 from preflight.contract.odcs.native import Dataset, Property, children, node_of
 from preflight.contract.rules import Freshness
-from preflight.contract.types import MOMENTS
-from preflight.contract.values import parse_number, parse_span, show_value
+from preflight.parsing.fields import Fields
+from preflight.schema.types import TEMPORAL
+from preflight.schema.values import parse_number, parse_span, show_value
 
 _LATENCY = ("latency", "ly", "freshness")
 _END_OF_LIFE = ("endoflife", "el")
@@ -57,6 +57,6 @@ def _dated_column(dataset: Dataset, element: str) -> Property:
     column = dataset.find(element.partition(".")[2] or element) if _is_about(dataset, element) else None
     if column is None:
         raise ValueError(f"its element {element} is not in the schema.")
-    if column.type.family not in MOMENTS:
+    if column.type.family not in TEMPORAL:
         raise ValueError(f"{column.name} is {column.type}, not a date or a timestamp.")
     return column

@@ -2,7 +2,7 @@
 
 import re
 
-from preflight.contract.formats import tokens
+from preflight.schema.date_formats import tokens
 
 _JAVA_OF = {
     "%Y": "yyyy", "%y": "yy", "%m": "MM", "%d": "dd", "%b": "MMM", "%B": "MMMM", "%a": "EEE", "%A": "EEEE",

@@ -3,16 +3,16 @@
 import re
 from contextlib import suppress
 
-from preflight.contract.fields import Fields
-from preflight.contract.types import COMPARABLE, FAMILIES, MOMENTS, NAMED_TYPES, NUMBERS, TEXT, ColumnType, parse_type
+from preflight.parsing.fields import Fields
+from preflight.schema.types import COMPARABLE, FAMILIES, NAMED_TYPES, NUMBERS, TEMPORAL, TEXT, ColumnType, parse_type
 
 # For each logical type: what it is alone, and the families to which a physical type may narrow it.
 LOGICAL_TYPES = {
-    "string": ("text", ("text", "uuid", "binary", "json", "time", *MOMENTS)),
+    "string": ("text", ("text", "uuid", "binary", "json", "time", *TEMPORAL)),
     "integer": ("integer", ("integer",)),
     "number": ("float", NUMBERS),
     "boolean": ("boolean", ()),
-    "date": ("date", (*MOMENTS, "time")),  # 3.0 has no other type for a moment
+    "date": ("date", (*TEMPORAL, "time")),  # 3.0 has no other type for a moment
     "timestamp": ("timestamp", ("timestamp", "timestamptz")),
     "time": ("time", ()),
     "object": ("struct", FAMILIES),

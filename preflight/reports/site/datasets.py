@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from preflight.checking.shift import unflagged
 from preflight.contract.model import Column, Contract
 from preflight.contract.rules import Freshness, Rule, Shift
-from preflight.contract.values import parse_moment
+from preflight.local.shift import unflagged
 from preflight.reports.site.charts import Chart, median_chart, rows_chart
+from preflight.schema.values import parse_timestamp
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
 from preflight.warehouse import Warehouse
@@ -103,4 +103,4 @@ def _newest_value(session: Session, warehouse: Warehouse, contract: Contract) ->
             return None
         moments = f"select try_cast({quote_name(rule.columns[0])} as timestamp) as moment from ({rows})"
         newest = session.value(f"select max(moment)::varchar from ({moments}) where year(moment) between 1 and 9999")
-    return parse_moment(newest) if newest else None
+    return parse_timestamp(newest) if newest else None

@@ -1,13 +1,13 @@
-"""A stored finding as the site shows it, and the commands that mend a batch."""
+"""A stored finding as the site shows it, and the commands that fix a batch."""
 
 import shlex
 from typing import NamedTuple
 
-from preflight.checking.report import Finding
-from preflight.checking.shift import unflagged
+from preflight.local.shift import unflagged
+from preflight.plan.report import Finding
 from preflight.reports.site.datasets import Dataset
+from preflight.text import printable
 from preflight.warehouse.history import Entry
-from preflight.wording import printable
 
 # The words of any other check may quote the data, as those on an unreadable file do.
 _NEVER_QUOTE_DATA = frozenset((

@@ -1,8 +1,8 @@
 """A contract's rules, for a reader who does not know its YAML."""
 
 from preflight.contract import rules
-from preflight.contract.values import show_value
-from preflight.wording import duration, listed, plural
+from preflight.schema.values import show_value
+from preflight.text import duration, listed, plural
 
 
 def in_words(rule: rules.Rule) -> str:

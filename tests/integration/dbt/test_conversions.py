@@ -2,9 +2,9 @@
 
 import pytest
 
-from preflight.contract.types import NAMED_TYPES, ColumnType
 from preflight.dbt.conversions import MACRO_FILE, macro_file, shipped, shipped_name, templates
 from preflight.dbt.engines import DIALECTS
+from preflight.schema.types import NAMED_TYPES, ColumnType
 from tests.support.dbt import ROOT
 
 SIZES = [(1, 0), (1, 1), (10, 2), (23, 14), (37, 23), (37, 0), (38, 0), (38, 15), (38, 38)]

@@ -10,7 +10,7 @@ import signal
 import sys
 
 from preflight.cli import main
-from preflight.warehouse.duck import DuckDatabase
+from preflight.warehouse.targets.duckdb import DuckDBTarget
 
 how, wanted = sys.argv.pop(1), sys.argv.pop(1)
 numbers = itertools.count(1)
@@ -42,12 +42,12 @@ def watch(owner, name):
 
 watch(os, "fsync")
 watch(os, "link")
-watch(DuckDatabase, "execute")
+watch(DuckDBTarget, "execute")
 if sys.argv[-1].startswith("postgresql:"):
     import psycopg
 
-    from preflight.warehouse.postgres import PostgresDatabase
+    from preflight.warehouse.targets.postgres import PostgresTarget
 
-    watch(PostgresDatabase, "execute")
+    watch(PostgresTarget, "execute")
     watch(psycopg.Copy, "write")
 main()

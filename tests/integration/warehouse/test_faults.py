@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 import preflight
-from preflight.checking.run import Run
+from preflight.local.run import Run
 from preflight.warehouse import loading
 
 STOPPING = str(Path(__file__).with_name("stopping.py"))

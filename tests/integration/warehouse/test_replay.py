@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import duckdb
 
-from preflight.readers import as_source, read
+from preflight.sources import as_batch, read
 from preflight.sql.session import Session
-from preflight.warehouse.records import rebuild
+from preflight.warehouse.store.records import rebuild
 
 LENIENT = "\nenforcement: {quarantine_limit: 100%}"
 
@@ -26,7 +26,7 @@ def test_a_record_is_read_again_exactly_as_it_first_was(project):
     """).write_parquet("a.parquet")
     for name in ("a.jsonl", "a.csv", "a.parquet"):
         with Session() as session:
-            first = read(as_source(name, session), None, session)
+            first = read(as_batch(name, session), None, session)
             held = f"select _row, {first.record} as record, ['any'] as reasons from ({first.numbered})"
             again = rebuild(session, first.fields, held)
             cells = ", ".join(f"c{at}::varchar, typeof(c{at})" for at in range(len(first.fields)))

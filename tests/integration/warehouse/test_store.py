@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from preflight.errors import PreflightError
-from preflight.warehouse import store
+from preflight.warehouse.store import tables as store
 
 CONTRACT = """
     params: {least: integer}

@@ -1,6 +1,6 @@
 from concurrent.futures import Future
 
-from preflight.warehouse.streaming import _follow
+from preflight.warehouse.targets.streaming import _follow
 
 
 def test_a_gap_in_the_file_is_waited_for_and_a_real_zero_is_passed_on(tmp_path):

@@ -7,10 +7,10 @@ import duckdb
 import pytest
 
 from preflight.contract.model import Column, Contract, ReadOptions, TableName
-from preflight.contract.types import parse_type
-from preflight.contract.values import Version
-from preflight.readers import as_source, read
-from preflight.readers.table import RawTable, Unreadable
+from preflight.schema.types import parse_type
+from preflight.schema.values import Version
+from preflight.sources import as_batch, read
+from preflight.sources.table import RawTable, Unreadable
 from preflight.sql.session import Session
 
 
@@ -54,7 +54,7 @@ class Reader:
 
     def data(self, data, columns=None, **options):
         contract = contract_of(columns, **options) if columns else None
-        table = read(as_source(data, self.session), contract, self.session)
+        table = read(as_batch(data, self.session), contract, self.session)
         try:
             return self.scanned(table)
         except duckdb.Error as error:

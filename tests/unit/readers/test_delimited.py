@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from preflight.readers import limits
+from preflight.sources import limits
 
 COLUMNS = "city amount:float"
 CLEAN = "city,amount\nKöln,1.5\nŠibenik,2\n"

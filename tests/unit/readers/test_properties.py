@@ -9,7 +9,7 @@ from contextlib import suppress
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from preflight.readers.table import Unreadable
+from preflight.sources.table import Unreadable
 
 NAMES = ["id", "note", "place"]
 COLUMNS = "id:integer note place"

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from preflight.errors import PreflightError
-from preflight.readers import as_source, is_data_file
+from preflight.sources import as_batch, is_data_file
 
 NANOSECONDS = 1577836800123456789
 WIDE = "1" * 45 + ".25"
@@ -97,7 +97,7 @@ def test_tables_in_memory(reader, make):
     read = reader.data(make(columns), "id", format="csv")
     assert (read.names, read.rows) == (list(columns), [("1", "x", "2026-01-22 00:00:00"), ("2", None, None)])
     assert [field.type.family for field in read.table.fields] == ["integer", "text", "timestamp"]
-    assert len({as_source(make(columns), reader.session).digest for _ in range(2)}) == 1
+    assert len({as_batch(make(columns), reader.session).digest for _ in range(2)}) == 1
 
 
 def test_pandas_objects_are_judged_one_by_one(reader):
@@ -132,11 +132,11 @@ def test_frames_are_read_without_pyarrow():
 import sys
 sys.modules["pyarrow"] = None
 import pandas, polars
-from preflight.readers import as_source, read
+from preflight.sources import as_batch, read
 from preflight.sql.session import Session
 with Session() as session:
     for make in polars.DataFrame, pandas.DataFrame:
-        print(session.rows(read(as_source(make({"a": [1], "b": ["x"]}), session), None, session).rows))
+        print(session.rows(read(as_batch(make({"a": [1], "b": ["x"]}), session), None, session).rows))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[(1, 'x')]\n" * 2
 

@@ -4,7 +4,7 @@ import duckdb
 import pytest
 
 from preflight.errors import PreflightError
-from preflight.readers.writing import check_output_path, write_copy, write_rows, write_text
+from preflight.sources.writing import check_output_path, write_copy, write_rows, write_text
 
 TEXTS = ["=1+1", "-1+1", " @x", "\tx", "-1.5", 'a,"b"\nc', " padded "]
 SELECT = "select * from (values " + ", ".join(f"('{text}')" for text in TEXTS) + ') t("=name")'

@@ -1,0 +1,99 @@
+"""Everything that differs in meaning between two versions of a contract."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+from preflight.contract.model import Consumer, Contract
+from preflight.contract.rules import Overlap
+from preflight.evolution.diff.change import LEVELS, Change, edit
+from preflight.evolution.diff.column_changes import column_changes, deprecation_changes, wording_changes
+from preflight.evolution.diff.pairing import Pair, sql_of
+from preflight.evolution.diff.rule_changes import rule_changes
+from preflight.schema.values import FALSE_WORDS, TRUE_WORDS
+
+_PLAIN_KEYS = {
+    "dataset": "storage_changed",
+    "table": "storage_changed",
+    "seed": "storage_changed",
+    "model": "storage_changed",
+    "write": "storage_changed",
+    "on_resend": "reading_changed",
+    "batch_by": "reading_changed",
+    "owner": "metadata_changed",
+    "contact": "metadata_changed",
+    "system": "metadata_changed",
+}
+
+
+def changes_between(old: Contract, new: Contract, today: date | None = None) -> tuple[Change, ...]:
+    """The gravest first, under the old contract's policy. `change.version_needed` gives the version to write."""
+    pair = Pair(old, new, today or datetime.now(UTC).date())
+    found = [*column_changes(pair), *rule_changes(pair), *_setting_changes(pair), *_consumer_changes(pair)]
+    found += wording_changes(None, old, new)
+    if new.deprecated or old.version.major == new.version.major:  # a major's end says nothing of the next one
+        found += deprecation_changes(None, old.deprecated, new.deprecated, new.position_of("deprecated"))
+    judged = (replace(change, allowed=change.kind in old.change_policy.allow) for change in found)
+    return tuple(sorted(judged, key=lambda change: -LEVELS.index(change.needs)))
+
+
+def _setting_changes(pair: Pair) -> Iterator[Change]:
+    old, new = pair.old, pair.new
+    for key, kind in _PLAIN_KEYS.items():
+        was, now = getattr(old, key), getattr(new, key)
+        if (pair.became.get(was, was) if key == "batch_by" else was) != now:
+            yield edit(kind, None, key, was, now, new.position_of(key))
+    if set(old.files) != set(new.files):
+        yield edit("reading_changed", None, "files", old.files, new.files, new.position_of("files"))
+    for key, was, now in zip(old.read._fields, old.read, new.read, strict=True):
+        if was != now:
+            change = edit("reading_changed", None, f"read.{key}", was, now, new.position_of("read"))
+            yield replace(change, backward=_reads_all_of(pair, key, True), forward=_reads_all_of(pair, key, False))
+    for key, was, now in zip(old.change_policy._fields, old.change_policy, new.change_policy, strict=True):
+        if was != now:
+            yield edit("metadata_changed", None, f"change_policy.{key}", was, now, new.position_of("change_policy"))
+    for name in {**old.params, **new.params}:
+        was, now = old.params.get(name), new.params.get(name)
+        if was != now:
+            is_idle = None in (was, now)  # one that comes or goes matters only through the rule that reads it
+            kind, at = "metadata_changed" if is_idle else "rule_changed", new.position_of("params")
+            yield edit(kind, None, f"the parameter {name}", was, now, at, backward=is_idle, forward=is_idle)
+
+
+def _reads_all_of(pair: Pair, key: str, is_backward: bool) -> bool:
+    """Whether one side's `read` setting is sure to pass the files that the other's does."""
+    side, other = (pair.after, pair.old) if is_backward else (pair.before, pair.new)
+    own = side.contract
+    if key != "null_values":
+        return getattr(own.read, key) is None and key in ("format", "delimiter")  # these are detected without fail
+    if not set(own.read.null_values) >= set(other.read.null_values):
+        return False
+    # A further word for "empty" hurts only where it was a good value, and a rule minds that it is empty.
+    words = set(own.read.null_values) - set(other.read.null_values)
+    is_only_text = not any(word.lower() in TRUE_WORDS + FALSE_WORDS or any(map(str.isdigit, word)) for word in words)
+    return not any(
+        rule.check in ("required", "primary_key", "freshness") or isinstance(rule, Overlap) or sql_of(rule)
+        for column in own.columns
+        if column.type.family in ("text", "binary", "json") or not is_only_text
+        for rule in side.rules_on[column.name]
+    )
+
+
+def _consumer_changes(pair: Pair) -> Iterator[Change]:
+    olds, news = ({consumer.name: consumer for consumer in side.consumers} for side in (pair.old, pair.new))
+    at = pair.new.position_of("consumers")
+    for name in olds | news:
+        was, now = olds.get(name), news.get(name)
+        if was is None or now is None:
+            message = f"{name} is a new consumer" if now else f"{name} is not listed as a consumer any more"
+            yield Change("metadata_changed", None, message, at, was and name, now and name)
+            continue
+        for key, before, after in zip(Consumer._fields, was, now, strict=True):
+            if before != after and not (key == "columns" and _reads_the_same(pair, was, now)):
+                yield edit("metadata_changed", None, f"the consumer {name}'s {key}", before, after, at)
+
+
+def _reads_the_same(pair: Pair, old: Consumer, new: Consumer) -> bool:
+    if old.columns is None or new.columns is None:
+        return False
+    return set(new.columns) in (set(old.columns), {pair.became.get(name, name) for name in old.columns})

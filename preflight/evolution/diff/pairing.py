@@ -1,0 +1,87 @@
+"""Two contracts side by side: which column became which."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from datetime import date
+
+from preflight.contract.model import Column, Contract, name_key
+from preflight.contract.rules import Conditional, Query, Reconcile, Rule
+from preflight.evolution.diff.conditions import words_of
+
+
+class Side:
+    """One of the two contracts, with its rules listed by the columns that they read."""
+
+    def __init__(self, contract: Contract) -> None:
+        self.contract = contract
+        self.names = {column.name.lower(): column.name for column in contract.columns}
+        self.places = {name: place for place, name in enumerate(contract.by_name)}
+        self.rules_on: dict[str, list[Rule]] = defaultdict(list)
+        for rule in contract.rules:
+            for name in self.columns_read(rule):
+                self.rules_on[name].append(rule)
+
+    def columns_read(self, rule: Rule) -> tuple[str, ...]:
+        named = [text for kind, text in words_of(sql_of(rule), self.names) if kind == "column"]
+        return tuple(dict.fromkeys([*rule.columns, *named]))
+
+    def needs_value(self, column: Column) -> bool:
+        return any(
+            rule.check in ("required", "empty_only_when", "primary_key") and column.name in rule.columns
+            for rule in self.rules_on[column.name]
+        )
+
+
+class Pair:
+    """`became` maps the name of each old column that lives on to its new name."""
+
+    def __init__(self, old: Contract, new: Contract, today: date) -> None:
+        self.old, self.new, self.today = old, new, today
+        self.before, self.after = Side(old), Side(new)
+        self.became = {name: name for name in old.by_name if name in new.by_name}
+        self.removed = {name: column for name, column in old.by_name.items() if name not in self.became}
+        self.added = {name: column for name, column in new.by_name.items() if name not in self.became}
+        self._find_renames()
+        self.heirs = {
+            name: self.became[column.deprecated.replaced_by]
+            for name, column in self.removed.items()
+            if column.deprecated and column.deprecated.replaced_by in self.became
+        }
+
+    def _find_renames(self) -> None:
+        """The surest sign first. A guess is only ever about the wording: a removal needs the same version."""
+        self._match(lambda column, _: [name_key(column.name), *(name_key(alias.name) for alias in column.aliases)])
+        self.removed, leaving = _split(self.removed, lambda column: column.deprecated is None)
+        self._match(lambda column, _: [(column.type.family, column.description)] if column.description else [])
+        self._match(lambda column, _: [(column.type.family, word) for word in _words_in(column.name)], alike=True)
+        self._match(lambda column, side: [side.places[column.name]], alike=True)
+        self.removed |= leaving
+
+    def _match(self, signs: Callable[[Column, Side], Iterable[Hashable]], alike: bool = False) -> None:
+        """Pair a removed and an added column that alone share a sign and, if `alike`, their type and kinds of rule."""
+        if not (self.removed and self.added):
+            return
+        sharing: dict[Hashable, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+        for index, (columns, side) in enumerate(((self.removed, self.before), (self.added, self.after))):
+            for name, column in columns.items():
+                shape = (column.type, frozenset(rule.check for rule in side.rules_on[name])) if alike else None
+                for sign in signs(column, side):
+                    sharing[sign, shape][index].add(name)
+        for gone, come in sharing.values():
+            if len(gone) == len(come) == 1 and gone <= self.removed.keys() and come <= self.added.keys():
+                self.became[self.removed.pop(gone.pop()).name] = self.added.pop(come.pop()).name
+
+
+def sql_of(rule: Rule) -> str:
+    if isinstance(rule, Conditional | Query):
+        return rule.sql
+    return rule.value if isinstance(rule, Reconcile) else ""
+
+
+def _words_in(name: str) -> list[str]:
+    return "".join(letter if letter.isalnum() else " " for letter in name.lower()).split()
+
+
+def _split(columns: dict[str, Column], keep: Callable[[Column], bool]) -> tuple[dict[str, Column], dict[str, Column]]:
+    kept = {name: column for name, column in columns.items() if keep(column)}
+    return kept, {name: column for name, column in columns.items() if name not in kept}

@@ -1,0 +1,130 @@
+"""A contract as the keys of the native format, less every default. Each rule is in its long form."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from preflight.contract import rules as kinds
+from preflight.contract.model import Column, Contract, Deprecation, TableName
+from preflight.contract.parse_columns import COLUMN_RULES
+from preflight.contract.rules import Rule
+from preflight.schema.values import Tolerance, Value, show_value
+
+Keys = dict[str, Any]
+
+
+def given(keys: Mapping[str, Any]) -> Keys:
+    return {key: value for key, value in keys.items() if value is not None and value != [] and value != {}}
+
+
+def contract_keys(contract: Contract) -> Keys:
+    """All but `columns`."""
+    keys = {
+        "dataset": contract.dataset,
+        "version": str(contract.version),
+        **{key: getattr(contract, key) for key in ("owner", "contact", "system", "description")},
+        "files": list(contract.files),
+        "read": _changed(contract.read),
+        "table": None if contract.table == TableName("raw", contract.dataset) else str(contract.table),
+        **{key: getattr(contract, key) for key in ("seed", "model", "batch_by")},
+        "write": None if contract.write == "append" else contract.write,
+        "on_resend": None if contract.on_resend == "block" else contract.on_resend,
+        "params": {name: str(kind) for name, kind in contract.params.items()},
+        "enforcement": _changed(contract.enforcement),
+        "consumers": [_changed(consumer) for consumer in contract.consumers],
+        "change_policy": _changed(contract.change_policy),
+        "deprecated": _deprecation(contract.deprecated),
+    }
+    keys = given(keys) | ({} if contract.meta is None else {"meta": contract.meta})
+    for rule in contract.declared_rules:
+        if rule.check in ("expect", "reconcile"):
+            keys.setdefault("rules" if rule.check == "expect" else "reconcile", []).append(_form(rule))
+        elif rule.check not in COLUMN_RULES:
+            keys[rule.check] = _form(rule)
+    return keys
+
+
+def column_keys(contract: Contract) -> list[Keys]:
+    columns = {column.name: _column(column) for column in contract.columns}
+    for rule in contract.declared_rules:
+        if rule.check in COLUMN_RULES:
+            columns[rule.columns[0]][rule.check] = _form(rule)
+    return list(columns.values())
+
+
+def _column(column: Column) -> Keys:
+    keys = {
+        "name": column.name,
+        "type": str(column.type),
+        "description": column.description,
+        "unit": column.unit,
+        "format": list(column.formats),
+        "aliases": [_changed(alias) if alias.until else alias.name for alias in column.aliases],
+        "may_be_absent": column.may_be_absent or None,
+        "deprecated": _deprecation(column.deprecated),
+    }
+    return given(keys) | ({} if column.meta is None else {"meta": column.meta})
+
+
+def _form(rule: Rule) -> Keys:
+    options = {"tolerance": _plain(rule.tolerance) if rule.tolerance else None, "action": rule.action}
+    return given(_own_keys(rule) | options | {"description": rule.description})
+
+
+def _own_keys(rule: Rule) -> Keys:
+    match rule:
+        case kinds.Unique() if rule.is_key:
+            return {"value": list(rule.columns)}
+        case kinds.Conditional():
+            return {"name": rule.subject, "expect": rule.sql} if rule.check == "expect" else {"value": rule.sql}
+        case kinds.Allowed():
+            return {"value": [yaml_value(value) for value in rule.values]}
+        case kinds.Bound():
+            return {"value": yaml_value(rule.value), "exclusive": rule.exclusive or None}
+        case kinds.Length():
+            return {"value": rule.length}
+        case kinds.Pattern():
+            return {"value": rule.pattern}
+        case kinds.References():
+            return {"value": f"{rule.dataset}.{rule.other_columns[0]}"}
+        case kinds.Shift():
+            return {"value": f"{rule.factor}x"}
+        case kinds.RowCount():
+            return {"min": rule.min, "max": rule.max}
+        case kinds.Freshness():
+            return {"column": rule.columns[0], "max_age": rule.max_age}
+        case kinds.Reconcile():
+            keys = {"name": rule.subject, "value": rule.value, "with": rule.dataset, "other": rule.other}
+            return keys | {"by": list(rule.columns), "within": _plain(rule.within) if rule.within else None}
+    return {}
+
+
+def yaml_value(value: Value) -> str | bool | Decimal:
+    return value if isinstance(value, str | bool | Decimal) else show_value(value)
+
+
+def span_of(age: timedelta) -> tuple[Decimal, str]:
+    """A span in the largest unit that holds it whole."""
+    seconds = Decimal(str(age.total_seconds()))
+    size, unit = next(
+        (s, u) for s, u in ((86400, "d"), (3600, "h"), (60, "min"), (1, "s")) if s == 1 or not seconds % s
+    )
+    return seconds / size, unit
+
+
+def _deprecation(deprecated: Deprecation | None) -> Keys | bool | None:
+    return None if deprecated is None else _changed(deprecated) or True
+
+
+def _changed(options: NamedTuple) -> Keys:
+    defaults = options._field_defaults
+    return {key: _plain(value) for key, value in options._asdict().items() if value != defaults.get(key)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Tolerance):
+        return str(value) if value.is_percent or value.strict else value.amount
+    if isinstance(value, date):
+        return value.isoformat()
+    return list(value) if isinstance(value, tuple) else value

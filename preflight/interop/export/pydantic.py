@@ -1,0 +1,128 @@
+"""A contract as a Pydantic model that refuses the rows that preflight would hold, as far as one row can tell."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from preflight.contract.model import Contract
+from preflight.contract.rules import (
+    AliasConflict,
+    BatchRule,
+    Conditional,
+    Convertible,
+    Overlap,
+    References,
+    RowRule,
+    Rule,
+    Shift,
+    Unenforced,
+    Unique,
+)
+from preflight.interop.carried import Carried
+from preflight.interop.export.pydantic_fields import ModelField
+from preflight.interop.export.python_text import identifier, py
+from preflight.schema.date_formats import MONTHS
+from preflight.schema.values import FALSE_WORDS, TRUE_WORDS
+from preflight.sql import convert, numbers
+from preflight.sql.dialects.base import SPACES
+from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.expressions.sandbox import columns_read, expression_of
+from preflight.sql.quoting import quote_text
+from preflight.sql.rules import Cell, Row, broken
+from preflight.text import listed, printable
+
+_PATTERNS = {
+    "INTEGER": numbers.INTEGER,
+    "NUMBER": numbers.NUMBER,
+    "MOMENT": temporal.MOMENT,
+    "TIME": temporal.TIME,
+    "UUID": convert.UUID,
+    "MONTHS": tuple(month[:3] for month in MONTHS),
+    "TRUE": TRUE_WORDS,
+    "BOOLEAN": TRUE_WORDS + FALSE_WORDS,
+}
+
+
+def to_pydantic(contract: Contract) -> Carried:
+    fields: dict[str, ModelField] = {}
+    for column in contract.columns:
+        others = {*contract.by_name, *(field.attribute for field in fields.values())} - {column.name}
+        fields[column.name] = ModelField(column, identifier(column.name, others))
+    in_sql: list[RowRule] = []
+    left_out: dict[str, list[str]] = {}
+    for rule in contract.rules:
+        if isinstance(rule, Convertible) or (isinstance(rule, Shift) and rule.factor is None):
+            continue
+        reason = _why_not(rule, contract)
+        if isinstance(rule, Unique) and rule.is_key and _refuses(rule, contract):
+            for name in rule.columns:
+                fields[name].take(rule)
+        if reason:
+            left_out.setdefault(reason, []).append(rule.label)
+        elif isinstance(rule, RowRule) and not isinstance(rule, AliasConflict):
+            is_stated = len(rule.columns) == 1 and fields[rule.columns[0]].take(rule)
+            in_sql += [] if is_stated else [rule]
+    notes = [f"Not carried, since {reason}: {listed(labels)}." for reason, labels in left_out.items()]
+    if in_sql:
+        notes.append(f"The model needs the duckdb package, to run the SQL of {listed(rule.label for rule in in_sql)}.")
+    return Carried(_module(contract, fields, in_sql, notes), tuple(notes))
+
+
+def _refuses(rule: Rule, contract: Contract) -> bool:
+    return not rule.tolerance and contract.action_for(rule) != "warn"
+
+
+def _why_not(rule: Rule, contract: Contract) -> str | None:
+    if isinstance(rule, Unenforced):
+        return "preflight does not check it either"
+    if isinstance(rule, BatchRule | Unique | References):
+        return "one row cannot tell"
+    if not _refuses(rule, contract):
+        return "a tolerance is measured on a whole batch" if rule.tolerance else "a warning refuses no row"
+    if isinstance(rule, Conditional) and expression_of(rule.sql, contract).names("param"):
+        return "a parameter belongs to a batch"
+    return None
+
+
+def _module(contract: Contract, fields: dict[str, ModelField], in_sql: list[RowRule], notes: list[str]) -> str:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    jinja = jinja2.Environment(
+        loader=loader, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
+    jinja.filters["py"] = py
+    return jinja.get_template("model.py.jinja").render(
+        contract=contract,
+        name=identifier("".join(word[:1].upper() + word[1:] for word in contract.dataset.split("_"))),
+        notes=[printable(note).replace("\\", "\\\\").replace('"', "'") for note in notes],
+        fields=fields.values(),
+        needs={part for field in fields.values() for part in field.needs},
+        allowed={field.attribute: field.allowed for field in fields.values() if field.allowed and not field.is_literal},
+        patterns=_PATTERNS,
+        spaces=SPACES,
+        empty=("", *contract.read.null_values),
+        spelled_number=contract.read.decimal and numbers.spelled_number(contract.read.decimal),
+        empties_bad_values=contract.enforcement.empties_bad_values,
+        refuses_alias_conflict=any(isinstance(r, AliasConflict) and _refuses(r, contract) for r in contract.rules),
+        **_sql(contract, fields, in_sql),
+    )
+
+
+def _sql(contract: Contract, fields: dict[str, ModelField], rules: list[RowRule]) -> dict[str, Any]:
+    """One SELECT of the conditions that `check` runs. Its parameters are the values as text, and the emptied fields."""
+    read = [fields[name] for name in dict.fromkeys(name for rule in rules for name in columns_read(rule, contract))]
+    cells, values = {}, []
+    for number, field in enumerate(read, 1):
+        cells[field.column.name] = Cell(f"_{number}", f"list_contains(_bad, {quote_text(field.attribute)})")
+        values.append(f"{DUCKDB.cast(f'_texts[{number}]', field.column.type)} as _{number}")
+
+    def condition(rule: Conditional) -> str:
+        return expression_of(rule.sql, contract).sql(contract, lambda name: cells[name].value, {}, "_now")
+
+    conditions = ", ".join(broken(rule, Row(DUCKDB, contract, cells, condition)) for rule in rules)
+    given = "select cast($1 as varchar[]) as _texts, cast($2 as varchar[]) as _bad, now() as _now"
+    return {
+        "sql": f"select {conditions} from (select {', '.join(['*', *values])} from ({given}))",
+        "sql_fields": {field.attribute: DUCKDB.type_name(field.column.type) for field in read},
+        "sql_rules": {rule.label: list(rule.columns) if isinstance(rule, Overlap) else [] for rule in rules},
+    }

@@ -1,0 +1,128 @@
+"""One column as a field of a Pydantic model, with those of its rules that `Field` can state."""
+
+import math
+import struct
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from preflight.contract.model import Alias, Column
+from preflight.contract.odcs.spellings import anchored
+from preflight.contract.rules import Allowed, Bound, Length, Pattern, Required, Rule, Unique
+from preflight.interop.export.python_text import py
+from preflight.schema.date_formats import DIRECTIVES, regex_of, tokens
+from preflight.schema.types import NUMBERS, TEMPORAL
+from preflight.schema.values import Value
+from preflight.sql.dialects.patterns import portable_pattern
+
+_ANNOTATIONS = {
+    "text": "str", "integer": "int", "numeric": "Decimal", "float": "float", "boolean": "bool", "date": "dt.date",
+    "time": "dt.time", "timestamp": "dt.datetime", "timestamptz": "dt.datetime", "uuid": "UUID", "binary": "bytes",
+    "json": "Any", "array": "list[Any]", "struct": "dict[str, Any]",
+}  # fmt: skip
+_JSON_KINDS = {"json": "object", "array": "list", "struct": "dict"}
+
+
+class ModelField:
+    def __init__(self, column: Column, attribute: str) -> None:
+        self.column, self.attribute = column, attribute
+        self.names = dict((Alias(column.name), *column.aliases))
+        self.is_required = False
+        self.allowed: list[Any] | None = None
+        self.constraints: dict[str, Any] = {}
+
+    def take(self, rule: Rule) -> bool:
+        """Whether the field now states the rule."""
+        match rule:
+            case Required() | Unique():
+                self.is_required = True
+                return True
+            case Allowed() if self.allowed is None:
+                self.allowed = [self._value(value) for value in rule.values]
+                return True
+            case Bound():
+                return self._constrain(*self._bound(rule))
+            case Length():
+                return self._constrain(rule.check, rule.length)
+            case Pattern():
+                return self._constrain("pattern", anchored(_rust_pattern(rule.pattern)))
+        return False
+
+    @property
+    def is_literal(self) -> bool:
+        return self.allowed is not None and self.column.type.family == "text" and not self.constraints
+
+    @property
+    def needs(self) -> set[str]:
+        """The parts of the template that it uses."""
+        family = self.column.type.family
+        kind = "moment" if family in TEMPORAL else "json" if family in _JSON_KINDS else family
+        used = {"number": family in NUMBERS, "literal": self.is_literal, "field": bool(self._arguments)}
+        return {kind, *(part for part in used if used[part])}
+
+    @property
+    def declaration(self) -> str:
+        annotation = f"Literal{py(self.allowed)}" if self.is_literal else _ANNOTATIONS[self.column.type.family]
+        if self.is_required and annotation == "Any":
+            annotation = "dict[str, Any] | list[Any] | str | bool | int | float"
+        elif not self.is_required and annotation != "Any":
+            annotation += " | None"
+        arguments = ({} if self.is_required else {"default": None}) | self._arguments
+        default = f"Field({', '.join(f'{key}={py(value)}' for key, value in arguments.items())})"
+        return f"{self.attribute}: {annotation}" + (f" = {default}" if self._arguments else " = None" * len(arguments))
+
+    @property
+    def reader(self) -> str:
+        kind = self.column.type
+        formats = [py((regex_of(f), "".join(t[1] for t in tokens(f) if t in DIRECTIVES))) for f in self.column.formats]
+        match kind.family:
+            case "integer" | "float":
+                return f"_{kind.family}({kind.stored_bits})"
+            case "numeric":
+                return "_numeric({}, {})".format(*kind.stored_digits)
+            case "time":
+                return f"_time({', '.join(formats)})"
+            case family if family in TEMPORAL:
+                hides_plain = any(pattern.startswith("%Y-%d") for pattern in self.column.formats)
+                return f"_moment({', '.join([py(family), *formats, *['plain=False'] * hides_plain])})"
+            case family if family in _JSON_KINDS:
+                return f"_json({_JSON_KINDS[family]})"
+        return f"_{kind.family}"
+
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        alias = None if self.attribute == self.column.name else self.column.name
+        arguments = {"alias": alias, **self.constraints, "description": self.column.description}
+        return {key: value for key, value in arguments.items() if value is not None}
+
+    def _constrain(self, key: str, value: Any) -> bool:
+        return bool(self.constraints.setdefault(key, value) == value)
+
+    def _bound(self, rule: Bound) -> tuple[str, Any]:
+        value, is_min = self._value(rule.value), rule.check == "min"
+        if self.column.type.family == "integer" and isinstance(value, Decimal):
+            return ("ge", math.ceil(value)) if is_min else ("le", math.floor(value))
+        return ("g" if is_min else "l") + ("t" if rule.exclusive else "e"), value
+
+    def _value(self, value: Value) -> Any:
+        match self.column.type.family, value:
+            case "integer", Decimal() as number if number == int(number):
+                return int(number)
+            case "float", Decimal() as number:
+                is_single = self.column.type.bits == 32
+                return struct.unpack("f", struct.pack("f", float(number)))[0] if is_single else float(number)
+            case "timestamptz", datetime() as moment:
+                return moment.replace(tzinfo=UTC)
+            case "uuid", _:
+                return UUID(str(value))
+        return value
+
+
+def _rust_pattern(pattern: str) -> str:
+    """Pydantic's engine is near to RE2, but its \\d, \\w and \\s take in all of Unicode, so they are spelled out."""
+    try:
+        spelled_out = portable_pattern(pattern, "trino", whole=False)
+    except ValueError:
+        return pattern
+    return pattern if "(?<" in spelled_out else spelled_out.replace(r"\<", "<").replace(r"\>", ">")

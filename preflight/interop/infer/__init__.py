@@ -1,0 +1,1 @@
+"""Drafts contracts from data, dbt and Pydantic, and updates them from a batch."""

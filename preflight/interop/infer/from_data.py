@@ -1,0 +1,118 @@
+"""Drafts a contract from a sample. It enforces names and types; what the sample only hints at is suggested."""
+
+import glob
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from preflight.interop.export.native import Keys, given
+from preflight.interop.infer.draft import Draft, DraftColumn, dataset_name
+from preflight.interop.infer.guessing import Guess, guess_types
+from preflight.interop.infer.sample import Sample, Values
+from preflight.interop.infer.suggestions import suggestions_for
+from preflight.project.reading import label_of
+from preflight.schema.date_formats import MONTHS
+from preflight.schema.types import NAMED_TYPES, TEXT
+from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.text import listed, plural
+
+NULL_WORDS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-")
+# A date or a serial number in a file's name, which the next file will not share.
+_PERIOD = "|".join([*MONTHS, *(month[:3] for month in MONTHS), "sept", "q[1-4]", "w[0-9]{2}"])
+_PART = rf"(?:[0-9]+(?:T[0-9]+)?Z?|(?i:{_PERIOD})[0-9]*)(?![A-Za-z0-9])"
+_STAMP = rf"(?<![A-Za-z0-9]){_PART}(?:[-_.T: ]{_PART})*|[0-9]{{4,}}(?:[-_][0-9]+)*"
+# The same in a folder's name, as in 2026/01/22 or day=2026-01-22.
+_DATED_FOLDER = r"(?<![^/=])(?:19|20)[0-9]{2}(?:[-_]?[0-9]{2}){0,2}(?:/(?:\w+=)?[0-9]{1,2})*(?![^/])"
+
+
+def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> None:
+    """`exact` keeps a typed source's very types, where the family would do."""
+    columns = sample.columns()
+    null_values, guesses = _null_values_and_types(columns)
+    enforcement: Keys = {}
+    for column in columns:
+        guess = guesses[column.name]
+        if exact and column.found.family == guess.type.family and column.found.bits in (None, 16, 32, 64):
+            guess = guess._replace(type=column.found)
+        suggestions = suggestions_for(column, guess, null_values, sample.rows)
+        if suggestions.pop("primary_key", None):
+            draft.suggestions.setdefault("primary_key", [column.name])
+        keys = column_keys(column, guess) | {"may_be_absent": column.may_be_absent or None}
+        draft.columns.append(DraftColumn(keys, suggestions, guess.remark))
+        if odd := next((found for found in column.declared if not guess.type.is_met_by(found)), None):
+            draft.notes.append(f"{column.name} also comes as {odd}, so changed_types is set to warn.")
+            enforcement["changed_types"] = "warn"
+        if column.declared and (bad := column.count(guess.type)[0]):
+            values = f"{plural(bad, 'value')} that {guess.type} cannot hold, such as NaN"
+            draft.notes.append(f"{column.name} has {values}, so bad_values is set to warn: they load as empty.")
+            enforcement["bad_values"] = "warn"
+    if not exact and (whole := [column.name for column in columns if _is_integer_in_disguise(column, sample.rows)]):
+        why = f"The floats in {listed(whole, most=3)} are all whole, as pandas writes integers that have gaps"
+        draft.notes.append(f"{why}. The type may flip, so changed_types is set to warn.")
+        enforcement["changed_types"] = "warn"
+    if untyped := [column.name for column in columns if column.is_untyped]:
+        why = f"There is no value or type in {listed(untyped, most=3)}, so text is a guess"
+        draft.notes.append(f"{why}. A type may come, so changed_types is set to warn.")
+        enforcement["changed_types"] = "warn"
+    decimal = next((guess.spelling.decimal for guess in guesses.values() if guess.spelling.decimal), None)
+    draft.keys |= {"read": given({"decimal": decimal, "null_values": null_values}), "enforcement": enforcement}
+    draft.notes += sample.notes
+
+
+def _is_integer_in_disguise(column: Values, rows: int) -> bool:
+    if column.found.family != "float":
+        return False
+    fractions, filled = column.count(NAMED_TYPES["integer"])
+    return not fractions and 0 < filled < rows
+
+
+def column_keys(column: Values, guess: Guess) -> Keys:
+    formats = list(guess.spelling.formats)
+    return given({"name": column.name, "type": str(guess.type), "format": formats[0] if len(formats) == 1 else formats})
+
+
+def _null_values_and_types(columns: Sequence[Values]) -> tuple[list[str], dict[str, Guess]]:
+    """A word means "empty" if it is all that keeps a column from being numbers or dates."""
+    seen = {column.name: _null_words_in(column) for column in columns}
+    words = {word for found in seen.values() for word in found}
+    if any("NA" in seen[column.name] and _has_only_country_codes(column) for column in columns):
+        words.remove("NA")  # Namibia
+    guesses = guess_types(columns, sorted(words))
+    needed = {word for column in columns if guesses[column.name].type != TEXT for word in seen[column.name]}
+    return sorted(needed), guesses if needed == words else guess_types(columns, sorted(needed))
+
+
+def _null_words_in(column: Values) -> set[str]:
+    if column.declared or column.json_kinds & {"array", "struct"}:
+        return set()
+    words = f"select {DUCKDB.trimmed('x')} as word from {column.table}"
+    found = column.session.rows(f"from ({words}) where word in ({', '.join(map(DUCKDB.text, NULL_WORDS))})")
+    return {word for (word,) in found}
+
+
+def _has_only_country_codes(column: Values) -> bool:
+    is_code = DUCKDB.matches("x", "[A-Z]{2}")
+    return bool(column.session.value(f"select count(*) > 1 and bool_and({is_code}) from {column.table}"))
+
+
+def draft_of_files(paths: Sequence[Path], sample: Sample, root: Path) -> Draft:
+    first = paths[0].absolute()
+    stem = re.sub(_STAMP, "", re.sub(r"(\.[A-Za-z]\w{0,7})?(\.gz)?$", "", first.name, count=1))
+    folder = Path(re.sub(rf"(?:\w+=)?{_DATED_FOLDER}", "", first.parent.as_posix())).name
+    dataset = dataset_name(stem) or dataset_name(folder) or "data"
+    draft = Draft(dataset, f"{listed((path.name for path in paths), most=3)} ({plural(sample.rows, 'row')})")
+    patterns = list(dict.fromkeys(_pattern(label_of(path, root)) for path in paths))
+    draft.keys["files"] = patterns[0] if len(patterns) == 1 else patterns
+    fill_from_sample(draft, sample)
+    return draft
+
+
+def _pattern(label: str) -> str:
+    """Matches the files that differ from this one only in their date or number."""
+    folder, slash, name = label.rpartition("/")
+    pieces = [glob.escape(piece) for piece in re.split(_STAMP, name)]
+    folder = re.sub(_DATED_FOLDER, lambda dated: re.sub("[0-9][-_0-9]*", "*", dated[0]), glob.escape(folder))
+    if not pieces[0] and name[0].isdigit():
+        return folder + slash + "[0-9]*".join(pieces)
+    is_all_stamp = not pieces[0] and pieces[1].startswith(".")  # `*.csv` would claim every other dataset's files too
+    return folder + slash + ("*[0-9]" if is_all_stamp and name.partition(".")[0][-1].isdigit() else "*").join(pieces)

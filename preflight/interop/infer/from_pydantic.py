@@ -1,0 +1,200 @@
+"""Drafts a contract from a Pydantic model, by reading the core schema that Pydantic itself validates with."""
+
+import importlib
+import inspect
+import runpy
+import sys
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from datetime import date, datetime, time
+from decimal import Decimal
+from enum import Enum
+from functools import reduce
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from preflight.contract.odcs.spellings import whole_value
+from preflight.contract.parse_columns import COLUMN_RULES
+from preflight.errors import PreflightError
+from preflight.interop.export.native import Keys, yaml_value
+from preflight.interop.infer.draft import Draft, DraftColumn, dataset_name, short_form
+from preflight.sql.quoting import quote_name
+
+Schema = Mapping[str, Any]
+
+_FAMILIES = {
+    "str": "text", "int": "integer", "float": "float", "decimal": "numeric", "bool": "boolean", "date": "date",
+    "time": "time", "datetime": "timestamp", "uuid": "uuid", "bytes": "binary", "list": "array", "set": "array",
+    "frozenset": "array", "tuple": "array", "dict": "struct", "model": "struct", "typed-dict": "struct",
+    "dataclass": "struct",
+}  # fmt: skip
+_VALUE_FAMILIES = {
+    str: "text", int: "integer", float: "float", Decimal: "numeric", bool: "boolean", date: "date",
+    datetime: "timestamp", time: "time", UUID: "uuid",
+}  # fmt: skip
+_CHECKS = {
+    "ge": "min", "gt": "min", "le": "max", "lt": "max", "min_length": "min_length", "max_length": "max_length",
+}  # fmt: skip
+_NOT_CARRIED = {
+    "now_op": "the demand for a past or future time",
+    "version": "the UUID version",
+    "strip_whitespace": "strip_whitespace",
+    "to_lower": "to_lower",
+    "to_upper": "to_upper",
+}
+
+
+def import_model(reference: str) -> type:
+    """`module:Class` or `file.py:Class`, found from the current folder. This runs the module."""
+    module, _, name = reference.rpartition(":")
+    sys.path.insert(0, str(Path(module).parent.resolve() if module.endswith(".py") else Path.cwd()))
+    try:
+        with redirect_stdout(sys.stderr):  # what the module prints must not land in the draft
+            names = runpy.run_path(module) if module.endswith(".py") else vars(importlib.import_module(module))
+        outer, *inner = name.split(".")
+        if outer not in names:
+            raise PreflightError(f"{module} has no {outer}. Name one of its Pydantic models, as in {module}:Order.")
+        model: type = reduce(getattr, inner, names[outer])
+        return model
+    except PreflightError:
+        raise
+    except (Exception, SystemExit) as error:
+        lacks_pydantic = isinstance(error, ModuleNotFoundError) and error.name == "pydantic"
+        remedy = (
+            'Run pip install "preflight-contracts[pydantic]".' if lacks_pydantic else "Run from its folder, or fix it."
+        )
+        raise PreflightError(f"{reference} cannot be imported: {type(error).__name__}: {error}. {remedy}") from error
+    finally:
+        del sys.path[0]
+
+
+def draft_of_model(model: Any) -> Draft:
+    name = getattr(model, "__name__", str(model))
+    if not (isinstance(model, type) and getattr(model, "__pydantic_complete__", False) and model.model_fields):  # type: ignore[attr-defined]
+        raise PreflightError(
+            f"{name} is not a fully defined Pydantic 2 model with fields. Name a subclass of BaseModel."
+        )
+    return _Reader(model, Draft(dataset_name(name) or "model", f"the Pydantic model {name}")).read()
+
+
+class _Reader:
+    def __init__(self, model: Any, draft: Draft) -> None:
+        self.model, self.draft = model, draft
+        self.definitions: dict[str, Schema] = {}
+
+    def read(self) -> Draft:
+        schema, _ = self._unwrapped(self.model.__pydantic_core_schema__, self.model.__name__)
+        fields, _ = self._unwrapped(schema["schema"], self.model.__name__)
+        if fields["type"] != "model-fields":
+            raise PreflightError(
+                f"{self.model.__name__} is a root model, which has no columns. Name the model of one row."
+            )
+        self.draft.keys["description"] = inspect.cleandoc(self.model.__doc__ or "") or None
+        if self.model.model_config.get("extra") == "forbid":
+            self.draft.keys["enforcement"] = {"extra_columns": "quarantine"}
+        if self.model.__pydantic_post_init__:
+            self._lost(self.model.__name__, "model_post_init")
+        self.draft.columns = [self._column(name, field) for name, field in fields["fields"].items()]
+        return self.draft
+
+    def _lost(self, owner: str, what: str) -> None:
+        self.draft.notes.append(f"Not carried: {what} of {owner}.")
+
+    def _unwrapped(self, schema: Schema, owner: str) -> tuple[Schema, set[str]]:
+        """The schema inside defaults, options and validators, and the kinds of those wrappers."""
+        wrappers: set[str] = set()
+        limits: dict[str, Any] = {}
+        while True:
+            kind = schema["type"]
+            self.definitions |= {definition["ref"]: definition for definition in schema.get("definitions", ())}
+            if kind.startswith("function-"):
+                function = schema["function"]["function"]
+                called, given = getattr(function, "func", function), getattr(function, "keywords", {})
+                # Pydantic wraps a limit in a function of its own where the limit follows a validator.
+                if given and given.keys() <= _CHECKS.keys() and called.__module__.startswith("pydantic"):
+                    limits |= given
+                else:
+                    self._lost(owner, f"the validator {getattr(called, '__name__', '')}".strip())
+            if kind == "definition-ref":
+                schema = self.definitions[schema["schema_ref"]]
+            elif kind in ("definitions", "default", "nullable", "function-before", "function-after", "function-wrap"):
+                schema = schema["schema"]
+            else:
+                return {**schema, **limits}, wrappers
+            wrappers.add(kind)
+
+    def _column(self, attribute: str, field: Schema) -> DraftColumn:
+        name, *aliases = self._names(attribute, field.get("validation_alias"))
+        schema, wrappers = self._unwrapped(field["schema"], name)
+        values = [v.value if isinstance(v, Enum) else v for v in schema.get("expected") or schema.get("members") or ()]
+        families = {_VALUE_FAMILIES.get(type(value), "text") for value in values if value is not None}
+        family = families.pop() if len(families) == 1 else _FAMILIES.get(schema["type"]) or _union_family(schema)
+        may_be_empty = bool({"default", "nullable"} & wrappers) or None in values or schema["type"] == "any"
+        keys = {
+            "name": name,
+            "type": _sized(family or "text", schema),
+            "description": self.model.model_fields[attribute].description,
+            "aliases": aliases,
+            "may_be_absent": "default" in wrappers or None,
+            "required": not may_be_empty or None,
+            "allowed": [_value(value) for value in values if value is not None],
+            "deprecated": bool(self.model.model_fields[attribute].deprecated) or None,
+        }
+        if family is None and not values:
+            self.draft.notes.append(f"Not carried: the type of {name}. It is read as text.")
+        elif family in ("array", "struct"):
+            self._lost(name, "the inner types")
+        config = {key.removeprefix("str_"): v for key, v in self.model.model_config.items() if key.startswith("str_")}
+        return DraftColumn(
+            keys | self._rules(name, family or "text", {**(config if family == "text" else {}), **schema})
+        )
+
+    def _names(self, attribute: str, alias: Any) -> list[str]:
+        paths = [[alias]] if isinstance(alias, str) else alias or []
+        paths = paths if all(isinstance(path, list) for path in paths) else [paths]
+        if any(len(path) > 1 for path in paths):
+            self._lost(attribute, "the nested alias")
+        config = self.model.model_config
+        by_name = [attribute] if config.get("populate_by_name") or config.get("validate_by_name") else []
+        names: dict[str, str] = {}
+        for name in [*(path[0] for path in paths if len(path) == 1), *by_name]:
+            names.setdefault(name.lower(), name)
+        return list(names.values()) or [attribute]
+
+    def _rules(self, name: str, family: str, schema: Schema) -> Keys:
+        rules: Keys = {}
+        for key, value in schema.items():
+            if key in _CHECKS and family in COLUMN_RULES[_CHECKS[key]] and _CHECKS[key] not in rules:
+                rules[_CHECKS[key]] = short_form(_value(value), exclusive=key in ("gt", "lt") or None)
+            elif key == "multiple_of" and family != "float":
+                rule = {"name": f"{name}_multiple_of", "expect": f"{quote_name(name)} % {value} = 0"}
+                self.draft.keys.setdefault("rules", []).append(rule)
+            elif key == "pattern":
+                try:
+                    ignores_case = getattr(value, "flags", 0) & 2
+                    rules[key] = "(?i)" * bool(ignores_case) + whole_value(
+                        str(getattr(value, "pattern", value)), searches=True
+                    )
+                except ValueError:
+                    self.draft.notes.append(f"Not carried: the pattern of {name}, which looks ahead or behind.")
+            elif key in (*_CHECKS, "multiple_of") or (key in _NOT_CARRIED and value):
+                self._lost(name, _NOT_CARRIED.get(key, key))
+        if family == "numeric" and "max_digits" in schema and "decimal_places" not in schema:
+            self._lost(name, "max_digits")
+        return rules
+
+
+def _union_family(schema: Schema) -> str | None:
+    kinds = {choice["type"] for choice in schema.get("choices", ()) if isinstance(choice, dict)}
+    return ("float" if "float" in kinds else "numeric") if kinds and kinds <= {"int", "float", "decimal"} else None
+
+
+def _sized(family: str, schema: Schema) -> str:
+    if family == "numeric" and "decimal_places" in schema:
+        return f"numeric({min(schema.get('max_digits', 38), 38)},{min(schema['decimal_places'], 38)})"
+    return "timestamptz" if family == "timestamp" and schema.get("tz_constraint") == "aware" else family
+
+
+def _value(value: Any) -> Any:
+    return yaml_value(Decimal(str(value)) if type(value) in (int, float) else value)

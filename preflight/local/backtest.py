@@ -1,0 +1,115 @@
+"""Judges past batches under several policies of enforcement, to show what each would have cost."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import duckdb
+
+from preflight.contract.model import Contract
+from preflight.contract.rules import Freshness
+from preflight.errors import PreflightError
+from preflight.local.backtest_report import AS_WRITTEN, POLICIES, Backtest, PastBatch
+from preflight.local.batch_rules import skipped
+from preflight.local.result import Result
+from preflight.local.run import Run
+from preflight.local.shift import unflagged
+from preflight.local.stored import Profile
+from preflight.plan.report import BatchReport, Finding, Rows
+from preflight.project.project import Project
+from preflight.schema.enforcement import parse_overrides
+from preflight.sources import read
+from preflight.sources.batch import Batch
+from preflight.sources.table import SEND_AGAIN, RawTable, Unreadable
+from preflight.sql.session import Session, reason_of
+
+_STRICTEST = "strict, batch-level"
+_ON_NAMES = {"extra_columns": "extra", "respelled_columns": "respelled"}
+
+
+class _EarlierBatches:
+    """A warehouse with no tables, whose history is the good batches that the backtest has passed so far."""
+
+    def __init__(self) -> None:
+        self.newest_first: list[Profile] = []
+
+    def rows(
+        self, contract: Contract, columns: Sequence[str], *, among: str | None = None, without: Collection[str] = ()
+    ) -> None:
+        return None
+
+    def profiles(self, contract: Contract, without: Collection[str] = ()) -> Sequence[Profile]:
+        return self.newest_first
+
+
+def run_backtest(
+    session: Session,
+    project: Project,
+    contract: Contract,
+    sources: Sequence[Batch],
+    *,
+    now: datetime,
+    judges_freshness: bool,
+    params: Mapping[str, object],
+    baseline: Sequence[Batch],
+) -> Backtest:
+    """`sources` are oldest first. By today's clock every past batch is stale, so freshness may be left out."""
+    left_out = [] if judges_freshness else [rule for rule in contract.declared_rules if isinstance(rule, Freshness)]
+    not_run = [skipped(rule, "it needs the time when the batch came, which --now gives") for rule in left_out]
+    tested = replace(contract, declared_rules=tuple(r for r in contract.declared_rules if r not in left_out))
+    earlier, batches = _EarlierBatches(), []
+    run = Run(session, project, now, params, earlier, baseline)
+    for source in sources:
+        with session.scope(), session.progress(source.label):
+            results = _under_each_policy(run, tested, source)
+        written = results[AS_WRITTEN]
+        if written.report.verdict != "block":
+            earlier.newest_first.insert(0, unflagged(written.profile, written.report.findings))
+        reports = {policy: result.report for policy, result in results.items()}
+        batches.append(PastBatch(source.label, reports, (*written.report.findings, *not_run)))
+    return Backtest(contract, tuple(batches))
+
+
+def _under_each_policy(run: Run, contract: Contract, source: Batch) -> dict[str, Result]:
+    """The strictest policy shows every kind of fault. Policies that differ only on other kinds share a result."""
+    try:
+        table = _read_once(run.session, source, contract)
+    except Unreadable as error:
+        finding = Finding(error.check, error.subject, "block", error.message, remedy=error.remedy)
+        return dict.fromkeys(POLICIES, Result(BatchReport(contract, source.label, "block", Rows(), (finding,))))
+
+    def judge(settings: Sequence[str]) -> Result:
+        with run.session.scope():
+            return run.judge(contract.enforced(parse_overrides(settings)), source, table=table)
+
+    strictest = judge(POLICIES[_STRICTEST])
+    faults = {finding.check for finding in strictest.report.findings if finding.action not in ("skipped", "tolerated")}
+
+    def that_matter(settings: Sequence[str]) -> tuple[str, ...]:
+        idle = tuple(key for key, check in _ON_NAMES.items() if check not in faults)
+        return tuple(setting for setting in settings if faults and not setting.startswith(idle))
+
+    judged = {that_matter(POLICIES[_STRICTEST]): strictest}
+    for settings in map(that_matter, POLICIES.values()):
+        if settings not in judged:
+            judged[settings] = judge(settings)
+    return {policy: judged[that_matter(settings)] for policy, settings in POLICIES.items()}
+
+
+def _read_once(session: Session, source: Batch, contract: Contract) -> RawTable:
+    """The batch, copied into the session, so that no result goes back to the file."""
+    table = read(source, contract, session)
+    while True:
+        try:
+            copy = session.keep("batch", table.numbered)
+        except duckdb.InterruptException:
+            raise
+        except duckdb.OutOfMemoryException:
+            raise PreflightError(f"{source.label} ran out of memory. Raise --memory-limit.") from None
+        except duckdb.Error as error:
+            if table.recover is None:
+                raise Unreadable(f"It cannot be read: {reason_of(error)}", SEND_AGAIN) from error
+            table = table.recover(error)
+        else:
+            rows, numbered = f"select * exclude (_row) from {copy}", f"select * from {copy}"
+            return replace(table, rows=rows, numbered=numbered, recover=None, lines_of=lambda rows: {})

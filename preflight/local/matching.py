@@ -1,0 +1,79 @@
+"""Matches a batch's fields to the contract's columns, by name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from preflight.contract.model import Alias, Column, Contract, name_key
+from preflight.sources.table import Field, Unreadable
+from preflight.text import listed
+
+
+class Match(NamedTuple):
+    """The field numbered `field` was read as `name`, which is the column's own name or an alias."""
+
+    field: int
+    name: str
+
+
+class Layout(NamedTuple):
+    fields: Sequence[Field]
+    matches: Mapping[str, Sequence[Match]]  # for each column that the batch has; its own name first
+    missing: Sequence[Column]  # not those that may be absent
+    extra: Sequence[int]
+    expired: Mapping[int, tuple[Column, Alias]]  # the extra fields that bear an alias whose time has passed
+
+
+def match_columns(
+    contract: Contract, fields: Sequence[Field], today: date, are_apart: Callable[[int, int], bool] | None = None
+) -> Layout:
+    """`are_apart` says that no row fills both of two fields. Two such spellings of a JSON key are one column."""
+    names = {
+        column.name: [column.name, *(alias.name for alias in column.aliases if not alias.has_expired(today))]
+        for column in contract.columns
+    }
+    found = _pair([name for own in names.values() for name in own], fields)
+    matches = {column: [Match(found[n], n) for n in own if n in found] for column, own in names.items()}
+    extra = sorted(set(range(len(fields))) - set(found.values()))
+    spelled = {name_key(match.name): (own, match) for own in matches.values() for match in own}
+    for index in [index for index in extra if fields[index].kind == "json" and name_key(fields[index].name) in spelled]:
+        own, first = spelled[name_key(fields[index].name)]
+        if are_apart and all(are_apart(index, match.field) for match in own if match.name == first.name):
+            own.append(Match(index, first.name))
+            extra.remove(index)
+    lapsed = {name_key(a.name): (c, a) for c in contract.columns for a in c.aliases if a.has_expired(today)}
+    return Layout(
+        fields,
+        {column: matched for column, matched in matches.items() if matched},
+        # Records with no keys at all say nothing about which columns the producer has.
+        [c for c in contract.columns if fields and not matches[c.name] and not c.may_be_absent],
+        extra,
+        {index: lapsed[key] for index in extra if (key := name_key(fields[index].name)) in lapsed},
+    )
+
+
+def _pair(names: Sequence[str], fields: Sequence[Field]) -> dict[str, int]:
+    """The closer spelling wins: exact, then apart from case and padding, then apart from separators too."""
+    found: dict[str, int] = {}
+    for key in (str, lambda name: name.strip().casefold(), name_key):
+        wanted, offered, taken = defaultdict(list), defaultdict(list), set(found.values())
+        for name in names:
+            if name not in found:
+                wanted[key(name)].append(name)
+        for index, field in enumerate(fields):
+            if index not in taken:
+                offered[key(field.name)].append(index)
+        for spelling, indexes in offered.items():
+            if not (candidates := wanted.get(spelling)):
+                continue
+            if len(indexes) > 1 or len(candidates) > 1:
+                raise Unreadable(
+                    f"{listed(fields[index].name for index in indexes)} could be read as {listed(candidates, 'or')}"
+                    " in more than one way",
+                    "Have the producer send the declared name, or list the right one in `aliases`.",
+                    "ambiguous",
+                    candidates[0],
+                )
+            found[candidates[0]] = indexes[0]
+    return found

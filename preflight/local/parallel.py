@@ -1,0 +1,42 @@
+"""Judges a feed's small batches on several threads, since DuckDB keeps only one busy with each."""
+
+from collections.abc import Iterator
+from copy import copy
+
+from preflight.local.feeds import Feed
+from preflight.local.run import Run
+from preflight.plan.report import BatchReport
+from preflight.sources.batch import Batch
+from preflight.sql.session import Session
+
+_SMALL = 4 * 2**20  # bytes
+_FEWEST_BATCHES = 4
+_MOST_THREADS = 4  # past this they wait for Python's lock
+
+
+def are_worth_sharing_out(run: Run, feed: Feed) -> bool:
+    """Only where no batch leaves anything for a later one, and no warehouse is attached."""
+    return (
+        len(feed.sources) >= _FEWEST_BATCHES
+        and not (run.others.stored or run.others.wanted_from(feed.contract))
+        and all(source.path.stat().st_size < _SMALL for source in feed.sources)
+    )
+
+
+def judged_together(run: Run, feed: Feed) -> Iterator[BatchReport]:
+    """In the feed's order."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def judge(source: Batch) -> BatchReport:
+        own_run = copy(run)
+        with Session(beside=run.session) as own_run.session:
+            return own_run.judge(feed.contract, source).report
+
+    threads, done = min(run.session.value("select current_setting('threads')"), _MOST_THREADS), 0
+    with (
+        ThreadPoolExecutor(threads) as pool,
+        run.session.progress(feed.contract.dataset, lambda: 100 * done / len(feed.sources)),
+    ):
+        for report in pool.map(judge, feed.sources):
+            done += 1
+            yield report

@@ -1,0 +1,163 @@
+"""Lays converted values beside a batch's raw ones, as SQL. The scan and the load both read through this."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from preflight.contract.model import Contract
+from preflight.local.matching import Layout
+from preflight.schema.types import TEMPORAL, TEXT, ColumnType
+from preflight.sources.table import Field
+from preflight.sql.convert import PLAIN, Converted, ValueFormat, convert, is_empty_text
+from preflight.sql.convert.fast_path import quick_cast, quick_cast_can_fail, quick_regex
+from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.rules import Cell, first_filled
+
+_CELLS_IN_A_REGEX = 24
+
+
+class Projection:
+    """Text that is plainly spelled needs no more than a cast, and one regex vouches for many cells of a row at once.
+
+    With `only_quick`, every value is taken to be plain and good, which is much cheaper to plan and to run. The result
+    then holds only if `is_slow` is true for no row. The fields in `plain` are known to be so.
+    """
+
+    def __init__(
+        self,
+        contract: Contract,
+        layout: Layout,
+        spellings: Mapping[str, ValueFormat],
+        *,
+        only_quick: bool = False,
+        plain: Collection[int] = (),
+    ) -> None:
+        self.contract, self.layout, self.spellings = contract, layout, spellings
+        self._known_plain = plain
+        self._taken_as_plain = range(len(layout.fields)) if only_quick else plain
+        self.is_odd: dict[int, str] = {}  # `is_slow`, field by field
+        self._texts = {
+            f"t{index}": text
+            for index, field in enumerate(layout.fields)
+            if (text := _text_of(field, f"c{index}", contract.read.null_values)) != f"c{index}"
+        }
+        self._quick: list[list[tuple[str, str]]] = []
+        self._values: dict[str, str] = {}
+        self._doubts: list[str] = []
+        self.cells = {column.name: self._cell(column.name, column.type) for column in contract.columns}
+
+    @property
+    def is_slow(self) -> str:
+        return " or ".join([*(f"not quick{number}" for number in range(len(self._quick))), *self._doubts]) or "false"
+
+    def over(self, rows: str, *, with_cells: bool = True) -> str:
+        """A subquery with the columns of `rows`, those that `raw` names, and those that the cells name."""
+        flags = {f"quick{number}": _all_match(cells) for number, cells in enumerate(self._quick)}
+        for layer in filter(None, (self._texts, flags, self._values) if with_cells else (self._texts,)):
+            rows = f"select *, {', '.join(f'{sql} as {name}' for name, sql in layer.items())} from ({rows})"
+        return f"({rows})"
+
+    def raw(self, field: int) -> tuple[str, ColumnType]:
+        """A field's value before conversion, and its type. JSON's strings are unquoted, and `null_values` are null."""
+        return f"t{field}" if f"t{field}" in self._texts else f"c{field}", self.layout.fields[field].type or TEXT
+
+    def is_empty(self, field: int) -> str:
+        raw, found = self.raw(field)
+        return is_empty_text(DUCKDB, raw) if found.family == "text" else f"({raw} is null)"
+
+    def as_text(self, field: int) -> str:
+        raw, found = self.raw(field)
+        text = raw if found.family == "text" else DUCKDB.as_text(raw, found)
+        return f"coalesce({text}, cast({raw} as varchar))" if found.family == "binary" else text
+
+    def shown(self, column: str) -> str:
+        """What a row has for a column, as it was written."""
+        fields = [match.field for match in self.layout.matches.get(column, ())]
+        filled = " ".join(f"when not {self.is_empty(field)} then {self.as_text(field)}" for field in fields)
+        return f"case {filled} end" if fields else "cast(null as varchar)"
+
+    def written(self, column: str) -> str:
+        """Like `shown`, but null for a JSON number, which has no spelling."""
+        fields = [m.field for m in self.layout.matches[column] if self.layout.fields[m.field].kind == "json"]
+        bare = " or ".join(f"not starts_with(c{field}, '\"')" for field in fields)
+        return f"case when {bare} then null else {self.shown(column)} end" if fields else self.shown(column)
+
+    def converted(self, field: int, wanted: ColumnType, spelling: ValueFormat = PLAIN) -> str:
+        raw, found = self.raw(field)
+        is_json = self.layout.fields[field].kind == "json"
+        if is_json and wanted.family == "json":
+            return f"case when not {self.is_empty(field)} then cast(c{field} as json) end"
+        if (
+            found.family in TEMPORAL
+            and self.layout.fields[field].sql_type.endswith("_NS")
+            and wanted.family in TEMPORAL
+        ):
+            whole = DUCKDB.cast(raw, found)
+            return f"case when epoch_ns({raw}) % 1000 = 0 then {convert(DUCKDB, whole, found, wanted).value} end"
+        value = convert(DUCKDB, raw, found, wanted, spelling).value
+        if is_json and spelling.decimal == ",":
+            return f"case when starts_with(c{field}, '\"') then {value} else {self.converted(field, wanted)} end"
+        if is_json and wanted.family in ("text", "binary"):
+            return f"case when not (starts_with(c{field}, '{{') or starts_with(c{field}, '[')) then {value} end"
+        return value
+
+    def _cell(self, column: str, wanted: ColumnType) -> Cell:
+        spelling = self.spellings.get(column, PLAIN)
+        fields = [match.field for match in self.layout.matches.get(column, ())]
+        names = [self._reading(field, wanted, spelling) for field in fields]
+        if not names:
+            return Cell(DUCKDB.cast("null", wanted), "false")
+        first = first_filled(names)
+        return Cell(first.value, "false" if all(f in self._taken_as_plain for f in fields) else first.bad, names)
+
+    def _reading(self, field: int, wanted: ColumnType, spelling: ValueFormat) -> Converted:
+        raw, found = self.raw(field)
+        regex = quick_regex(wanted, spelling) if found.family == "text" else None
+        empty, doubt = self.is_empty(field), None
+        if field in self._taken_as_plain and (as_is := _doubt_as_is(raw, self.layout.fields[field], wanted)):
+            value, empty, doubt = DUCKDB.cast(raw, wanted), f"({raw} is null)", as_is
+        elif regex is None:
+            value, doubt = self.converted(field, wanted, spelling), f"(v{field} is null and not {empty})"
+        elif field in self._known_plain:
+            value = quick_cast(raw, wanted)
+        else:
+            if not self._quick or len(self._quick[-1]) == _CELLS_IN_A_REGEX:
+                self._quick.append([])
+            self._quick[-1].append((raw, regex))
+            value = quick_cast(raw, wanted)
+            doubt = f"(v{field} is null and {raw} <> '')" if quick_cast_can_fail(wanted) else None
+            if field not in self._taken_as_plain:
+                is_quick = f"quick{len(self._quick) - 1} or {DUCKDB.matches(raw, regex)}"
+                value = f"case when {is_quick} then {value} else {self.converted(field, wanted, spelling)} end"
+        self._values[f"v{field}"] = value
+        self._doubts += [doubt] if doubt else []
+        self.is_odd[field] = " or ".join(filter(None, (regex and f"not {DUCKDB.matches(raw, regex)}", doubt)))
+        return Converted(f"v{field}", empty)
+
+
+def _text_of(field: Field, raw: str, null_values: Sequence[str]) -> str:
+    if field.kind == "json":
+        # Only a string with an escape in it needs the JSON parser.
+        raw = (
+            f"case when not starts_with({raw}, '\"') then {raw}"
+            f" when contains({raw}, '\\') then json_extract_string({raw}, '$') else {raw}[2:-2] end"
+        )
+    if null_values and (field.type or TEXT).family == "text":
+        return f"case when not {is_empty_text(DUCKDB, raw, null_values)} then {raw} end"
+    return raw
+
+
+def _doubt_as_is(raw: str, field: Field, wanted: ColumnType) -> str | None:
+    """Where a field has the wanted type already: the condition under which a value cannot be taken as it is."""
+    found = field.type or TEXT
+    if found.family != wanted.family or not wanted._replace(length=None).holds_all_of(found):
+        return None
+    if found.family == "text":
+        is_nested = f" or c{raw[1:]} >= '[' and c{raw[1:]}[1] in ('[', '{{')" if field.kind == "json" else ""
+        return f"({raw} < '!' or {raw} >= chr(160)) and {DUCKDB.trimmed(raw)} = ''{is_nested}"
+    if found.family in TEMPORAL or (found.family == "float" and found.stored_bits == wanted.stored_bits):
+        return None if field.sql_type.endswith("_NS") else f"not {DUCKDB.is_finite(raw)}"
+    return None
+
+
+def _all_match(cells: Sequence[tuple[str, str]]) -> str:
+    joined = ", '|', ".join(raw for raw, _ in cells)
+    return DUCKDB.matches(f"concat({joined})", r"\|".join(f"(?:{regex})?" for _, regex in cells))

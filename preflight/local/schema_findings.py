@@ -1,0 +1,108 @@
+"""The findings on a batch's shape: columns that are missing, new, renamed or retyped."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from preflight.contract.model import Column, Contract
+from preflight.local.matching import Match
+from preflight.local.renames import likely_renames
+from preflight.local.scan import Filled, Scan
+from preflight.plan.report import Finding
+from preflight.sql.session import Session
+from preflight.text import plural
+
+_SAMPLE = 200
+
+
+def shape_findings(session: Session, contract: Contract, scan: Scan) -> Iterator[Finding]:
+    layout = scan.layout
+    renames = likely_renames(contract, layout, partial(_fits, session, scan)) if layout.missing else {}
+    for column in layout.missing:
+        yield _missing(contract, scan, column, renames.get(column.name))
+    for name, matches in layout.matches.items():
+        for match in matches:
+            yield from _naming(contract, scan, contract.by_name[name], match)
+            yield from _retyped(contract, scan, contract.by_name[name], match)
+    if contract.enforcement.extra_columns != "ignore":
+        replaced = {field: name for name, field in renames.items()}
+        yield from (_extra(contract, scan, field, replaced.get(field)) for field in layout.extra)
+
+
+def _fits(session: Session, scan: Scan, field: int, column: Column) -> bool | None:
+    projection = scan.projection
+    sample = projection.over(f"from ({scan.table.rows or scan.table.numbered}) limit {_SAMPLE}")
+    filled, converted = session.rows(
+        f"select count(case when not {projection.is_empty(field)} then 1 end),"
+        f" count({projection.converted(field, column.type)}) from {sample}"
+    )[0]
+    if not filled or (not converted and column.type.family not in ("integer", "numeric", "float")):
+        return None  # a date in another spelling is still a date
+    return bool(converted * 2 > filled)
+
+
+def _in_yaml(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z_][\w/]*", name) else json.dumps(name, ensure_ascii=False)
+
+
+def _missing(contract: Contract, scan: Scan, column: Column, field: int | None) -> Finding:
+    action = contract.enforcement.missing_columns
+    message = f"{column.name} is missing" + (", so it is read as empty" if action == "warn" else "")
+    remedy = f"If it may be left out, add `may_be_absent: true` at {column.position}."
+    if field is not None and field in scan.layout.expired:
+        alias = scan.layout.expired[field][1]
+        message += f". The batch has {alias.name}, an alias that ended on {alias.until}"
+        remedy = f"Have the producer send {column.name}, or move `until` at {column.position_of('aliases')}."
+    elif field is not None:
+        name = scan.layout.fields[field].name
+        message += f". The batch has {name}, which looks like its new name"
+        key = f"{_in_yaml(name)} to the aliases" if column.aliases else f"`aliases: [{_in_yaml(name)}]`"
+        remedy = f"If so, add {key} at {column.position_of('aliases')}."
+    return Finding("missing", column.name, action, message, remedy=remedy, position=column.position)
+
+
+def _naming(contract: Contract, scan: Scan, column: Column, match: Match) -> Iterator[Finding]:
+    came_as, action = scan.layout.fields[match.field].name, contract.enforcement.respelled_columns
+    if came_as != match.name and action != "ignore":
+        message = f"{match.name} came as {json.dumps(came_as, ensure_ascii=False)}"
+        message += "" if action == "block" else ", and is read as the declared name"
+        remedy = "Use one spelling in the batch and the contract, or set `respelled_columns: ignore`."
+        yield Finding("respelled", column.name, action, message, remedy=remedy, position=column.position)
+    is_sole_name = len(scan.layout.matches[column.name]) == 1
+    if match.name != column.name and (is_sole_name or Filled(match.field) in scan.marks.counts):
+        until = next(alias.until for alias in column.aliases if alias.name == match.name)
+        message = f"{column.name} came under its alias {match.name}" + (f", which ends on {until}" if until else "")
+        remedy = f"Settle on one name with {contract.owner}."
+        yield Finding("alias", column.name, "warn", message, remedy=remedy, position=column.position_of("aliases"))
+
+
+def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> Iterator[Finding]:
+    field, at = scan.layout.fields[match.field], column.position_of("type")
+    if field.type is None or column.takes(field.type):
+        return
+    found = field.sql_type.lower() if field.type.family == "other" else field.type
+    message = f"{column.name} is {found}, not {column.type}"
+    if field.type.family != "null" and column.type.holds_all_of(field.type):
+        yield Finding("type_changed", column.name, "warn", f"{message}; every such value fits", position=at)
+    elif Filled(match.field) not in scan.marks.counts:
+        yield Finding("type_changed", column.name, "warn", f"{message}; it has no values", position=at)
+    elif contract.enforcement.changed_types == "warn":
+        yield Finding("type_changed", column.name, "warn", f"{message}; each value is converted", position=at)
+    else:
+        remedy = f"If that is meant, change the type at {at}. To convert value by value, use `changed_types: warn`."
+        yield Finding("type_changed", column.name, "block", message, remedy=remedy, position=at)
+
+
+def _extra(contract: Contract, scan: Scan, field: int, replaces: str | None) -> Finding:
+    name, action = scan.layout.fields[field].name, contract.enforcement.extra_columns
+    rows = scan.marks.counts.get(Filled(field))
+    message = f"{name or 'A column with no name'} is not in the contract"
+    message += f"; it probably replaces {replaces}" if replaces else ""
+    if action == "quarantine":
+        message += f"; {plural(rows, 'row has', 'rows have') if rows else 'no row has'} a value in it"
+        action = action if rows else "warn"
+    elif action == "evolve":
+        message += "; the table gains it"
+    remedy = None if replaces else f"To keep new columns, declare them in {contract.position.file}."
+    return Finding("extra", name, action, message, rows, remedy, position=contract.position_of("columns"))

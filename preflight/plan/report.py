@@ -1,0 +1,166 @@
+"""What a run found. Every output format prints these."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from preflight.contract.model import Contract
+from preflight.errors import ContractBroken, PreflightError
+from preflight.parsing.problems import NOWHERE, Position
+from preflight.schema.enforcement import Action
+
+Verdict = Literal["pass", "warn", "quarantine", "block"]
+Outcome = Action | Literal["tolerated", "skipped"]
+
+VERDICTS: tuple[Verdict, ...] = ("pass", "warn", "quarantine", "block")  # mildest first
+REPORT_VERSION = 1
+
+
+class Example(NamedTuple):
+    row: int
+    value: str | None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`message` says what and how many; `remedy` what to do next; `position` where the contract asks for it."""
+
+    check: str
+    subject: str | None
+    action: Outcome
+    message: str
+    rows: int | None = None
+    remedy: str | None = None
+    examples: tuple[Example, ...] = ()
+    position: Position = NOWHERE
+
+    @property
+    def label(self) -> str:
+        return self.check if self.subject is None else f"{self.check}:{self.subject}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "check": self.check,
+            "subject": self.subject,
+            "action": self.action,
+            "rows": self.rows,
+            "message": self.message,
+            "remedy": self.remedy,
+            "examples": [
+                {"row": e.row, "value": e.value} | ({"line": e.line} if e.line else {}) for e in self.examples
+            ],
+            "position": self.position._asdict() if self.position.file else None,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Finding":
+        examples = tuple(Example(**example) for example in stored["examples"])
+        position = Position(**stored["position"]) if stored["position"] else NOWHERE
+        return cls(**{**stored, "examples": examples, "position": position})
+
+
+class Rows(NamedTuple):
+    total: int = 0
+    accepted: int = 0
+    held: int = 0
+    good_held: int = 0
+
+
+@dataclass(frozen=True)
+class BatchReport:
+    """`notes` say what was done with the batch, or which command comes next. `load` sets the last three."""
+
+    contract: Contract
+    source: str
+    verdict: Verdict
+    rows: Rows
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    batch_id: str | None = None
+    already_loaded: bool = False
+    counts_for_exit: bool = True
+
+    def to_dict(self) -> dict[str, Any]:
+        stored = {"batch_id": self.batch_id, "already_loaded": self.already_loaded}
+        return {
+            "dataset": self.contract.dataset,
+            "version": str(self.contract.version),
+            "owner": self.contract.owner,
+            "source": self.source,
+            "verdict": self.verdict,
+            "rows": self.rows._asdict(),
+            "findings": [finding.to_dict() for finding in self.findings],
+            "notes": list(self.notes),
+            **(stored if self.batch_id else {}),
+        }
+
+
+@dataclass(frozen=True)
+class Report:
+    """The result of `check`, `load` or a replay.
+
+    `findings` belong to no batch, such as a file that no contract claims. `errors` say why a dataset could not be
+    run while the others were.
+    """
+
+    batches: tuple[BatchReport, ...]
+    fail_on: Verdict = "quarantine"
+    findings: tuple[Finding, ...] = ()
+    errors: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst verdict. A known batch that a pattern found again does not count; what could not run blocks."""
+        if self.errors:
+            return "block"
+        return worst([verdict_of(self.findings, 0), *(b.verdict for b in self.batches if b.counts_for_exit)])
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.errors else int(VERDICTS.index(self.verdict) >= VERDICTS.index(self.fail_on))
+
+    @property
+    def ok(self) -> bool:
+        """Whether the command would exit 0."""
+        return self.exit_code == 0
+
+    def raise_for_verdict(self) -> None:
+        """Raise unless `ok`: ContractBroken for bad data, a plain PreflightError if a dataset could not be run."""
+        if self.errors:
+            raise PreflightError("\n".join(self.errors))
+        if not self.ok:
+            failing = [b for b in self.batches if VERDICTS.index(b.verdict) >= VERDICTS.index(self.fail_on)]
+            lines = [f"{b.contract.dataset} {b.source}: {f.action}: {f.message}" for b in failing for f in b.findings]
+            raise ContractBroken(
+                "\n".join([f"The verdict is {self.verdict}.", *lines, *(f.message for f in self.findings)])
+            )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "report_version": REPORT_VERSION,
+            "verdict": self.verdict,
+            "batches": [batch.to_dict() for batch in self.batches],
+            "findings": [finding.to_dict() for finding in self.findings],
+            "errors": list(self.errors),
+        }
+
+
+def verdict_of(findings: Iterable[Finding], held: int) -> Verdict:
+    actions = {finding.action for finding in findings}
+    if "block" in actions:
+        return "block"
+    if held:
+        return "quarantine"
+    return "warn" if actions & {"warn", "evolve", "skipped"} else "pass"
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=VERDICTS.index, default="pass")
+
+
+def parse_fail_on(word: str | None, default: Verdict) -> Verdict:
+    for verdict in VERDICTS[1:]:
+        if verdict == (word or default):
+            return verdict
+    raise PreflightError(f"fail_on cannot be {word}. Use warn, quarantine or block.")

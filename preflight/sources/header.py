@@ -1,0 +1,127 @@
+"""Which of a table's first rows is its header, for text and for Excel."""
+
+import re
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from preflight.contract.model import name_key
+from preflight.sources.reading import Reading
+from preflight.sources.table import Unreadable
+from preflight.text import plural, shortened
+
+_NUMBER_OR_DATE = re.compile(r"[-+(]?[0-9][0-9 .,:/TZ+%)-]*")
+_TOO_MANY_FOR_A_TITLE = 3
+
+
+class Row(NamedTuple):
+    """A row that is not blank. `line` is its first line, or its number in a sheet."""
+
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(1 for cell in self.cells if cell.strip())
+
+    @property
+    def width(self) -> int:
+        """Cells up to the last that is filled."""
+        return next((n for n in range(len(self.cells), 0, -1) if self.cells[n - 1].strip()), 0)
+
+    @property
+    def numbers(self) -> list[int]:
+        return [n for n, cell in enumerate(self.cells) if _NUMBER_OR_DATE.fullmatch(cell.strip())]
+
+    @property
+    def is_label(self) -> bool:
+        """Like `Exported:,2026-01-22`, or a comment."""
+        return self.cells[0].strip().endswith(":") or self.cells[0].startswith("# ")
+
+    def matches(self, declared: Container[str]) -> int:
+        return sum(key in declared for key in {name_key(cell) for cell in self.cells})
+
+
+class Choice(NamedTuple):
+    position: int
+    matches: int  # how many of its cells the contract declares
+
+
+def choose_header(rows: Sequence[Row], reading: Reading) -> Choice:
+    """The first row that has the contract's names; failing that, the first that is as wide as the table."""
+    declared = reading.families
+    first = Choice(0, rows[0].matches(declared))
+    if reading.options.skip_rows is not None or (first.matches > 1 and first.matches * 2 > len(declared)):
+        return first
+    counts = [row.matches(declared) for row in rows] if declared else [0]
+    most = max(counts)
+    best = rows[counts.index(most)]
+    # One match in a wide row may be a value that happens to be a column's name.
+    if most > 1 or (most == 1 and (best is rows[0] or best.filled == 1)):
+        for position, count in enumerate(counts):
+            if count == most or (count and rows[position].filled >= best.filled):
+                return Choice(position, count)
+    position = _first_as_wide_as_the_table(rows)
+    return Choice(position, rows[position].matches(declared))
+
+
+def accept_header(rows: Sequence[Row], choice: Choice, reading: Reading, unit: str = "line") -> Reading:
+    """Refuse a choice that could lose rows, and note the titles that it leaves out."""
+    header, below = rows[choice.position], rows[choice.position + 1 :]
+    if reading.families and not choice.matches and header.numbers and (not below or header.numbers == below[0].numbers):
+        raise Unreadable(
+            f"the file has no header: {unit} {header.line} holds values ({_shown(header)}), not the columns' names",
+            "Ask for a file that starts with a header. If it is further down, set `read.skip_rows`.",
+        )
+    if not choice.position:
+        return reading
+    setting = f"`read: {{skip_rows: {header.line - 1}}}`"
+    if _has_data_above(rows, choice.position):
+        raise Unreadable(
+            f"{unit} {header.line} looks like the header, but what stands above it looks like data",
+            f"If nothing above it is data, set {setting}. If it is, ask for a file that starts with its header.",
+            "ambiguous",
+        )
+    return reading.noting(
+        f"the header is on {unit} {header.line}; {plural(choice.position, unit)} above it "
+        f"{'was' if choice.position == 1 else 'were'} left out as a title ({_shown(rows[0])})",
+        f"To expect that, set {setting}.",
+    )
+
+
+def column_name(cells: Sequence[str], position: int) -> str:
+    """A column that has values and no name is called by its place."""
+    return cells[position] if cells[position].strip() else f"column {position + 1}"
+
+
+def _first_as_wide_as_the_table(rows: Sequence[Row]) -> int:
+    usual = sorted(row.filled for row in rows)[len(rows) * 3 // 4]
+    for position, row in enumerate(rows):
+        if row.filled > usual / 2 and (
+            (row.filled >= usual and not row.is_label) or not _is_followed_by_names(rows, position)
+        ):
+            return 0 if row.numbers and len(row.numbers) == row.filled else position
+    return 0
+
+
+def _is_followed_by_names(rows: Sequence[Row], position: int) -> bool:
+    """Whether the next row is a likelier header: all words, above rows that are not."""
+    following = rows[position + 1 : position + 3]
+    if len(following) < 2:
+        return False
+    is_lesser = following[0].width > rows[position].width or rows[position].is_label
+    return is_lesser and not following[0].numbers and bool(following[1].numbers)
+
+
+def _has_data_above(rows: Sequence[Row], position: int) -> bool:
+    header = rows[position]
+    alike = [row for row in rows[:position] if row.width == header.width and row.filled * 2 > header.filled]
+    if not alike or alike[-1].line != header.line - 1 or alike[-1].is_label:
+        return False
+    numbers = [row.numbers for row in rows[position + 1 : position + 4]]
+    if alike[-1].numbers and (alike[-1].numbers in numbers or not numbers):
+        return True
+    return len(alike) >= _TOO_MANY_FOR_A_TITLE and not any(numbers)
+
+
+def _shown(row: Row) -> str:
+    return shortened(", ".join(cell.strip() for cell in row.cells[:30] if cell.strip()), 50)

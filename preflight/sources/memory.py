@@ -1,0 +1,118 @@
+"""Data in memory, copied to a scratch file: dicts as JSON Lines, and tables as Parquet."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from preflight.errors import PreflightError
+from preflight.sources.batch import Batch
+from preflight.sources.parquet import carried_name
+from preflight.sources.python_values import as_json
+from preflight.sql.quoting import quote_name, quote_text
+from preflight.sql.session import Session
+
+_TAKES = "Give a path, a list of dicts, or a pandas, Polars or Arrow table."
+
+
+def spilled(data: Any, session: Session) -> Batch:
+    path = session.scratch / f"{session.new_name('data')}.parquet"
+    write: Callable[[Any, Path, Session], None]
+    if _is(data, "pandas", "DataFrame"):
+        label, write = "<pandas>", _write_pandas
+    elif _is(data, "polars", "DataFrame", "LazyFrame"):
+        label, write = "<polars>", _write_polars
+    elif _is(data, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
+        label, write = "<arrow>", _write_arrow
+    elif isinstance(data, Iterable) and not isinstance(data, Mapping | bytes | bytearray) and not hasattr(data, "read"):
+        return _spilled_dicts(data, path.with_suffix(".jsonl"))
+    elif hasattr(data, "__arrow_c_stream__"):
+        label, write = "<arrow>", _write_scanned
+    else:
+        raise PreflightError(f"A {type(data).__name__} is not data that can be checked. {_TAKES}")
+    try:
+        write(data, path, session)
+    except Exception as error:  # each library has errors of its own, and none may be imported to name them
+        raise PreflightError(
+            f"The {label.strip('<>')} table cannot be read: {str(error).partition(chr(10))[0]}. "
+            "Give it at least one column, and cast any of an unusual type to text."
+        ) from error
+    return Batch(label, path, in_memory=True)
+
+
+def _is(data: Any, library: str, *classes: str) -> bool:
+    """A library that was never imported cannot have made the data."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(data, tuple(getattr(module, name) for name in classes))
+
+
+def _spilled_dicts(records: Iterable[Any], path: Path) -> Batch:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        for number, record in enumerate(records, 1):
+            if number == 1 and not isinstance(record, Mapping):
+                raise PreflightError(f"The first row is a {type(record).__name__}, not a dict. {_TAKES}")
+            try:
+                file.write(as_json(record) + "\n")
+            except RecursionError:
+                raise PreflightError(f"Row {number:,} contains itself, or nests too deeply. Flatten it.") from None
+        if not file.tell():
+            file.write("[]")
+    return Batch("<dicts>", path, in_memory=True)
+
+
+def _write_polars(frame: Any, path: Path, session: Session) -> None:
+    frame = frame.lazy().collect()
+    if not frame.width:
+        raise ValueError("it has no columns")
+    frame.rechunk().write_parquet(path, compression="snappy")
+
+
+def _write_arrow(table: Any, path: Path, session: Session) -> None:
+    import pyarrow.parquet
+
+    if not table.schema.names:
+        raise ValueError("it has no columns")
+    pyarrow.parquet.write_table(pyarrow.table(table).combine_chunks().replace_schema_metadata(), path)
+
+
+def _write_pandas(frame: Any, path: Path, session: Session) -> None:
+    """A named index is a column. NaN is empty, as it is to pandas."""
+    pandas = sys.modules["pandas"]
+    levels = [
+        (name, pandas.Series(frame.index.get_level_values(level)))
+        for level, name in enumerate(frame.index.names)
+        if name is not None and name not in frame.columns
+    ]
+    columns, selected = {}, []
+    for position, (name, column) in enumerate([*levels, *frame.items()]):
+        column = column.reset_index(drop=True)
+        if is_json := not _is_scanned_exactly(column, pandas):
+            pairs = zip(column.astype(object), column.isna(), strict=True)
+            column = pandas.Series([None if is_null else as_json(value) for value, is_null in pairs], dtype=object)
+        columns[f"c{position}"] = column
+        is_json = is_json or (column.dtype == object and column.isna().all())
+        cast = "::varchar" if is_json else ""
+        selected.append(f"c{position}{cast} as {quote_name(carried_name(position, str(name), is_json=is_json))}")
+    if not columns:
+        raise ValueError("it has no columns")
+    _write_scanned(pandas.DataFrame(columns, copy=False), path, session, ", ".join(selected))
+
+
+def _is_scanned_exactly(column: Any, pandas: Any) -> bool:
+    """DuckDB types a column of objects from a sample and forces the rest to fit, and it drops a zoned nanosecond."""
+    if isinstance(column.dtype, pandas.CategoricalDtype):
+        return bool(column.cat.categories.inferred_type in ("string", "integer"))
+    if column.dtype == object:
+        return bool(pandas.api.types.infer_dtype(column, skipna=True) in ("string", "bytes"))
+    if column.dtype.kind == "M":
+        return not (getattr(column.dtype, "tz", None) and column.dt.nanosecond.any())
+    return column.dtype.kind in "biufU" or isinstance(column.dtype, pandas.StringDtype | pandas.ArrowDtype)
+
+
+def _write_scanned(table: Any, path: Path, session: Session, columns: str = "*") -> None:
+    name = session.new_name("frame")
+    session.db.register(name, table)
+    try:
+        session.rows(f"copy (select {columns} from {name}) to {quote_text(str(path))} (format parquet)")
+    finally:
+        session.db.unregister(name)

@@ -1,0 +1,103 @@
+"""The SQL that readers have in common."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import duckdb
+
+from preflight.sources.reading import Reading
+from preflight.sources.table import Field, RawTable
+from preflight.sql.quoting import quote_text
+
+_LINE = 2_000_000
+_LINE_ENDS = {"\n": r"\n", "\r\n": r"\r\n", "\r": r"\r"}
+_NOT_THE_FILE = (duckdb.OutOfMemoryException, duckdb.InterruptException, duckdb.BinderException, duckdb.ParserException)
+
+
+def raw_table(reading: Reading, fields: Sequence[Field], rows: str, **more: Any) -> RawTable:
+    numbered = f"select *, row_number() over () as _row from ({rows})"
+    table = RawTable(tuple(fields), rows, numbered, record_sql(fields), notices=reading.notices, size=reading.size)
+    table = replace(table, **more)
+    if table.has_malformed:
+        kept = "json_object('_malformed', _malformed)::varchar"
+        table = replace(table, record=f"case when _malformed is null then {table.record} else {kept} end")
+    return table
+
+
+def record_sql(fields: Sequence[Field]) -> str:
+    """The row as a JSON object. It is put together as text, since DuckDB's JSON functions round long numbers."""
+    members = (
+        f"{quote_text((',' if position else '') + json.dumps(field.name, ensure_ascii=False) + ':')}, "
+        f"coalesce({_as_json(field, f'c{position}')}, 'null')"
+        for position, field in enumerate(fields)
+    )
+    return f"concat({', '.join([quote_text('{'), *members, quote_text('}')])})"
+
+
+def _as_json(field: Field, column: str) -> str:
+    if field.kind == "json":
+        return column
+    if field.sql_type == "JSON":
+        return f"{column}::varchar"
+    if field.sql_type in ("FLOAT", "DOUBLE"):
+        return f"""case when isfinite({column}) then {column}::varchar else '"' || {column} || '"' end"""
+    text = f"to_json({column})::varchar"
+    if "FLOAT" not in field.sql_type and "DOUBLE" not in field.sql_type:
+        return text
+    # A nested NaN comes bare, which is not JSON. Quotes put inside a string would break it, so that is left as it is.
+    quoted = rf"""regexp_replace({text}, '([\[:,])(NaN|-?Infinity)\b', '\1"\2"', 'g')"""
+    return f"case when json_valid({quoted}) then {quoted} else {text} end"
+
+
+def text_scan(
+    reading: Reading,
+    columns: Sequence[str],
+    delimiter: str,
+    line_end: str = "\n",
+    *,
+    quote: str = '"',
+    skip: int = 0,
+    longest: int = 0,
+    parallel: bool = True,
+    of_json: bool = False,
+) -> str:
+    """A strict read of text cells, with nothing left for DuckDB to guess. `longest` is in characters.
+
+    In a file `of_json` values, a row may stop short, and `null` is null.
+    """
+    line_size = max(_LINE, 4 * longest + 16)
+    # DuckDB sets aside its whole buffer, however small the file.
+    buffer_size = max(reading.size + 1024, 2**14) if reading.size < _LINE else max(4 * _LINE, 2 * line_size)
+    return (
+        f"read_csv({reading.path_sql()}, auto_detect = false, header = false, skip = {skip}, "
+        f"delim = {quote_text(delimiter)}, quote = '{quote}', escape = '{quote}', new_line = '{_LINE_ENDS[line_end]}', "
+        f"compression = 'none', hive_partitioning = false, allow_quoted_nulls = {len(columns) > 1}, "
+        f"max_line_size = {min(line_size, buffer_size)}, buffer_size = {buffer_size}, parallel = {parallel}, "
+        f"null_padding = {of_json}, nullstr = {['', 'null'] if of_json else ['']}, "
+        f"columns = {dict.fromkeys(columns, 'VARCHAR')})"
+    )
+
+
+def has_only_short_lines(reading: Reading) -> bool:
+    """DuckDB may drop, in silence, a line that is longer than it was told to expect. A few probes rule one out."""
+    step = _LINE // 2 - 8
+    with reading.path.open("rb") as file:
+        for start in range(0, reading.size - step, step):
+            file.seek(start)
+            blocks = (file.read(size) for size in (2**12, step - 2**12))
+            if not any(b"\n" in block or b"\r" in block for block in blocks):
+                return False
+    return True
+
+
+def when_the_file_fails(slower: Callable[[], RawTable]) -> Callable[[Exception], RawTable]:
+    """A table's `recover`. An error that cannot be the file's fault is raised again."""
+
+    def recover(error: Exception) -> RawTable:
+        if isinstance(error, _NOT_THE_FILE):
+            raise error
+        return slower()
+
+    return recover

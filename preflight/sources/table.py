@@ -1,0 +1,68 @@
+"""What every reader gives: names, types and raw rows, as SQL."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from preflight.schema.types import ColumnType
+
+SEND_AGAIN = "Ask for it to be sent again."
+
+
+class Field(NamedTuple):
+    """One column as it came. In SQL, field i is the column `c{i}`.
+
+    `text` is VARCHAR as written. `json` is VARCHAR holding one JSON value as written (`"a"`, `1.10`, `[1]`), and
+    NULL for null or an absent key. `typed` has the DuckDB type `sql_type`, which `type` gives in contract terms.
+    """
+
+    name: str
+    kind: Literal["text", "json", "typed"] = "text"
+    type: ColumnType | None = None
+    sql_type: str = "VARCHAR"
+
+
+class Notice(NamedTuple):
+    """A warning on how the file was read, such as an encoding that had to be inferred."""
+
+    check: str
+    message: str
+    remedy: str | None = None
+
+
+class Unreadable(Exception):
+    """A batch that cannot be read whole (`unreadable`), or can be read two ways (`ambiguous`). It blocks."""
+
+    def __init__(self, message: str, remedy: str, check: str = "unreadable", subject: str | None = None) -> None:
+        super().__init__(message)
+        self.message, self.remedy, self.check, self.subject = message, remedy, check, subject
+
+
+def _no_lines(rows: Sequence[int]) -> Mapping[int, int]:
+    return {}
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """One batch, ready to be scanned any number of times with the same result.
+
+    `rows` is a SELECT of `c0, c1, …` with one row for each record, in the file's order; blank records are left out.
+    `numbered` is the same with `_row`, which counts records from 1. (Rows replayed from the quarantine keep their
+    first numbers, and have only `numbered`: `rows` is None.) Where `has_malformed`, both also have `_malformed`: the
+    raw text of a record that could not be split, whose fields are then NULL. `record` is an expression on either
+    that gives the record as it came, as the text of a JSON object: one member for each field, in order, or
+    `_malformed` alone.
+
+    A reader may start with a fast plan that can fail. When a scan raises, `recover(error)` gives a slower table
+    that reads what can be read, or raises Unreadable.
+    """
+
+    fields: tuple[Field, ...]
+    rows: str | None
+    numbered: str
+    record: str
+    has_malformed: bool = False
+    notices: tuple[Notice, ...] = ()
+    size: int = 0  # in bytes, roughly; it scales the time that a scan may take
+    recover: Callable[[Exception], "RawTable"] | None = None
+    lines_of: Callable[[Sequence[int]], Mapping[int, int]] = _no_lines  # a text file's line for each `_row`

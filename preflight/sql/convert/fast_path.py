@@ -1,0 +1,39 @@
+"""The common spellings for which DuckDB's own lenient cast gives just what the exact conversion does."""
+
+from preflight.schema.types import NUMBERS, ColumnType
+from preflight.sql.convert import ValueFormat
+from preflight.sql.dialects.base import TIMESTAMP
+from preflight.sql.dialects.duckdb import DUCKDB
+
+_SAFE_DIGITS = {16: 4, 32: 9, 64: 18}
+_DATE = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
+_TIMESTAMP = _DATE + r"[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6})?(?:Z|\+00|\+00:00)?"
+
+
+def quick_regex(wanted: ColumnType, spelling: ValueFormat) -> str | None:
+    """None where there is no such spelling. No match has a `|` in it."""
+    if spelling.formats or (wanted.family in NUMBERS and spelling.decimal == ","):
+        return None
+    match wanted.family:
+        case "integer":
+            return rf"-?[0-9]{{1,{_SAFE_DIGITS[wanted.stored_bits]}}}(?:\.0)?"
+        case "numeric":
+            return rf"-?[0-9]+(?:\.[0-9]{{0,{wanted.stored_digits[1]}}})?"
+        case "float":
+            return rf"-?[0-9]{{1,{7 if wanted.stored_bits == 32 else 15}}}(?:\.[0-9]{{0,20}})?"
+        case "date":
+            return _DATE
+        case "timestamp" | "timestamptz":
+            return _TIMESTAMP
+    return None
+
+
+def quick_cast_can_fail(wanted: ColumnType) -> bool:
+    """Whether text that matches may still be out of range, or no real day."""
+    return wanted.family not in ("integer", "float")
+
+
+def quick_cast(text: str, wanted: ColumnType) -> str:
+    if wanted.family == "timestamptz":
+        return DUCKDB.zoned(DUCKDB.try_cast(text, TIMESTAMP))
+    return DUCKDB.try_cast(text, wanted)

@@ -1,0 +1,1 @@
+"""One module for each engine, with all that it does differently."""

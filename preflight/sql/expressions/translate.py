@@ -1,0 +1,214 @@
+"""Carries a contract's SQL from DuckDB to PostgreSQL and Trino, keeping DuckDB's meaning.
+
+It works on DuckDB's own tree and asks DuckDB for the type of each part and the value of each constant, so nothing
+is guessed. Only what is known to mean the same is carried. In the result, every moment is a timestamp in UTC and
+every interval a number of microseconds.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import duckdb
+
+from preflight.schema.types import NUMBERS, TEMPORAL, ColumnType, parse_type
+from preflight.sql.dialects.base import TIMESTAMP, Dialect
+from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.expressions.functions import AGGREGATES
+from preflight.sql.expressions.implicit_casts import Tree
+from preflight.sql.expressions.sandbox import Expression, syntax_tree
+from preflight.sql.expressions.translate_calls import INTERVAL, Term, call
+from preflight.sql.quoting import quote_text
+from preflight.sql.session import ask
+
+_COMPARISONS = {
+    "COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "<>", "COMPARE_LESSTHAN": "<", "COMPARE_GREATERTHAN": ">",
+    "COMPARE_LESSTHANOREQUALTO": "<=", "COMPARE_GREATERTHANOREQUALTO": ">=",
+    "COMPARE_DISTINCT_FROM": "is distinct from", "COMPARE_NOT_DISTINCT_FROM": "is not distinct from",
+}  # fmt: skip
+_UNARY = {"OPERATOR_NOT": "(not {})", "OPERATOR_IS_NULL": "({} is null)", "OPERATOR_IS_NOT_NULL": "({} is not null)"}
+_TYPES = {
+    "tinyint": parse_type("int16"), "integer": parse_type("int32"), "hugeint": parse_type("numeric(38,0)"),
+    "float": parse_type("float32"), "timestamp with time zone": TIMESTAMP, "interval": INTERVAL,
+    '"null"': parse_type("boolean"), "null": parse_type("boolean"),
+}  # fmt: skip
+_SAME_TYPED_ARGUMENTS = ("nullif", "greatest", "least")
+
+
+class Input(NamedTuple):
+    """What fills one slot of an expression: SQL in the dialect, or for a bare word its text."""
+
+    sql: str
+    type: ColumnType
+
+
+def translate(expression: Expression, inputs: Sequence[Input], dialect: Dialect) -> str:
+    """`inputs` has one for each slot. Raises ValueError, naming what cannot be carried."""
+    sql, slots = expression.template, {}
+    for number, (slot, given) in enumerate(zip(expression.slots, inputs, strict=True)):
+        name = f"{expression.marker}{number}_"
+        if slot.kind == "word":
+            sql = sql.replace(name, quote_text(slot.name))
+        else:
+            slots[name] = given
+    (statement,) = syntax_tree(f"select {sql}")
+    return _Translator(statement, slots, dialect).term(statement["node"]["select_list"][0]).sql
+
+
+class _Translator:
+    def __init__(self, statement: Tree, slots: Mapping[str, Input], dialect: Dialect) -> None:
+        self.select, self.slots, self.dialect = statement["node"], slots, dialect
+        self.row = ", ".join(["1", *(f"{DUCKDB.cast('null', slot.type)} as {name}" for name, slot in slots.items())])
+
+    def term(self, node: Tree, wanted: str | None = None) -> Term:
+        """The node, as the DuckDB type `wanted` if one is given."""
+        source = self._source(node)
+        own = self._type_name(source)
+        if not re.search(r'"COLUMN_REF"|"function_name": "(?:' + "|".join(AGGREGATES) + ')"', json.dumps(node)):
+            return self._constant(source, wanted or own)
+        term = Term(self._sql(node, own), _type(own))
+        return self._cast(term, _type(wanted)) if wanted else term
+
+    def _sql(self, node: Tree, type_name: str) -> str:
+        kind, children = node["type"], node.get("children", [])
+        if kind in _COMPARISONS:
+            left, right = self._alike(node["left"], node["right"], ordered="THAN" in kind)
+            return f"({left} {_COMPARISONS[kind]} {right})"
+        if kind in _UNARY:
+            # Any column can be null, even one of a type on which nothing else is carried.
+            is_column = children[0]["type"] == "COLUMN_REF" and kind != "OPERATOR_NOT"
+            operand = self._slot(*children[0]["column_names"]) if is_column else self.term(children[0]).sql
+            return _UNARY[kind].format(operand)
+        match kind:
+            case "COLUMN_REF":
+                return self._slot(*node["column_names"])
+            case "CONJUNCTION_AND" | "CONJUNCTION_OR":
+                word = f" {kind.removeprefix('CONJUNCTION_').lower()} "
+                return f"({word.join(self.term(child, 'BOOLEAN').sql for child in children)})"
+            case "COMPARE_BETWEEN":
+                parts = self._alike(node["input"], node["lower"], node["upper"], ordered=True)
+                return "({} between {} and {})".format(*parts)
+            case "COMPARE_IN" | "COMPARE_NOT_IN":
+                value, *others = self._alike(*children)
+                return f"({value} {'in' if kind == 'COMPARE_IN' else 'not in'} ({', '.join(others)}))"
+            case "OPERATOR_COALESCE":
+                values = [self.term(child, type_name).sql for child in children]
+                return f"coalesce({', '.join(values)})" if values[1:] else values[0]
+            case "CASE_EXPR":
+                branches = [(check["when_expr"], check["then_expr"]) for check in node["case_checks"]]
+                return self._case(branches, node["else_expr"], type_name)
+            case "OPERATOR_CAST":
+                return self._written_cast(self.term(node["child"]), _type(type_name), node["try_cast"])
+            case "FUNCTION":
+                return self._call(node, type_name)
+        raise ValueError(f"it uses {kind.lower().removeprefix('operator_').replace('_', ' ')}")
+
+    def _slot(self, name: str, *fields: str) -> str:
+        sql, slot_type = self.slots[name]
+        if fields:
+            raise ValueError("it reads a field of a struct")
+        return self.dialect.unzoned(sql) if slot_type.family == "timestamptz" else sql
+
+    def _case(self, branches: Sequence[tuple[Tree, Tree]], otherwise: Tree, type_name: str) -> str:
+        whens = [f"when {self.term(a, 'BOOLEAN').sql} then {self.term(b, type_name).sql}" for a, b in branches]
+        return f"case {' '.join(whens)} else {self.term(otherwise, type_name).sql} end"
+
+    def _call(self, node: Tree, type_name: str) -> str:
+        name, arguments = node["function_name"].lower(), [argument["expression"] for argument in node["arguments"]]
+        if name == "if":
+            return self._case([(arguments[0], arguments[1])], arguments[2], type_name)
+        wanted = type_name if name in _SAME_TYPED_ARGUMENTS else None
+        terms = [self.term(argument, wanted) for argument in arguments]
+        if name not in AGGREGATES:
+            return call(name, terms, _type(type_name), self.dialect)
+        return self._aggregate(name, terms, node)
+
+    def _aggregate(self, name: str, terms: Sequence[Term], node: Tree) -> str:
+        if len(terms) > 1:
+            raise ValueError(f"it calls {name} with several arguments")
+        value = terms[0].sql if terms else "1"
+        if name == "avg" or (name == "sum" and terms[0].type.family == "float"):
+            value = self.dialect.cast(value, ColumnType("float"))
+        elif name == "sum" and terms[0].type.family in ("integer", "boolean"):
+            value = self.dialect.cast(self._cast(terms[0], ColumnType("integer", 32)).sql, _TYPES["hugeint"])
+        elif name == "count_if":
+            value = f"nullif({value}, false)"
+        if node.get("filter"):
+            value = f"case when {self.term(node['filter'], 'BOOLEAN').sql} then {value} end"
+        return f"{name.partition('_')[0]}({'distinct ' if node.get('distinct') else ''}{value})"
+
+    def _alike(self, *nodes: Tree, ordered: bool = False) -> list[str]:
+        """The nodes in the type in which DuckDB compares them."""
+        common = self._type_name(f"coalesce({', '.join(map(self._source, nodes))})")
+        parts = [self.term(node, common).sql for node in nodes]
+        if ordered and common == "VARCHAR" and self.dialect.name == "postgres":
+            parts[0] = f'({parts[0]} collate "C")'
+        return parts
+
+    def _cast(self, term: Term, wanted: ColumnType) -> Term:
+        """A cast that DuckDB makes unasked. Exact numbers need none: every engine compares them exactly."""
+        families = (term.type.family, wanted.family)
+        if term.type == wanted or set(families) <= {"integer", "numeric"}:
+            return term
+        if families[0] in NUMBERS and families[1] == "boolean":
+            return Term(f"({term.sql} <> 0)", wanted)
+        if families == ("boolean", "integer"):
+            return Term(self.dialect.cast(term.sql, ColumnType("integer", 32)), wanted)
+        if (families[0] in NUMBERS and families[1] == "float") or set(families) <= set(TEMPORAL):
+            return Term(self.dialect.cast(term.sql, wanted), wanted)
+        raise ValueError(f"it turns {term.type} into {wanted}")
+
+    def _written_cast(self, term: Term, wanted: ColumnType, may_fail: bool) -> str:
+        families = (term.type.family, wanted.family)
+        if families[1] == "text" and families[0] in ("integer", "numeric", "boolean", "date", "timestamp", "uuid"):
+            return self.dialect.as_text(term.sql, term.type)
+        if set(families) <= {"integer", "numeric"} or families == ("timestamp", "time"):
+            return (self.dialect.try_cast if may_fail else self.dialect.cast)(term.sql, wanted)
+        if families == ("float", "integer") and not may_fail:
+            return call("round_to_even", [term], wanted, self.dialect)
+        return self._cast(term, wanted).sql
+
+    def _constant(self, source: str, type_name: str) -> Term:
+        wanted = _type(type_name)
+        value = source if "NULL" in type_name else f"cast({source} as {type_name})"
+        if wanted == INTERVAL:
+            months = self._ask(f"date_part('year', {value}) * 12 + date_part('month', {value})")
+            return Term(
+                self._ask(f"epoch_us({value} - to_months({months}) + to_days(30 * {months}))") or "null", wanted, months
+            )
+        if wanted.family in ("integer", "numeric") and re.match(r"\w*INT|DECIMAL", own := self._type_name(source)):
+            value = f"cast({source} as {own})"
+        text = self._ask(DUCKDB.unzoned(value) if "ZONE" in type_name else value)
+        if text is None:
+            return Term(self.dialect.cast("null", wanted), wanted)
+        if wanted.family in ("integer", "numeric", "boolean") and len(text) < 19:
+            return Term(f"({text})" if text.startswith("-") else text, wanted, text)
+        if wanted.family == "float":
+            text = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}.get(text, text)
+        literal = self.dialect.text(text)
+        return Term(literal if wanted.family == "text" else self.dialect.cast(literal, wanted), wanted, text)
+
+    def _source(self, node: Tree) -> str:
+        tree = json.dumps({"error": False, "statements": [{"node": self.select | {"select_list": [node]}}]})
+        return str(ask(f"select json_deserialize_sql({quote_text(tree)})")).removeprefix("SELECT ")
+
+    def _type_name(self, source: str) -> str:
+        return str(self._ask(f"typeof({source})"))
+
+    def _ask(self, sql: str) -> str | None:
+        try:
+            text: str | None = ask(f"select cast({sql} as varchar) from (select {self.row})")
+        except duckdb.Error:
+            raise ValueError("it mixes types that DuckDB converts unasked (a cast would say how)") from None
+        return text
+
+
+def _type(name: str) -> ColumnType:
+    try:
+        found = _TYPES.get(name.lower()) or parse_type(name)
+    except ValueError:
+        found = ColumnType("other")
+    if found.family in ("other", "json"):
+        raise ValueError(f"it works on {name} values")
+    return found

@@ -1,0 +1,96 @@
+"""From CONTRACT, `--batch` and `--row` to stored batches, and to the contracts that stand for them today."""
+
+from collections.abc import Collection
+
+from preflight.contract.model import Contract
+from preflight.errors import PreflightError
+from preflight.project.links import named_first
+from preflight.project.project import ContractLike, Project, is_path
+from preflight.text import listed
+from preflight.warehouse.history import count_held
+from preflight.warehouse.store.batches import StoredBatch, named_batches
+from preflight.warehouse.store.quarantine import STATUSES, Selection
+from preflight.warehouse.stored import Warehouse
+from preflight.warehouse.table_schema import table_key
+
+
+class Choice:
+    """Held rows can be seen and discarded even where their contract is gone or has an error."""
+
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        project: Project,
+        wanted: ContractLike | None,
+        batch: str | None,
+        rows: Collection[int],
+    ) -> None:
+        self._warehouse, self.project, self.rows = warehouse, project, [int(row) for row in rows]
+        self._is_name = wanted is None or (not isinstance(wanted, Contract) and not is_path(wanted))
+        self._heirs: tuple[Contract, ...] = ()
+        if not self._is_name:
+            self.contracts = list(project.select(wanted))
+            batches = [b for b in warehouse.batches() if any(map(b.is_of, self.contracts))]
+        else:
+            self.contracts = list(project.contracts) if project.folder.is_dir() else []
+            batches = warehouse.batches() if wanted is None else self._of_dataset(str(wanted), batch is not None)
+        self._batches = batches if batch is None else named_batches(batches, batch)
+
+    @property
+    def datasets(self) -> list[str]:
+        return sorted({batch.dataset for batch in self._batches})
+
+    def selection(self, status: str | None = None) -> Selection:
+        if status not in (None, "all", *STATUSES):
+            raise PreflightError(f"{status} is not a status. Use {listed((*STATUSES, 'all'), 'or')}.")
+        return Selection(self._batches, self.rows, STATUSES if status == "all" else (status or "held",))
+
+    def fresh(self, dataset: str, statuses: Collection[str]) -> Selection:
+        """One dataset's part, read again now that it is locked."""
+        chosen = {batch.batch_id for batch in self._batches}
+        return Selection([b for b in self._warehouse.batches(dataset) if b.batch_id in chosen], self.rows, statuses)
+
+    def require_one_batch_for_rows(self, statuses: Collection[str]) -> None:
+        found = count_held(self._warehouse.db, Selection(self._batches, self.rows, statuses)) if self.rows else {}
+        if len(found) > 1:
+            raise PreflightError(f"Several batches have such a row. Add --batch {listed(found, 'or', most=5)}.")
+
+    def by_contract(self) -> tuple[list[tuple[Contract, list[StoredBatch]]], list[str]]:
+        """The batches that hold anything, those that others refer to first; and why the rest cannot be replayed."""
+        holding = count_held(self._warehouse.db, self.selection())
+        groups: dict[Contract, list[StoredBatch]] = {}
+        errors = []
+        for batch in self._batches:
+            if batch.batch_id in holding:
+                try:
+                    groups.setdefault(self._contract_for(batch), []).append(batch)
+                except PreflightError as error:
+                    errors.append(str(error))
+        return [(contract, groups[contract]) for contract in named_first(list(groups), list(groups))], errors
+
+    def _of_dataset(self, name: str, names_batch: bool) -> list[StoredBatch]:
+        dataset, _, major = name.partition("@")
+        batches = self._warehouse.batches(dataset)
+        if major and names_batch:  # The one way to have a batch judged by another major than its own.
+            self._heirs = tuple(contract for contract in self.contracts if contract.is_named(name))
+        chosen = [b for b in batches if major in ("", str(b.major)) or self._heir_of(b)]
+        if not chosen:
+            self.project.named(name)  # A mistyped name must not look like an empty quarantine.
+        return chosen
+
+    def _heir_of(self, batch: StoredBatch) -> Contract | None:
+        return next((contract for contract in self._heirs if table_key(contract) == batch.table_name), None)
+
+    def _contract_for(self, batch: StoredBatch) -> Contract:
+        if found := self._heir_of(batch) or next(filter(batch.is_of, self.contracts), None):
+            return found
+        if not self.project.folder.is_dir() or self.project.problems:
+            return self.project.named(f"{batch.dataset}@{batch.major}")  # It raises, and says which.
+        heirs = [c for c in self.contracts if (c.dataset, table_key(c)) == (batch.dataset, batch.table_name)]
+        remedy = f"Bring that contract back, or give the rows up: {self._warehouse.commands.on('discard', batch)}"
+        if heirs:
+            command = self._warehouse.commands.on("replay", batch, heirs[0].major_name)
+            remedy = f"If its values mean the same under {heirs[0].version}, run: {command}"
+        raise PreflightError(
+            f"Batch {batch.batch_id} came under {batch.dataset}@{batch.major}, which is gone. {remedy}"
+        )

@@ -1,0 +1,1 @@
+"""preflight's own tables in a warehouse, and their stored formats."""

@@ -1,0 +1,109 @@
+"""The rows of `_preflight.batches`."""
+
+import json
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any
+
+from preflight.contract.model import Contract
+from preflight.errors import PreflightError
+from preflight.local.stored import Profile
+from preflight.plan.report import Finding, Rows, Verdict
+from preflight.schema.values import in_utc, parse_version
+from preflight.text import listed
+from preflight.warehouse.store.tables import BATCHES
+from preflight.warehouse.targets.base import Target, literal, literals
+
+
+@dataclass(frozen=True)
+class StoredBatch:
+    """`rows_held` counts every row that has not reached the table, whatever became of it in the quarantine."""
+
+    batch_id: str
+    dataset: str
+    version: str
+    source: str
+    verdict: Verdict
+    rows_total: int
+    rows_accepted: int
+    rows_held: int
+    rows_good_held: int
+    loaded_at: datetime
+    table_name: str
+    path: str | None  # from the project's root; data in memory has none
+    digest: str
+    sequence: int  # its place among the dataset's batches
+    rows_discarded: int = 0
+    replaces: str | None = None  # the batch that `--replaces` named
+    superseded_by: str | None = None
+    starts_baseline: bool = False
+
+    @property
+    def major(self) -> int:
+        return parse_version(self.version).major
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(self.rows_total, self.rows_accepted, self.rows_held, self.rows_good_held)
+
+    def is_of(self, contract: Contract) -> bool:
+        return self.dataset == contract.dataset and self.major == contract.version.major
+
+
+@dataclass(frozen=True)
+class Details:
+    """The larger parts of a batch's row, which are read only when wanted."""
+
+    findings: tuple[Finding, ...] = ()
+    profile: Profile = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)  # what a replay needs: see records.py
+
+
+_PLAIN = [column.name for column in fields(StoredBatch)]
+
+
+def read_batches(db: Target, dataset: str | None = None) -> list[StoredBatch]:
+    """Oldest first within each dataset."""
+    cells = ", ".join("cast(loaded_at as timestamp)" if name == "loaded_at" else name for name in _PLAIN)
+    where = "true" if dataset is None else f"dataset = {literal(dataset)}"
+    found = db.rows(f"select {cells} from {db.name(BATCHES)} where {where} order by dataset, sequence")
+    rows = (dict(zip(_PLAIN, row, strict=True)) for row in found)
+    return [StoredBatch(**row | {"loaded_at": in_utc(row["loaded_at"])}) for row in rows]
+
+
+def read_details(db: Target, batches: Collection[StoredBatch]) -> dict[str, Details]:
+    found = db.rows(
+        f"select batch_id, findings::text, profile::text, reading::text from {db.name(BATCHES)}"
+        f" where batch_id in ({literals(batch.batch_id for batch in batches)})"
+    )
+    return {
+        batch_id: Details(tuple(map(Finding.from_dict, json.loads(findings))), json.loads(profile), json.loads(reading))
+        for batch_id, findings, profile, reading in found
+    }
+
+
+def add_batch(db: Target, batch: StoredBatch, details: Details) -> None:
+    db.insert_values(BATCHES, [vars(batch) | _as_json(vars(details))])
+
+
+def update_batch(db: Target, batch: StoredBatch, **changes: Any) -> None:
+    settings = ", ".join(f"{name} = {literal(value)}" for name, value in _as_json(changes).items())
+    db.execute(f"update {db.name(BATCHES)} set {settings} where batch_id = {literal(batch.batch_id)}")
+
+
+def named_batches(batches: Collection[StoredBatch], name: str) -> list[StoredBatch]:
+    """A batch is named by its id, or by the file that it came from."""
+    found = [
+        batch for batch in batches if name in (batch.batch_id, batch.source) or batch.path == os.path.normpath(name)
+    ]
+    if not found:
+        newest = sorted(batches, key=lambda batch: (batch.loaded_at, batch.sequence), reverse=True)
+        known = listed([f"{batch.batch_id} ({batch.source})" for batch in newest], most=5)
+        raise PreflightError(f"There is no batch {name}. " + (f"The newest: {known}." if known else "None is stored."))
+    return found
+
+
+def _as_json(cells: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: [f.to_dict() for f in value] if name == "findings" else value for name, value in cells.items()}

@@ -1,0 +1,106 @@
+"""The rows of `_preflight.quarantine`: adding them, picking them out, and moving them from one status to another."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from preflight.contract.model import Contract
+from preflight.schema.types import TEXT, ColumnType
+from preflight.warehouse.store.batches import StoredBatch, read_details, update_batch
+from preflight.warehouse.store.tables import BATCHES, FILES, QUARANTINE
+from preflight.warehouse.targets.base import Target, literal, literals
+
+STATUSES = ("held", "released", "discarded", "superseded", "emptied")
+INTEGER, JSON = ColumnType("integer"), ColumnType("json")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some of the quarantine. With no `rows` named, all of each batch."""
+
+    batches: Sequence[StoredBatch]
+    rows: Collection[int] = ()
+    statuses: Collection[str] = ("held",)
+
+    def source(self, db: Target) -> str:
+        return f"{db.name(QUARANTINE)} where {self.condition}"
+
+    @property
+    def condition(self) -> str:
+        in_batches = f"batch_id in ({literals(batch.batch_id for batch in self.batches)})"
+        in_rows = f" and row_number in ({literals(self.rows)})" if self.rows else ""
+        return f"{in_batches} and status in ({literals(self.statuses)}){in_rows}"
+
+
+def hold(db: Target, contract: Contract, batch: StoredBatch, select: str) -> int:
+    """Add the rows of a SELECT of `_row`, `reasons` (a list), `record` and `status`. Gives the number of held rows."""
+    same = {name: getattr(batch, name) for name in ("batch_id", "dataset", "version", "source")}
+    same |= {"owner": contract.owner, "system": contract.system, "held_at": batch.loaded_at}
+    columns = dict.fromkeys((*same, "row_number", "reasons", "record", "status"), TEXT)
+    cells = f"{literals(same.values())}, _row, to_json(reasons), record, status"
+    added = db.insert(QUARANTINE, columns, f"select {cells} from ({select})")
+    return int(db.value(f"select count(row_number) from {Selection([batch]).source(db)}")) if added else 0
+
+
+def drop_misread(db: Target, batch: StoredBatch) -> None:
+    """For rows that were split wrongly, and are about to be held again as their kept file is now read."""
+    db.execute(f"delete from {Selection([batch]).source(db)} and row_number is not null")
+
+
+def set_status(db: Target, selection: Selection, status: str) -> int:
+    return db.execute(f"update {db.name(QUARANTINE)} set {_becomes(literal(status))} where {selection.condition}")
+
+
+def settle(db: Target, batch: StoredBatch, outcomes: str) -> None:
+    """Give held rows their new `status`, and new `reasons` unless null, from a SELECT of `_row` and those two."""
+    table = db.name(QUARANTINE)
+    with db.send({"_row": INTEGER, "_status": TEXT, "_reasons": TEXT}, outcomes) as sent:
+        db.execute(
+            f"update {table} set {_becomes('_status')}, reasons = coalesce(_reasons::json, reasons) from {sent}"
+            f" where {Selection([batch]).condition} and row_number = _row"
+            " and (_status <> 'held' or _reasons <> reasons::text)"
+        )
+
+
+def supersede(db: Target, batches: Sequence[StoredBatch], by: str) -> None:
+    """A blocked attempt to correct one of these batches gives way too, or a replay would add its rows to theirs."""
+    if not batches:
+        return
+    named = literals(batch.batch_id for batch in batches)
+    attempts = f"replaces in ({named}) and verdict = 'block' and superseded_by is null"
+    db.execute(
+        f"update {db.name(BATCHES)} set superseded_by = {literal(by)}"
+        f" where (batch_id in ({named}) or {attempts}) and batch_id <> {literal(by)}"
+    )
+    db.execute(
+        f"update {db.name(QUARANTINE)} set {_becomes(literal('superseded'))} where status = 'held'"
+        f" and batch_id in (select batch_id from {db.name(BATCHES)} where superseded_by = {literal(by)})"
+    )
+
+
+def overtake_snapshots(db: Target, contract: Contract, earlier: Sequence[StoredBatch]) -> None:
+    """Once a snapshot is in the table, no row of an earlier one can be."""
+    if contract.write == "replace" and earlier:
+        set_status(db, Selection(earlier), "superseded")
+
+
+def discard(db: Target, selection: Selection, *, purge: bool) -> None:
+    """Give up on the selected held rows. `purge` deletes all that is selected, kept files included."""
+    held = Selection(selection.batches, selection.rows, set(selection.statuses) & {"held", "superseded"})
+    counts = dict(db.rows(f"select batch_id, count(row_number) from {held.source(db)} group by 1"))
+    for batch in selection.batches:
+        if counts.get(batch.batch_id):
+            update_batch(db, batch, rows_discarded=batch.rows_discarded + counts[batch.batch_id])
+    if not purge:
+        set_status(db, held, "discarded")
+        return
+    purged = {batch_id for (batch_id,) in db.rows(f"select distinct batch_id from {selection.source(db)}")}
+    db.execute(f"delete from {db.name(FILES)} where batch_id in ({literals(purged)})")  # A copy has those rows too.
+    db.execute(f"delete from {selection.source(db)}")
+    batches = [batch for batch in selection.batches if batch.batch_id in purged]
+    details = read_details(db, batches)
+    for batch in batches:  # Examples quote the rows' values.
+        update_batch(db, batch, findings=[replace(f, examples=()) for f in details[batch.batch_id].findings])
+
+
+def _becomes(status: str) -> str:
+    return f"status = {status}, settled_at = case when {status} <> 'held' then now() end"

@@ -1,0 +1,71 @@
+"""Held records, made a batch again: the same fields, of the same kinds and types, with every digit kept."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from preflight.contract.model import Contract
+from preflight.local.result import Result
+from preflight.schema.types import ColumnType
+from preflight.sources.table import Field, RawTable
+from preflight.sql.quoting import quote_text
+from preflight.sql.session import Session
+
+# All up to the next number that is outside a string, and that number.
+_TO_NEXT_NUMBER = r'((?:[^"0-9-]|"(?:[^"\\]|\\.)*")*)(-?[0-9][0-9.eE+-]*)'
+
+
+def reading_of(result: Result, params: Mapping[str, object]) -> dict[str, Any]:
+    """What is stored with a batch, as JSON, so that its rows can be read again as they first were."""
+    fields = result.table.fields if result.table else ()
+    return {
+        "fields": [field._asdict() | {"type": field.type and field.type._asdict()} for field in fields],
+        "read": splitting_of(result.report.contract),
+        "spellings": result.spellings,
+        "params": {name: str(params[name]) for name in result.report.contract.params if name in params},
+    }
+
+
+def splitting_of(contract: Contract) -> dict[str, Any]:
+    """The part of `read:` that turns a file into rows. The rest is applied to the rows, in a replay too."""
+    return {key: getattr(contract.read, key) for key in ("format", "delimiter", "encoding", "skip_rows", "sheet")}
+
+
+def fields_of(reading: Mapping[str, Any]) -> list[Field]:
+    return [Field(**field | {"type": field["type"] and ColumnType(**field["type"])}) for field in reading["fields"]]
+
+
+def rebuild(session: Session, fields: Sequence[Field], held: str) -> RawTable:
+    """`held` is a SELECT of `_row`, `record` and `reasons`. A record has one member for each field, in order."""
+    held = f"select *, list_contains(reasons, 'malformed') as is_malformed from ({held})"
+    mark = os.urandom(8).hex()
+    document = "'[' || record || ',0]'"  # With a number at the very end, no match can start inside a string.
+    if any(field.kind != "text" for field in fields):
+        # DuckDB's JSON parser rounds numbers, so each goes through it as a marked string.
+        document = f"""regexp_replace({document}, {quote_text(_TO_NEXT_NUMBER)}, '\\1"{mark}\\2"', 'g')"""
+    cells = [f"{_cell(session, field, at + 1, mark)} as c{at}" for at, field in enumerate(fields)]
+    table = session.keep(
+        "replayed",
+        f"""select {", ".join([*cells, "_row", "case when is_malformed then record end as _malformed"])} from (
+            select *, json_extract(document, '$[0].*') as members, json_extract_string(document, '$[0].*') as texts
+            from (select *, case when not is_malformed then {document} end as document from ({held}))
+        ) order by _row""",
+    )
+    size = session.value(f"select coalesce(sum(strlen(record)), 0) from ({held})")
+    return RawTable(tuple(fields), None, f"select * from {table}", "'{}'", has_malformed=True, size=size)
+
+
+def _cell(session: Session, field: Field, position: int, mark: str) -> str:
+    member, text = f"nullif(members[{position}]::varchar, 'null')", f"texts[{position}]"
+    as_written = f"""regexp_replace({member}, '"{mark}([^"]*)"', '\\1', 'g')"""
+    family = field.type.family if field.type else None
+    if field.kind == "text":
+        return text
+    if field.kind == "json" or family == "json":
+        return as_written if field.kind == "json" else f"{as_written}::json"
+    if family == "null":
+        return "null"
+    sql_type = session.db.sqltype(field.sql_type)
+    if family in ("array", "struct"):
+        return f"cast(replace({member}, '{mark}', '')::json as {sql_type})"
+    return f"cast(replace({text}, '{mark}', '') as {sql_type})"

@@ -1,0 +1,1 @@
+"""The databases that `load` can write to, behind one interface."""

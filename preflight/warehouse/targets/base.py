@@ -1,0 +1,184 @@
+"""What a warehouse must be able to do. All else is SQL that DuckDB and PostgreSQL read alike."""
+
+import json
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
+from typing import Any
+
+import duckdb
+
+from preflight.contract.model import TableName
+from preflight.errors import PreflightError
+from preflight.schema.types import ColumnType
+from preflight.sql.quoting import quote_name, quote_text
+from preflight.sql.session import Session, reason_of
+
+Work = Callable[[], object]
+Columns = Mapping[str, ColumnType]
+
+BATCH_ID = "_batch_id"
+LOCK_WAIT = "PREFLIGHT_LOCK_WAIT"
+_DEFAULT_LOCK_WAIT = 60.0
+FIX_CONSTRAINT = "Hold such rows with a rule in the contract, or drop the table's constraint."
+FIX_AND_RETRY = "Run again once that is fixed."
+
+
+class Refused(PreflightError):
+    """The warehouse would not run a statement."""
+
+
+class Unstorable(PreflightError):
+    """A value or a new column that meets the contract, and that this warehouse cannot hold."""
+
+    def __init__(self, reason: str, remedy: str) -> None:
+        super().__init__(f"{reason}. {remedy}")
+        self.reason, self.remedy = reason, remedy
+
+
+class Target(ABC):
+    """SQL runs in the warehouse, except for a `select`, which is for the run's session. Errors are PreflightErrors."""
+
+    session: Session
+    label: str  # for messages: never a password
+    catalog: str
+    longest_name: float = math.inf  # in bytes
+    system_columns: Collection[str] = ()
+
+    @abstractmethod
+    def execute(self, sql: str) -> int:
+        """Run a statement, and give the number of rows that it changed."""
+
+    @abstractmethod
+    def rows(self, sql: str) -> list[tuple[Any, ...]]: ...
+
+    @abstractmethod
+    def locked(self, name: str) -> AbstractContextManager[None]:
+        """Keep out other runs that ask for this name, so that what is read in the block stays true."""
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]: ...
+
+    @abstractmethod
+    def columns(self, table: TableName) -> dict[str, ColumnType]:
+        """In order; empty where there is no such table."""
+
+    @abstractmethod
+    def type_name(self, column_type: ColumnType) -> str:
+        """The type in which this warehouse stores a contract's."""
+
+    @abstractmethod
+    def ensure_schema(self, schema: str) -> None: ...
+
+    @abstractmethod
+    def index(self, table: TableName, column: str) -> None:
+        """Make it quick to find rows by this column, whose values rise as rows are added."""
+
+    @abstractmethod
+    def insert(self, table: TableName, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
+        """Add a session's rows, whose columns are these in this order, and give their number.
+
+        `meanwhile` is done only if the session would otherwise wait for a server.
+        """
+
+    @abstractmethod
+    def send(self, columns: Columns, select: str) -> AbstractContextManager[str]:
+        """A session's rows as a temporary table that the warehouse's SQL can read within the block."""
+
+    @abstractmethod
+    def fetch(self, columns: Columns, source: str) -> str:
+        """A SELECT for the session that gives `select <columns> from <source>` of the warehouse."""
+
+    @abstractmethod
+    def matching(self, table: TableName, columns: Columns, among: str) -> str:
+        """A FROM item with at least those rows of the table that match a row of the session's `among`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def name(self, table: TableName) -> str:
+        """Always in three parts, since a DuckDB file may be called what a schema is."""
+        return ".".join(map(quote_name, (table.database or self.catalog, table.schema, table.name)))
+
+    def value(self, sql: str) -> Any:
+        return self.rows(sql)[0][0]
+
+    def create_table(self, table: TableName, columns: Columns) -> None:
+        self.ensure_schema(table.schema)
+        self.execute(f"create table {self.name(table)} ({self.definitions(columns)})")
+
+    def definitions(self, columns: Columns) -> str:
+        return ", ".join(f"{quote_name(name)} {self.type_name(kind)}" for name, kind in columns.items())
+
+    def insert_values(self, table: TableName, rows: Sequence[Mapping[str, object]]) -> None:
+        values = ", ".join(f"({literals(row.values())})" for row in rows)
+        self.execute(f"insert into {self.name(table)} ({names(rows[0])}) values {values}")
+
+
+@contextmanager
+def explained(label: str) -> Iterator[None]:
+    """Whatever stops one batch is a PreflightError, so that other datasets go on."""
+    try:
+        yield
+    except Refused as error:
+        raise PreflightError(f"{label} was not stored. {error}") from None
+    except duckdb.InterruptException:
+        raise
+    except duckdb.OutOfMemoryException:
+        raise PreflightError(
+            f"{label} ran out of memory, so none of it was stored. Raise --memory-limit, or lower --threads."
+        ) from None
+    except (duckdb.Error, OSError) as error:
+        reason = (error.strerror or error) if isinstance(error, OSError) else reason_of(error)
+        raise PreflightError(
+            f"{label} could not be stored: {reason}. Check the file and its rights, and the room on the disks."
+        ) from error
+
+
+def literal(value: object) -> str:
+    """A value in SQL. Lists and mappings become JSON text, and bytes of a file's name that are no text, escapes."""
+    match value:
+        case None:
+            return "null"
+        case bool() | int():
+            return str(value)
+        case datetime():
+            return quote_text(value.isoformat(" "))
+        case str():
+            return quote_text(storable(value))
+    return literal(json.dumps(value))
+
+
+def storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+
+
+def literals(values: Iterable[object]) -> str:
+    """For `in (…)`: with no values, nothing matches."""
+    return ", ".join(map(literal, values)) or "null"
+
+
+def names(columns: Iterable[str]) -> str:
+    return ", ".join(map(quote_name, columns))
+
+
+def lock_wait() -> float:
+    """How many seconds to wait for another process."""
+    text = os.environ.get(LOCK_WAIT)
+    try:
+        seconds = float(text or _DEFAULT_LOCK_WAIT)
+    except ValueError:
+        seconds = -1
+    if not 0 <= seconds <= 86400:
+        raise PreflightError(f"{LOCK_WAIT}={text} is not a number of seconds up to a day. Write it like 300.")
+    return seconds
+
+
+def still_locked(what: str, holder: str, seconds: float) -> PreflightError:
+    return PreflightError(
+        f"{what} is still held by {holder} after {seconds:g} s. Run again once that has ended,"
+        f" or set {LOCK_WAIT} to more seconds."
+    )

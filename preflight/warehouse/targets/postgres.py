@@ -1,0 +1,237 @@
+"""A PostgreSQL database. Rows cross in bulk, by COPY."""
+
+import glob
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from preflight.contract.model import TableName
+from preflight.schema.types import ColumnType
+from preflight.sources.duck_types import contract_type
+from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.quoting import quote_name, quote_text
+from preflight.sql.session import Session
+from preflight.warehouse.targets.base import (
+    FIX_AND_RETRY,
+    FIX_CONSTRAINT,
+    Columns,
+    Refused,
+    Target,
+    Unstorable,
+    Work,
+    literal,
+    lock_wait,
+    names,
+    still_locked,
+)
+from preflight.warehouse.targets.location import PostgresLocation
+from preflight.warehouse.targets.postgres_connection import connect
+from preflight.warehouse.targets.postgres_types import from_postgres, parse_postgres_type, postgres_type, to_postgres
+from preflight.warehouse.targets.streaming import csv_chunks
+
+# isort: split
+import psycopg  # After postgres_connection, which says what to install where it is missing.
+
+_LONGEST_LINE = 2_000_000  # DuckDB's own default
+_MAY_MAKE_TEMPORARY_TABLES = (
+    "has_database_privilege(current_database(), 'temp') and not current_setting('transaction_read_only')::boolean"
+)
+
+
+class PostgresTarget(Target):
+    longest_name = 63
+    system_columns = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")
+
+    def __init__(self, session: Session, location: PostgresLocation) -> None:
+        self.session = session
+        self._wait = lock_wait()
+        self._connection = connect(location)
+        info = self._connection.info
+        self.catalog = info.dbname
+        self.label = f"PostgreSQL at {info.host}:{info.port}/{info.dbname}"
+        settings = {
+            "TimeZone": "UTC",
+            "DateStyle": "ISO, YMD",
+            "standard_conforming_strings": "on",
+            "extra_float_digits": "3",
+            "default_transaction_isolation": "read committed",  # What is read after a lock is won must be fresh.
+            "lock_timeout": f"{max(1, round(self._wait * 1000))}ms",
+        } | ({"role": location.role} if location.role else {})
+        try:
+            self.execute("; ".join(f"set {key} = {literal(value)}" for key, value in settings.items()))
+        except BaseException:
+            self.close()
+            raise
+
+    def execute(self, sql: str) -> int:
+        with self._explained():
+            return self._connection.execute(sql.encode()).rowcount
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        with self._explained():
+            return self._connection.execute(sql.encode()).fetchall()
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        with self.transaction():
+            self._lock(name)
+            yield
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._explained(), self._connection.transaction():
+            yield
+
+    def columns(self, table: TableName) -> dict[str, ColumnType]:
+        if table.database not in (None, self.catalog):
+            return {}
+        found = self.rows(
+            "select attname, format_type(atttypid, atttypmod) from pg_attribute"
+            " join pg_class c on c.oid = attrelid join pg_namespace n on n.oid = relnamespace"
+            f" where nspname = {literal(table.schema)} and relname = {literal(table.name)}"
+            " and attnum > 0 and not attisdropped order by attnum"
+        )
+        return {name: parse_postgres_type(type_name) for name, type_name in found}
+
+    def type_name(self, column_type: ColumnType) -> str:
+        return postgres_type(column_type)
+
+    def ensure_schema(self, schema: str) -> None:
+        # Asking first spares a role that may write to the schema, but not make one.
+        if not self.rows(f"select 1 from pg_namespace where nspname = {literal(schema)}"):
+            self._lock(f"the schema {schema}")
+            if not self.rows(f"select 1 from pg_namespace where nspname = {literal(schema)}"):
+                self.execute(f"create schema {quote_name(schema)}")
+
+    def index(self, table: TableName, column: str) -> None:
+        self.execute(f"create index on {self.name(table)} ({quote_name(column)})")
+
+    def insert(self, table: TableName, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
+        return self._copy_in(self.name(table), columns, select, meanwhile)
+
+    @contextmanager
+    def send(self, columns: Columns, select: str) -> Iterator[str]:
+        name = self._temporary(columns, select)
+        yield name
+        self.execute(f"drop table {name}")
+
+    def fetch(self, columns: Columns, source: str) -> str:
+        crossings = [from_postgres(quote_name(name), kind) for name, kind in columns.items()]
+        path = self.session.scratch / self.session.new_name("fetched")
+        longest = _LONGEST_LINE
+        # The leading 1 keeps a row of one null from being a blank line.
+        query = f"copy (select 1, {', '.join(out for out, _ in crossings)} from {source}) to stdout (format csv)"
+        with self._explained(), path.open("wb") as file, self._connection.cursor().copy(query.encode()) as copy:
+            for line in copy:
+                longest = max(longest, file.write(line))
+        cells = [reading.format(f"c{i}") for i, (_, reading) in enumerate(crossings, 1)]
+        texts = ", ".join(f"c{i}: 'varchar'" for i in range(len(columns) + 1))
+        scan = f"""read_csv({quote_text(glob.escape(str(path)))}, auto_detect=false, header=false, delim=',',
+            quote='"', escape='"', new_line='\\n', allow_quoted_nulls=false, parallel=false, hive_partitioning=false,
+            max_line_size={longest + 1}, columns={{{texts}}})"""
+        kept = self.session.keep("fetched", f"from (select {', '.join(cells)} from {scan}) t({names(columns)})")
+        path.unlink()
+        return f"select * from {kept}"
+
+    def matching(self, table: TableName, columns: Columns, among: str) -> str:
+        """Whichever is smaller crosses: the table, or the keys that are looked for in it."""
+        whole = self.name(table)
+        wanted = self.session.db.sql(among)
+        keys = {
+            name: columns[name]
+            for name, duck_type in zip(wanted.columns, wanted.types, strict=True)
+            if name in columns and columns[name].family == contract_type(duck_type).family not in ("json", "other")
+        }
+        if not keys or not self.rows(f"select 1 from {whole} limit 1"):
+            return whole
+        if not self.rows(
+            f"select 1 from {whole} offset {self.session.value(f'select count(*) from ({among})')} limit 1"
+        ):
+            return whole
+        if not self.value(f"select {_MAY_MAKE_TEMPORARY_TABLES}"):
+            return whole
+        cells = ", ".join(f"try_cast({quote_name(name)} as {DUCKDB.type_name(kind)})" for name, kind in keys.items())
+        texts = ", ".join(quote_name(name) for name, kind in keys.items() if kind.family == "text") or "''"
+        # No stored key has a NUL in it, and one could not be sent.
+        sent = self._temporary(
+            keys, f"select distinct {cells} from ({among}) where not contains(concat({texts}), chr(0))"
+        )
+        found = f"select * from {whole} where ({names(keys)}) in (select * from {sent})"
+        has_null = " or ".join(f"{quote_name(name)} is null" for name in keys)
+        if self.rows(f"select 1 from {sent} where {has_null} limit 1"):
+            found += f" union all select * from {whole} where {has_null}"
+        return f"({found})"
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _temporary(self, columns: Columns, select: str) -> str:
+        name = f"pg_temp.{self.session.new_name('sent')}"
+        in_transaction = self._connection.info.transaction_status != psycopg.pq.TransactionStatus.IDLE
+        self.execute(f"create temp table {name} ({self.definitions(columns)}){' on commit drop' * in_transaction}")
+        self._copy_in(name, columns, select)
+        self.execute(f"analyze {name}")
+        return name
+
+    def _copy_in(self, table: str, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
+        cells = ", ".join(to_postgres(f"c{i}", kind) for i, kind in enumerate(columns.values()))
+        rows = f"select {cells} from ({select}) t({', '.join(f'c{i}' for i in range(len(columns)))})"
+        # In a table of one column, a row of `\.` would end the data; every table but that of keys has two.
+        with self._explained(), self._connection.cursor() as cursor:
+            command = f"copy {table} ({names(columns)}) from stdin (format csv)".encode()
+            try:
+                with (
+                    cursor.copy(command) as copy,
+                    csv_chunks(self.session, rows, quote_all=len(columns) == 1, then=meanwhile) as chunks,
+                ):
+                    for chunk in chunks:
+                        copy.write(chunk)
+            except psycopg.DataError as error:
+                raise _unstorable(error) from None
+            return cursor.rowcount
+
+    def _lock(self, name: str) -> None:
+        """Held until the transaction ends, so a run that is killed lets go of it."""
+        digest = hashlib.sha256(f"preflight {name}".encode()).digest()
+        high, low = (int.from_bytes(digest[at : at + 4]) >> 1 for at in (0, 4))
+        try:
+            with self._connection.transaction():
+                self._connection.execute(f"select pg_advisory_xact_lock({high}, {low})".encode())
+        except psycopg.errors.LockNotAvailable:
+            holders = self.rows(
+                "select format('%s (backend PID %s, user %s)', application_name, pid, usename) from pg_locks"
+                f" join pg_stat_activity using (pid) where granted and classid = {high} and objid = {low}"
+            )
+            holder = holders[0][0] if holders else "another run"
+            raise still_locked(f"In {self.label}, {name}", holder, self._wait) from None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg.errors.LockNotAvailable:
+            raise still_locked(f"A table in {self.label}", "another transaction", self._wait) from None
+        except psycopg.Error as error:
+            reason = _reason(error)
+            raise Refused(f"{self.label} refused a statement: {reason}. {_remedy(error, reason)}") from None
+
+
+def _reason(error: psycopg.Error) -> str:
+    said = error.diag.message_primary or str(error).partition("\n")[0]
+    return "; ".join(filter(None, (said, error.diag.message_detail))).rstrip(".")
+
+
+def _unstorable(error: psycopg.DataError) -> Unstorable:
+    reason, remedy = _reason(error), "Add a rule that holds such rows, or discard them"
+    if "0x00" in reason or "\\u0000" in reason:
+        reason, remedy = "it has a NUL character", r"Hold such rows with `pattern: '[^\x00]*'` on the text column"
+    return Unstorable(f"PostgreSQL cannot store a value: {reason}", f"{remedy}, then replay the batch.")
+
+
+def _remedy(error: psycopg.Error, reason: str) -> str:
+    if "used by a view" in reason:
+        return "Drop that view, run this again, and let dbt make the view anew."
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        return "Grant the role that right, or use another."
+    return FIX_CONSTRAINT if isinstance(error, psycopg.IntegrityError) else FIX_AND_RETRY
