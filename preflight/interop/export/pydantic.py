@@ -24,7 +24,8 @@ from preflight.interop.export.pydantic_fields import ModelField
 from preflight.interop.export.python_text import identifier, py
 from preflight.schema.date_formats import MONTHS
 from preflight.schema.values import FALSE_WORDS, TRUE_WORDS
-from preflight.sql import convert, numbers
+from preflight.sql import convert
+from preflight.sql.convert import numbers, temporal
 from preflight.sql.dialects.base import SPACES
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.expressions.sandbox import columns_read, expression_of
