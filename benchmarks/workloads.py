@@ -101,17 +101,17 @@ class Bench(ExitStack):
             return database
 
         self.callback(remove)
-        return self._load("DuckDB", self.scaled(3_000_000), "parquet", remove, 1024)
+        return self._load("DuckDB", self.scaled(3_000_000), "parquet", remove, 2, 1024)
 
     def load_postgres(self):
         count = self.scaled(1_000_000)
-        return self._load("PostgreSQL", count, "csv", lambda: self._postgres.new_database().url, 500)
+        return self._load("PostgreSQL", count, "csv", lambda: self._postgres.new_database().url, 2.5, 500)
 
-    def _load(self, engine, count, suffix, empty_database, mebibytes):
+    def _load(self, engine, count, suffix, empty_database, times, mebibytes):
         data = trips(count, suffix)
         bare = Entrant("bare load", data, lambda: python("bare_load.py", data, empty_database()), checks_rules=False)
         ours = checker(data)._replace(command=lambda: preflight("load", data, "--database", empty_database()))
-        return Workload(f"load into {engine}, {count:,} rows, {suffix}", bare, ours, times=2, mebibytes=mebibytes)
+        return Workload(f"load into {engine}, {count:,} rows, {suffix}", bare, ours, times=times, mebibytes=mebibytes)
 
     @cached_property
     def _postgres(self):

@@ -1,9 +1,7 @@
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from threading import Thread
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
@@ -12,7 +10,6 @@ from preflight.local.params import clock
 from preflight.local.run import Run
 from preflight.plan.report import BatchReport, Finding, Report, Verdict, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, Project, find_project
-from preflight.sources.batch import Batch
 from preflight.sql.session import Session
 from preflight.warehouse import open_warehouse
 from preflight.warehouse.commands import contract_file
@@ -51,7 +48,6 @@ def load(
         todo = plan(session, project, contract, data, enforce)
         _require_one_batch(todo.feeds, replaces)
         earlier, errors = sources_of(baseline, session) if baseline else [], list(todo.errors)
-        hashing = _hash_ahead(next((source for feed in todo.feeds for source in feed.sources), None))
         with open_warehouse(
             session,
             project.root,
@@ -62,7 +58,6 @@ def load(
             project_dir=project_dir,
             contract_file=contract_file(project, contract),
         ) as warehouse:
-            hashing.join()
             run = Run(session, project, moment, params or {}, warehouse, earlier, todo.contracts)
             for feed in todo.feeds:
                 batches += feed.no_files
@@ -77,20 +72,6 @@ def load(
                     errors.append(str(error))
     unknown = [_drafted(finding, project.root) for finding in todo.unknown_files]
     return Report(tuple(batches), fail_on, tuple(unknown), tuple(errors))
-
-
-def _hash_ahead(source: Batch | None) -> Thread:
-    """Opening a warehouse leaves a core idle. A file that cannot be read is reported when its turn comes."""
-
-    def work() -> None:
-        if source:
-            source.watch()
-            with suppress(OSError):
-                source.digest  # noqa: B018
-
-    thread = Thread(target=work, daemon=True)
-    thread.start()
-    return thread
 
 
 def _require_own_table(contract: Contract, project: Project) -> None:

@@ -71,10 +71,6 @@ def main() -> None:
     # Python makes few objects here, and most live to the end. Collecting them would be a tenth of a small check.
     gc.set_threshold(200_000)
     stop_queries_on_ctrl_c()
-    if sys.argv[1:2] in ([], ["check"], ["load"]):
-        from preflight.sql.session import start_ahead
-
-        start_ahead()
     try:
         program(prog_name="preflight")
     finally:

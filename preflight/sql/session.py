@@ -4,7 +4,6 @@ import itertools
 import shutil
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -30,7 +29,6 @@ _SAFE_CONFIG: dict[str, Any] = {
     "disabled_optimizers": "type_pushdown,statistics_propagation",
 }
 _MEMORY_FOR_A_THREAD = 128 * 2**20
-_starting: list[tuple[threading.Thread, list[duckdb.DuckDBPyConnection]]] = []
 _entered: ContextVar["Session | None"] = ContextVar("session", default=None)
 
 
@@ -44,7 +42,8 @@ class Session:
     ) -> None:
         """One `beside` another shares its database and its limits, and serves another thread."""
         self.scratch = Path(tempfile.mkdtemp(prefix="preflight-"))
-        self.db: duckdb.DuckDBPyConnection = beside.db.cursor() if beside else _connect(self.scratch / "spill")
+        config = _SAFE_CONFIG | {"temp_directory": str(self.scratch / "spill")}
+        self.db: duckdb.DuckDBPyConnection = beside.db.cursor() if beside else duckdb.connect(config=config)
         self._numbers = itertools.count(1)
         self._names: list[str] = []
         self._open.append(self)
@@ -148,24 +147,6 @@ class Session:
             if threads < 1:
                 raise PreflightError(f"--threads {threads} leaves none to work. Give 1 or more.")
             self.execute(f"set threads = {int(threads)}")
-
-
-def start_ahead() -> None:
-    """Start the next session's DuckDB on another core, while Python is still importing."""
-    started: list[duckdb.DuckDBPyConnection] = []
-    thread = threading.Thread(target=lambda: started.append(duckdb.connect(config=_SAFE_CONFIG)))
-    thread.start()
-    _starting.append((thread, started))
-
-
-def _connect(spill: Path) -> duckdb.DuckDBPyConnection:
-    started: list[duckdb.DuckDBPyConnection] = []
-    if _starting:
-        thread, started = _starting.pop()
-        thread.join()
-    db = started[0] if started else duckdb.connect(config=_SAFE_CONFIG)
-    db.execute(f"set temp_directory = {quote_text(str(spill))}")
-    return db
 
 
 @cache

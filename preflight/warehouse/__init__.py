@@ -39,8 +39,7 @@ def open_warehouse(
     if isinstance(location, Path):
         db = DuckDBTarget(session, location, read_only=read_only, create=create)
     else:
-        from preflight.warehouse.targets.postgres import PostgresTarget
-        from preflight.warehouse.targets.postgres_connection import without_secrets
+        from preflight.warehouse.targets.postgres import PostgresTarget, without_secrets
 
         db, database = PostgresTarget(session, location), without_secrets(location.url)
     with closing(db):

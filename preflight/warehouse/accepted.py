@@ -12,7 +12,7 @@ from preflight.sql.convert import convert
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.warehouse.table_schema import TableSchema
-from preflight.warehouse.targets.base import BATCH_ID, Columns, Target, Unstorable, Work, literal, literals, names
+from preflight.warehouse.targets.base import BATCH_ID, Columns, Target, Unstorable, literal, literals, names
 
 
 class Written(NamedTuple):
@@ -28,7 +28,6 @@ def write_accepted(
     *,
     replaced: Collection[str] = (),
     is_whole: bool = True,
-    meanwhile: Work | None = None,
 ) -> Written:
     """Write the rows of `select`, and take out those of the `replaced` batches.
 
@@ -56,7 +55,7 @@ def write_accepted(
         taken_out = db.execute(f"delete from {table}")
     else:
         taken_out = db.execute(take_out) if replaced else 0
-    return Written(db.insert(contract.table, columns, rows, meanwhile), taken_out)
+    return Written(db.insert(contract.table, columns, rows), taken_out)
 
 
 def require_count(label: str, part: str, written: int, judged: int) -> None:

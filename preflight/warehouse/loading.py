@@ -165,23 +165,16 @@ class Loader:
     def _store(self, result: Result, batch: StoredBatch, source: Batch, after: Succession) -> int:
         """Gives the number of rows that left the table."""
         db, contract, report = self.warehouse.db, self.contract, result.report
-        taken_out, held_rows = 0, result.held_sql()
-
-        def gather_held_rows() -> None:
-            nonlocal held_rows
-            held_rows = f"from {db.session.keep('held', held_rows)}"
-
+        taken_out = 0
         if report.verdict != "block":
             replaced = [old.batch_id for old in after.replaced]
-            written, taken_out = write_accepted(
-                db, result, result.accepted_sql(), batch.batch_id, replaced=replaced, meanwhile=gather_held_rows
-            )
+            written, taken_out = write_accepted(db, result, result.accepted_sql(), batch.batch_id, replaced=replaced)
             require_count(source.label, "accepted", written, report.rows.accepted)
             overtake_snapshots(db, contract, self._earlier() if contract.write == "replace" else [])
         if result.table is None:
             keep_file(db, contract, batch, source.path, report.findings)
         else:
-            held = hold(db, contract, batch, held_rows)
+            held = hold(db, contract, batch, result.held_sql())
             require_count(source.label, "held", held, report.rows.held)
             if report.verdict == "block" and held and may_be_misread(source):
                 keep_copy(db, batch, source.path)

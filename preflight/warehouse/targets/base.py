@@ -1,10 +1,10 @@
-"""What a warehouse must be able to do. All else is SQL that DuckDB and PostgreSQL read alike."""
+"""A load destination and its capabilities. It knows nothing of the store's tables."""
 
 import json
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from typing import Any
@@ -17,7 +17,6 @@ from preflight.schema.types import ColumnType
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session, reason_of
 
-Work = Callable[[], object]
 Columns = Mapping[str, ColumnType]
 
 BATCH_ID = "_batch_id"
@@ -50,7 +49,7 @@ class Target(ABC):
 
     @abstractmethod
     def execute(self, sql: str) -> int:
-        """Run a statement, and give the number of rows that it changed."""
+        """Run a statement, and return the number of rows that it changed."""
 
     @abstractmethod
     def rows(self, sql: str) -> list[tuple[Any, ...]]: ...
@@ -64,7 +63,7 @@ class Target(ABC):
 
     @abstractmethod
     def columns(self, table: TableName) -> dict[str, ColumnType]:
-        """In order; empty where there is no such table."""
+        """The table's columns in order, or none if it does not exist."""
 
     @abstractmethod
     def type_name(self, column_type: ColumnType) -> str:
@@ -78,11 +77,8 @@ class Target(ABC):
         """Make it quick to find rows by this column, whose values rise as rows are added."""
 
     @abstractmethod
-    def insert(self, table: TableName, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
-        """Add a session's rows, whose columns are these in this order, and give their number.
-
-        `meanwhile` is done only if the session would otherwise wait for a server.
-        """
+    def insert(self, table: TableName, columns: Columns, select: str) -> int:
+        """Insert the rows of a session's query, which has these columns in order. Returns their number."""
 
     @abstractmethod
     def send(self, columns: Columns, select: str) -> AbstractContextManager[str]:
@@ -90,7 +86,7 @@ class Target(ABC):
 
     @abstractmethod
     def fetch(self, columns: Columns, source: str) -> str:
-        """A SELECT for the session that gives `select <columns> from <source>` of the warehouse."""
+        """A SELECT for the session that returns `select <columns> from <source>` of the warehouse."""
 
     @abstractmethod
     def matching(self, table: TableName, columns: Columns, among: str) -> str:

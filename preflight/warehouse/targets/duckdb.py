@@ -23,7 +23,6 @@ from preflight.warehouse.targets.base import (
     Columns,
     Refused,
     Target,
-    Work,
     lock_wait,
     names,
     still_locked,
@@ -92,7 +91,7 @@ class DuckDBTarget(Target):
     def index(self, table: TableName, column: str) -> None:
         """DuckDB passes over blocks of rows by their least and greatest values, with no index."""
 
-    def insert(self, table: TableName, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
+    def insert(self, table: TableName, columns: Columns, select: str) -> int:
         return self.execute(f"insert into {self.name(table)} ({names(columns)}) {select}")
 
     @contextmanager

@@ -2,11 +2,16 @@
 
 import glob
 import hashlib
+import os
+import re
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from preflight.contract.model import TableName
+from preflight.errors import PreflightError
 from preflight.schema.types import ColumnType
 from preflight.sources.duck_types import contract_type
 from preflight.sql.dialects.duckdb import DUCKDB
@@ -19,20 +24,25 @@ from preflight.warehouse.targets.base import (
     Refused,
     Target,
     Unstorable,
-    Work,
     literal,
     lock_wait,
     names,
     still_locked,
 )
 from preflight.warehouse.targets.location import PostgresLocation
-from preflight.warehouse.targets.postgres_connection import connect
-from preflight.warehouse.targets.postgres_types import from_postgres, parse_postgres_type, postgres_type, to_postgres
-from preflight.warehouse.targets.streaming import csv_chunks
+from preflight.warehouse.targets.postgres_types import parse_postgres_type, postgres_type
 
-# isort: split
-import psycopg  # After postgres_connection, which says what to install where it is missing.
+try:
+    import psycopg
+except ImportError:
+    raise PreflightError("PostgreSQL needs psycopg. Run: pip install 'preflight-contracts[postgres]'") from None
 
+_SECRET_KEYS = "password|secret|scram"
+_BAD_URL = (
+    "--database is not a valid PostgreSQL URL. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any of"
+    " @ / ? % in the password written as %40 %2F %3F %25; or leave the password to PGPASSWORD."
+)
+_CHUNK = 2**20
 _LONGEST_LINE = 2_000_000  # DuckDB's own default
 _MAY_MAKE_TEMPORARY_TABLES = (
     "has_database_privilege(current_database(), 'temp') and not current_setting('transaction_read_only')::boolean"
@@ -46,7 +56,7 @@ class PostgresTarget(Target):
     def __init__(self, session: Session, location: PostgresLocation) -> None:
         self.session = session
         self._wait = lock_wait()
-        self._connection = connect(location)
+        self._connection = _connect(location)
         info = self._connection.info
         self.catalog = info.dbname
         self.label = f"PostgreSQL at {info.host}:{info.port}/{info.dbname}"
@@ -107,8 +117,8 @@ class PostgresTarget(Target):
     def index(self, table: TableName, column: str) -> None:
         self.execute(f"create index on {self.name(table)} ({quote_name(column)})")
 
-    def insert(self, table: TableName, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
-        return self._copy_in(self.name(table), columns, select, meanwhile)
+    def insert(self, table: TableName, columns: Columns, select: str) -> int:
+        return self._copy_in(self.name(table), columns, select)
 
     @contextmanager
     def send(self, columns: Columns, select: str) -> Iterator[str]:
@@ -117,7 +127,7 @@ class PostgresTarget(Target):
         self.execute(f"drop table {name}")
 
     def fetch(self, columns: Columns, source: str) -> str:
-        crossings = [from_postgres(quote_name(name), kind) for name, kind in columns.items()]
+        crossings = [_from_postgres(quote_name(name), kind) for name, kind in columns.items()]
         path = self.session.scratch / self.session.new_name("fetched")
         longest = _LONGEST_LINE
         # The leading 1 keeps a row of one null from being a blank line.
@@ -174,22 +184,23 @@ class PostgresTarget(Target):
         self.execute(f"analyze {name}")
         return name
 
-    def _copy_in(self, table: str, columns: Columns, select: str, meanwhile: Work | None = None) -> int:
-        cells = ", ".join(to_postgres(f"c{i}", kind) for i, kind in enumerate(columns.values()))
+    def _copy_in(self, table: str, columns: Columns, select: str) -> int:
+        cells = ", ".join(_to_postgres(f"c{i}", kind) for i, kind in enumerate(columns.values()))
         rows = f"select {cells} from ({select}) t({', '.join(f'c{i}' for i in range(len(columns)))})"
-        # In a table of one column, a row of `\.` would end the data; every table but that of keys has two.
-        with self._explained(), self._connection.cursor() as cursor:
-            command = f"copy {table} ({names(columns)}) from stdin (format csv)".encode()
+        path = self.session.scratch / self.session.new_name("rows")
+        # In a table of one column, an unquoted row of `\.` would end the data.
+        options = "format csv, header false" + (", force_quote *" if len(columns) == 1 else "")
+        self.session.execute(f"copy ({rows}) to {quote_text(str(path))} ({options})")
+        with self._explained(), self._connection.cursor() as cursor, path.open("rb") as file:
             try:
-                with (
-                    cursor.copy(command) as copy,
-                    csv_chunks(self.session, rows, quote_all=len(columns) == 1, then=meanwhile) as chunks,
-                ):
-                    for chunk in chunks:
+                with cursor.copy(f"copy {table} ({names(columns)}) from stdin (format csv)".encode()) as copy:
+                    while chunk := file.read(_CHUNK):
                         copy.write(chunk)
             except psycopg.DataError as error:
                 raise _unstorable(error) from None
-            return cursor.rowcount
+            count = cursor.rowcount
+        path.unlink()
+        return count
 
     def _lock(self, name: str) -> None:
         """Held until the transaction ends, so a run that is killed lets go of it."""
@@ -215,6 +226,67 @@ class PostgresTarget(Target):
         except psycopg.Error as error:
             reason = _reason(error)
             raise Refused(f"{self.label} refused a statement: {reason}. {_remedy(error, reason)}") from None
+
+
+def _connect(location: PostgresLocation) -> psycopg.Connection[Any]:
+    # The name tells a run that waits for a lock where to find this one.
+    defaults = {"connect_timeout": "10", "application_name": f"preflight PID {os.getpid()} on {socket.gethostname()}"}
+    settings: dict[str, Any] = defaults | _parse(location.url) | dict(location.settings) | {"client_encoding": "UTF8"}
+    try:
+        return psycopg.connect(autocommit=True, prepare_threshold=None, **settings)
+    except (psycopg.Error, UnicodeError) as error:
+        reason = " ".join(str(error).partition("\n")[0].split())
+    if password := settings.get("password"):
+        reason = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "***", reason)
+    # Raised out here, so that no traceback leads to psycopg's error, which holds the connection's settings.
+    raise PreflightError(f"PostgreSQL cannot be reached: {reason}. Check --database, or the dbt profile's target.")
+
+
+def without_secrets(url: str) -> str:
+    """The same place, for a command that is shown. Whoever pastes it has the password in PGPASSWORD or ~/.pgpass."""
+    if not url:
+        return ""
+    settings = {key: str(value) for key, value in _parse(url).items() if not re.search(_SECRET_KEYS, key)}
+    user = f"{quote(settings.pop('user'), safe='')}@" if "user" in settings else ""
+    address, name = "", quote(settings.pop("dbname", ""), safe="")
+    if re.fullmatch(r"[\w.-]+", settings.get("host", "")):
+        address = ":".join(settings.pop(key) for key in ("host", "port") if key in settings)
+    return f"postgresql://{user}{address}/{name}?{urlencode(settings, quote_via=quote)}".removesuffix("?")
+
+
+def _parse(url: str) -> dict[str, Any]:
+    """A stray `@` or `/` makes libpq take part of the password for a host, a port or a database, which errors name."""
+    try:
+        settings = psycopg.conninfo.conninfo_to_dict(url)
+    except (psycopg.Error, UnicodeError):
+        settings = None
+    if settings is None or any("@" in str(settings.get(key, "")) for key in ("host", "port", "dbname")):
+        raise PreflightError(_BAD_URL)
+    if not re.fullmatch(r"[0-9,]*", str(settings.get("port", ""))):
+        raise PreflightError(_BAD_URL)
+    return settings
+
+
+def _to_postgres(column: str, column_type: ColumnType) -> str:
+    """In the session: a value as PostgreSQL's COPY reads it."""
+    match column_type.family:
+        case "binary":
+            return f"'\\x' || hex({column})"
+        case "json" | "array" | "struct":
+            return f"{column}::json"
+    return column
+
+
+def _from_postgres(column: str, column_type: ColumnType) -> tuple[str, str]:
+    """A value as PostgreSQL is to write it, and the session's reading of that text, which is `{}`."""
+    match column_type.family:
+        case "binary":
+            return f"encode({column}, 'hex')", "unhex({})"
+        case "array":
+            return f"to_json({column})", "{}::json"
+        case "other":
+            return column, "{}"
+    return column, f"try_cast({{}} as {DUCKDB.type_name(column_type)})"
 
 
 def _reason(error: psycopg.Error) -> str:

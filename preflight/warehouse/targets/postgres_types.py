@@ -1,4 +1,4 @@
-"""PostgreSQL's types in a contract's terms, and how values cross to and from the session as CSV."""
+"""PostgreSQL's types in a contract's terms."""
 
 import re
 
@@ -42,25 +42,3 @@ def parse_postgres_type(name: str) -> ColumnType:
     if sized := re.fullmatch(r"character(?: varying)?\((\d+)\)", name):
         return ColumnType("text", length=int(sized[1]))
     return _TYPES.get(name.replace("(6) with", " with"), ColumnType("other"))
-
-
-def to_postgres(column: str, column_type: ColumnType) -> str:
-    """In the session: a value as PostgreSQL's COPY reads it."""
-    match column_type.family:
-        case "binary":
-            return f"'\\x' || hex({column})"
-        case "json" | "array" | "struct":
-            return f"{column}::json"
-    return column
-
-
-def from_postgres(column: str, column_type: ColumnType) -> tuple[str, str]:
-    """A value as PostgreSQL is to write it, and the session's reading of that text, which is `{}`."""
-    match column_type.family:
-        case "binary":
-            return f"encode({column}, 'hex')", "unhex({})"
-        case "array":
-            return f"to_json({column})", "{}::json"
-        case "other":
-            return column, "{}"
-    return column, f"try_cast({{}} as {DUCKDB.type_name(column_type)})"
