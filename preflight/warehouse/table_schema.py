@@ -179,9 +179,13 @@ class TableSchema:
             unit = column.unit or (now[key].unit if key in now else None)
             now[key] = Recorded("deprecated" if leaving else "declared", unit, leaving.replaced_by if leaving else None)
         if now != self._recorded:
-            table = {"table_name": table_key(self._contract)}
+            table = table_key(self._contract)
+            rows = [
+                {"table_name": table, "column_name": key, "origin": origin, "unit": unit, "replaced_by": replaced_by}
+                for key, (origin, unit, replaced_by) in now.items()
+            ]
             self._db.execute(f"delete from {self._db.name(COLUMNS)} where {self._is_ours}")
-            self._db.insert_values(COLUMNS, [table | {"column_name": key} | now[key]._asdict() for key in now])
+            self._db.insert_values(COLUMNS, rows)
             self._recorded = now
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -61,15 +61,35 @@ class Details:
     reading: Mapping[str, Any] = field(default_factory=dict)  # what a replay needs: see records.py
 
 
-_PLAIN = [column.name for column in fields(StoredBatch)]
+# The stored format: each column of the table, and the attribute that holds it. Only the attributes may be renamed.
+_ATTRIBUTES = {
+    "batch_id": "batch_id",
+    "dataset": "dataset",
+    "version": "version",
+    "source": "source",
+    "verdict": "verdict",
+    "rows_total": "rows_total",
+    "rows_accepted": "rows_accepted",
+    "rows_held": "rows_held",
+    "rows_good_held": "rows_good_held",
+    "rows_discarded": "rows_discarded",
+    "loaded_at": "loaded_at",
+    "table_name": "table_name",
+    "path": "path",
+    "digest": "digest",
+    "sequence": "sequence",
+    "replaces": "replaces",
+    "superseded_by": "superseded_by",
+    "starts_baseline": "starts_baseline",
+}
 
 
 def read_batches(db: Target, dataset: str | None = None) -> list[StoredBatch]:
     """Oldest first within each dataset."""
-    cells = ", ".join("cast(loaded_at as timestamp)" if name == "loaded_at" else name for name in _PLAIN)
+    cells = ", ".join("cast(loaded_at as timestamp)" if name == "loaded_at" else name for name in _ATTRIBUTES)
     where = "true" if dataset is None else f"dataset = {literal(dataset)}"
     found = db.rows(f"select {cells} from {db.name(BATCHES)} where {where} order by dataset, sequence")
-    rows = (dict(zip(_PLAIN, row, strict=True)) for row in found)
+    rows = (dict(zip(_ATTRIBUTES.values(), row, strict=True)) for row in found)
     return [StoredBatch(**row | {"loaded_at": in_utc(row["loaded_at"])}) for row in rows]
 
 
@@ -85,10 +105,13 @@ def read_details(db: Target, batches: Collection[StoredBatch]) -> dict[str, Deta
 
 
 def add_batch(db: Target, batch: StoredBatch, details: Details) -> None:
-    db.insert_values(BATCHES, [vars(batch) | _as_json(vars(details))])
+    row = {column: getattr(batch, attribute) for column, attribute in _ATTRIBUTES.items()}
+    row |= {"findings": details.findings, "profile": details.profile, "reading": details.reading}
+    db.insert_values(BATCHES, [_as_json(row)])
 
 
 def update_batch(db: Target, batch: StoredBatch, **changes: Any) -> None:
+    """Set the stored columns that the keywords name."""
     settings = ", ".join(f"{name} = {literal(value)}" for name, value in _as_json(changes).items())
     db.execute(f"update {db.name(BATCHES)} set {settings} where batch_id = {literal(batch.batch_id)}")
 

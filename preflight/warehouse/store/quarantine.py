@@ -33,7 +33,12 @@ class Selection:
 
 def hold(db: Target, contract: Contract, batch: StoredBatch, select: str) -> int:
     """Add the rows of a SELECT of `_row`, `reasons` (a list), `record` and `status`. Gives the number of held rows."""
-    same = {name: getattr(batch, name) for name in ("batch_id", "dataset", "version", "source")}
+    same: dict[str, object] = {
+        "batch_id": batch.batch_id,
+        "dataset": batch.dataset,
+        "version": batch.version,
+        "source": batch.source,
+    }
     same |= {"owner": contract.owner, "system": contract.system, "held_at": batch.loaded_at}
     columns = dict.fromkeys((*same, "row_number", "reasons", "record", "status"), TEXT)
     cells = f"{literals(same.values())}, _row, to_json(reasons), record, status"

@@ -19,7 +19,7 @@ def reading_of(result: Result, params: Mapping[str, object]) -> dict[str, Any]:
     """What is stored with a batch, as JSON, so that its rows can be read again as they first were."""
     fields = result.table.fields if result.table else ()
     return {
-        "fields": [field._asdict() | {"type": field.type and field.type._asdict()} for field in fields],
+        "fields": [_field_to_json(field) for field in fields],
         "read": splitting_of(result.report.contract),
         "spellings": result.spellings,
         "params": {name: str(params[name]) for name in result.report.contract.params if name in params},
@@ -28,11 +28,35 @@ def reading_of(result: Result, params: Mapping[str, object]) -> dict[str, Any]:
 
 def splitting_of(contract: Contract) -> dict[str, Any]:
     """The part of `read:` that turns a file into rows. The rest is applied to the rows, in a replay too."""
-    return {key: getattr(contract.read, key) for key in ("format", "delimiter", "encoding", "skip_rows", "sheet")}
+    read = contract.read
+    return {
+        "format": read.format,
+        "delimiter": read.delimiter,
+        "encoding": read.encoding,
+        "skip_rows": read.skip_rows,
+        "sheet": read.sheet,
+    }
 
 
 def fields_of(reading: Mapping[str, Any]) -> list[Field]:
-    return [Field(**field | {"type": field["type"] and ColumnType(**field["type"])}) for field in reading["fields"]]
+    return [
+        Field(name=each["name"], kind=each["kind"], type=_type_from_json(each["type"]), sql_type=each["sql_type"])
+        for each in reading["fields"]
+    ]
+
+
+def _field_to_json(field: Field) -> dict[str, Any]:
+    return {"name": field.name, "kind": field.kind, "type": _type_to_json(field.type), "sql_type": field.sql_type}
+
+
+def _type_to_json(t: ColumnType | None) -> dict[str, Any] | None:
+    return t and {"family": t.family, "bits": t.bits, "precision": t.precision, "scale": t.scale, "length": t.length}
+
+
+def _type_from_json(t: Mapping[str, Any] | None) -> ColumnType | None:
+    if t is None:
+        return None
+    return ColumnType(t["family"], bits=t["bits"], precision=t["precision"], scale=t["scale"], length=t["length"])
 
 
 def rebuild(session: Session, fields: Sequence[Field], held: str) -> RawTable:
