@@ -11,6 +11,7 @@ import yaml
 
 from preflight.contract.model import TableName
 from preflight.errors import PreflightError
+from preflight.project.profile import Profile
 
 SIGNATURE = "Written by `preflight compile`"
 
@@ -77,13 +78,10 @@ class DbtProject:
     @cached_property
     def adapters(self) -> set[str]:
         """The types of the targets in the project's profile, if it can be found."""
-        for folder in (os.environ.get("DBT_PROFILES_DIR"), self.root, Path.home() / ".dbt"):
-            if folder and (path := Path(folder, "profiles.yml")).is_file():
-                profile = self._read(path).get(self.settings.get("profile"))
-                outputs = profile.get("outputs") if isinstance(profile, dict) else None
-                targets = list(outputs.values()) if isinstance(outputs, dict) else []
-                return {str(target.get("type")) for target in mappings(targets)}
-        return set()
+        try:
+            return Profile(self.root).adapters()
+        except PreflightError:  # `compile` needs no profile, and dbt itself reports a broken one.
+            return set()
 
     @cached_property
     def _properties(self) -> dict[Path, dict[Any, Any]]:

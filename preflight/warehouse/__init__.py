@@ -11,7 +11,7 @@ from preflight.warehouse.store.tables import check_store, upgrade_store
 from preflight.warehouse.stored import Warehouse
 from preflight.warehouse.targets.base import Target
 from preflight.warehouse.targets.duckdb import DuckDBTarget
-from preflight.warehouse.targets.location import NoWarehouse, locate
+from preflight.warehouse.targets.location import DuckDBLocation, NoWarehouse, locate
 
 __all__ = ["NoWarehouse", "Warehouse", "open_warehouse"]
 
@@ -36,7 +36,7 @@ def open_warehouse(
     """
     location = locate(root, database, target, profiles_dir)
     db: Target
-    if isinstance(location, Path):
+    if isinstance(location, DuckDBLocation):
         db = DuckDBTarget(session, location, read_only=read_only, create=create)
     else:
         from preflight.warehouse.targets.postgres import PostgresTarget, without_secrets

@@ -27,18 +27,18 @@ from preflight.warehouse.targets.base import (
     names,
     still_locked,
 )
-from preflight.warehouse.targets.location import NoWarehouse
+from preflight.warehouse.targets.location import DuckDBLocation, NoWarehouse, catalog_name
 
 _RESERVED_CATALOGS = ("main", "temp", "system", "memory")
 _SECONDS_BETWEEN_TRIES = 0.05
 
 
 class DuckDBTarget(Target):
-    def __init__(self, session: Session, path: Path, *, read_only: bool, create: bool) -> None:
-        self.session = session
+    def __init__(self, session: Session, location: DuckDBLocation, *, read_only: bool, create: bool) -> None:
+        self.session, path = session, location.path
         self.label = str(path)
-        # The name that DuckDB itself gives the file, since views that dbt made there spell it out.
-        stem = next((part for part in path.name.split(".") if part), "warehouse")
+        # The name that the file has in dbt, since views that dbt made there spell it out.
+        stem = location.alias or catalog_name(path) or "warehouse"
         self.catalog = f"{stem}_db" if stem.lower() in _RESERVED_CATALOGS else stem
         if not create and not path.exists():
             raise NoWarehouse(f"The warehouse {path} is not there. `preflight load` makes it; or give --database.")

@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import traceback
@@ -20,11 +21,20 @@ shop:
     cloud: {type: snowflake, password: hunter2}
 """
 SECRET = "hunter2"
+ATTACHED = """
+shop:
+  outputs:
+    default:
+      type: duckdb
+      path: scratch.duckdb
+      database: lake
+      attach: [{path: other.duckdb, read_only: true}, {path: big.duckdb, alias: lake}]
+"""
 
 
 @pytest.fixture
 def shop(project, monkeypatch):
-    for name in ("DBT_PROFILE", "DBT_TARGET", "DBT_PROFILES_DIR", "PGPASSWORD"):
+    for name in [name for name in os.environ if name.startswith(("DBT_", "PGPASSWORD", "PYTHON_DOTENV"))]:
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(project.root / "home"))
     project.contract(CONTRACT)
@@ -67,6 +77,44 @@ def test_profiles_are_found_where_dbt_finds_them(shop, monkeypatch):
     monkeypatch.setenv("DBT_PROFILES_DIR", "named")
     assert loads_into("named", "c.duckdb")
     assert loads_into("given", "d.duckdb", "--profiles-dir given")
+    monkeypatch.setenv("DBT_ENGINE_PROFILES_DIR", "engine")
+    assert loads_into("engine", "e.duckdb")
+
+
+def test_the_current_folders_profiles_win_if_they_have_the_profile(shop, monkeypatch):
+    shop.write({"profiles.yml": DUCKS, "jobs/profiles.yml": "other: {}"})
+    monkeypatch.chdir("jobs")
+    shop.run("load")
+    shop.write({"jobs/profiles.yml": DUCKS.replace("dev.duckdb", "job.duckdb")})
+    shop.run("load")
+    assert made(shop) == ["dev.duckdb", "job.duckdb"]
+
+
+def test_engine_variables_win_over_their_old_names(shop, monkeypatch):
+    shop.write({"profiles.yml": DUCKS.replace("shop:", "other:")})
+    variables = {"DBT_PROFILE": "shop", "DBT_ENGINE_PROFILE": "other", "DBT_TARGET": "dev", "DBT_ENGINE_TARGET": "prod"}
+    for name, value in (variables | {"SHOP_FILE": "prod.duckdb"}).items():
+        monkeypatch.setenv(name, value)
+    assert shop.run("load").code == 0
+    assert made(shop) == ["prod.duckdb"]
+
+
+@pytest.mark.parametrize(("dbt", "file"), [("1.11.16", "dev.duckdb"), ("1.12.0", "shell.duckdb")])
+def test_dotenv_counts_where_the_installed_dbt_reads_it(shop, monkeypatch, dbt, file):
+    dotenv = "export DBT_TARGET='prod'  # for now\nSTEM=file\nSHOP_FILE=${STEM}.duckdb\n"
+    shop.write({"profiles.yml": DUCKS, ".env": dotenv, f"lib/dbt_core-{dbt}.dist-info/METADATA": f"Version: {dbt}"})
+    monkeypatch.syspath_prepend(shop.root / "lib")
+    monkeypatch.setenv("STEM", "shell")
+    assert shop.run("load").code == 0
+    assert made(shop) == [file] and "DBT_TARGET" not in os.environ
+
+
+@pytest.mark.parametrize(("attached", "file"), [("big.duckdb, alias: lake", "big"), ("lake.duckdb", "lake")])
+def test_database_may_name_an_attached_file(shop, attached, file):
+    shop.write({"profiles.yml": ATTACHED.replace("big.duckdb, alias: lake", attached)})
+    shop.contract(CONTRACT + "\ntable: lake.raw.t")
+    assert shop.run("load").code == 0
+    assert made(shop) == [f"{file}.duckdb"]
 
 
 @pytest.mark.parametrize(
@@ -78,6 +126,11 @@ def test_profiles_are_found_where_dbt_finds_them(shop, monkeypatch):
         (DUCKS, "--target cloud", "check --accepted"),
         (DUCKS, "--target dev --database w.duckdb", "Give one of them"),
         (DUCKS.replace("shop:", "other:"), "", "has no profile shop"),
+        (ATTACHED.replace("database: lake", "database: other"), "", "with `read_only`"),
+        (ATTACHED.replace("alias:", "type: sqlite, alias:"), "", "with `type`"),
+        (ATTACHED.replace("alias:", f"options: {{encryption_key: {SECRET}}}, alias:"), "", "with `encryption_key`"),
+        (ATTACHED.replace("database: lake", "database: pond"), "", "neither its `path` nor under `attach`"),
+        (ATTACHED.replace("database: lake", "remote: {port: 1}"), "", "has `remote`"),
         (f"shop:\n  password: [{SECRET}\n  x: :", "", "not valid YAML"),
         (DUCKS.replace("dev.duckdb", f'"{{{{ {SECRET}() }}}}"'), "", "Jinja"),
         ("", f"--database mysql://me:{SECRET}@127.0.0.1/db", "neither"),
