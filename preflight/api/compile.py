@@ -4,10 +4,10 @@ from preflight.dbt.compile_errors import obstacles
 from preflight.dbt.files import generated_files
 from preflight.dbt.plan import plans_for
 from preflight.errors import PreflightError
+from preflight.files import write_text
 from preflight.parsing.problems import ContractError, Problem
 from preflight.project.dbt_project import DbtProject
 from preflight.project.project import PathLike, find_project
-from preflight.sources.writing import write_text
 
 
 @dataclass(frozen=True)

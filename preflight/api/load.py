@@ -109,7 +109,7 @@ def _drafted(unknown: Finding, root: Path) -> Finding:
     if unknown.action != "evolve" or unknown.subject is None:
         return unknown
     from preflight.api.infer import infer
-    from preflight.sources.writing import write_text
+    from preflight.files import write_text
 
     file = root / unknown.subject
     inside = file.relative_to(root) if file.resolve().is_relative_to(root.resolve()) else Path(file.name)

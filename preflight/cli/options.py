@@ -110,7 +110,7 @@ def write_out(text: str, output: str | None) -> None:
     if output is None:
         click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
     else:
-        from preflight.sources.writing import write_text
+        from preflight.files import write_text
 
         write_text(Path(output), click.unstyle(text))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from preflight.contract.formats import FORMAT_OF_WORD
 from preflight.contract.model import ChangePolicy, ReadOptions
 from preflight.parsing.fields import Fields, one_of
 from preflight.parsing.nodes import Scalar
@@ -13,10 +14,6 @@ from preflight.schema.enforcement import Enforcement, Settings, parse_one_word, 
 from preflight.schema.values import parse_count
 
 DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy")
-FILE_FORMATS = {
-    "csv": "csv", "tsv": "csv", "json": "json", "jsonl": "json", "ndjson": "json",
-    "parquet": "parquet", "xlsx": "xlsx", "excel": "xlsx",
-}  # fmt: skip
 COMPATIBILITIES = ("backward", "forward", "full")
 BREAKING_CHANGES = (
     "contract_removed", "column_removed", "column_renamed", "type_changed", "unit_changed", "key_changed",
@@ -52,7 +49,7 @@ def _read(fields: Fields) -> dict[str, Any]:
     null_values = (lone.text,) if isinstance(lone, Scalar) else fields.values("null_values", str)
     return _given(
         {
-            "format": FILE_FORMATS.get(fields.choice("format", FILE_FORMATS) or ""),
+            "format": FORMAT_OF_WORD.get(fields.choice("format", FORMAT_OF_WORD) or ""),
             "delimiter": fields.value("delimiter", _delimiter),
             "encoding": fields.value("encoding", _encoding),
             "decimal": fields.value("decimal", _decimal_mark),

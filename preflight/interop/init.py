@@ -9,11 +9,11 @@ import yaml
 
 from preflight.dbt.package import package_files
 from preflight.errors import PreflightError
+from preflight.files import write_text
 from preflight.interop.infer.draft import dataset_name
 from preflight.interop.infer.editing import CannotEdit, Editor
 from preflight.interop.yaml_text import inline
 from preflight.project.dbt_project import DbtProject
-from preflight.sources.writing import write_text
 
 PACKAGE = "packages/preflight"
 

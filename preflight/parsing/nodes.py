@@ -1,6 +1,5 @@
 """YAML as a tree of text with positions. No scalar is interpreted: `NO`, `010` and `1.10` stay as typed."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from preflight.files import decode
 from preflight.parsing.problems import ContractError, Position, Problem
 from preflight.text import shortened
 
@@ -65,7 +65,7 @@ def read_yaml(path: Path, label: str, problems: list[Problem]) -> Node:
         raise ContractError.at(Position(label), f"cannot be read: {error.strerror}.") from error
     if len(content) > MAX_BYTES:
         raise ContractError.at(Position(label), f"is over {MAX_BYTES >> 20} MiB, the limit for a contract. Split it.")
-    return parse_yaml(_decode(content), label, problems)
+    return parse_yaml(decode(content), label, problems)
 
 
 def parse_yaml(text: str, label: str, problems: list[Problem]) -> Node:
@@ -96,15 +96,6 @@ def _syntax_remedy(line: str) -> str:
     if re.search(_ODD_SPACE, line):
         return _RETYPE
     return "Check the indentation, and put quotes round a value that has any of : # [ ] { } , * % in it."
-
-
-def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
 
 
 class _Composer:

@@ -1,4 +1,4 @@
-"""Readers: one module for each format, each giving the same thing: names, types and raw rows."""
+"""Where batches come from. Each format's reader returns the same thing: names, types and raw rows."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ def as_batch(data: object, session: Session) -> Batch:
     if isinstance(data, str | os.PathLike):
         label = os.fsdecode(data)
         return _drained(label, session) if Path(label).is_fifo() else Batch(label, Path(label))
-    from preflight.sources.memory import spilled
+    from preflight.sources.frames import spilled
 
     return spilled(data, session)
 

@@ -2,24 +2,21 @@
 
 import re
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
+from typing import Protocol, cast
 
+from preflight.contract.formats import FORMAT_OF_SUFFIX, FORMATS
 from preflight.contract.model import Contract, ReadOptions
 from preflight.errors import PreflightError
 from preflight.sources.batch import Batch
 from preflight.sources.encoding import as_utf8, head_of
 from preflight.sources.limits import check_unpacked_size
-from preflight.sources.no_table import refuse_markup
-from preflight.sources.reading import Reading
+from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, RawTable, Unreadable
 from preflight.sql.session import Session
-from preflight.text import shortened
+from preflight.text import listed, shortened
 
-_SUFFIXES = {
-    ".csv": "csv", ".tsv": "csv", ".psv": "csv", ".tab": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json",
-    ".parquet": "parquet", ".pq": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx",
-}  # fmt: skip
-_NAMES = {"csv": "CSV", "json": "JSON", "parquet": "Parquet", "xlsx": "Excel"}
 _NOT_READ = {
     rb"\x28\xb5\x2f\xfd": "compressed with zstd",
     rb"BZh[1-9]1AY&SY": "compressed with bzip2",
@@ -33,114 +30,127 @@ _NOT_READ = {
     rb"PARE\x00|PARE[\x01-\x1f](?s:.)\x00\x00": "an encrypted Parquet file",
     rb"SQLite format 3\x00": "a SQLite database",
 }
-_JSON = r'\{\s*("[^\n]*"\s*:|\})|\[\s*(\{|\]\s*$)'
+_OPENS_AS_MARKUP = (
+    r"(?i)<(!doctype\s|!--|\?xml\s|(html|head|body|title|h1|div|meta|script|table|error)(\s[^<>]*)?>\s*[^,;|\s])"
+)
+
+
+class Format(Protocol):
+    """A module that reads one format. `FORMATS` names it, and it is imported only when a file may need it."""
+
+    def recognises(self, head: bytes) -> bool:
+        """Whether a file that starts so is in this format. Text comes as UTF-8, less its leading blanks."""
+
+    def read(self, source: Source) -> RawTable:
+        """Raises Unreadable."""
+
+
+def reader_of(key: str) -> Format:
+    return cast(Format, import_module(f"preflight.sources.{FORMATS[key].reader}"))
 
 
 def is_data_file(path: Path) -> bool:
     """Whether the name is that of a batch. Hidden files, Excel's lock files and a README are not."""
     name = path.name.lower().removesuffix(".gz")
-    return Path(name).suffix in (*_SUFFIXES, ".txt") and not name.startswith((".", "~$", "readme.", "license."))
+    return Path(name).suffix in (*FORMAT_OF_SUFFIX, ".txt") and not name.startswith((".", "~$", "readme.", "license."))
 
 
-def read(source: Batch, contract: Contract | None, session: Session) -> RawTable:
+def read(batch: Batch, contract: Contract | None, session: Session) -> RawTable:
     """Raises Unreadable for a file that is damaged or can be read two ways."""
-    options = contract.read if contract and not source.in_memory else ReadOptions()
+    options = contract.read if contract and not batch.in_memory else ReadOptions()
+    suffixes = (Path(name.lower().removesuffix(".gz")).suffix for name in (batch.path.name, batch.label))
+    by_suffix = next(filter(None, map(FORMAT_OF_SUFFIX.get, suffixes)), None)
     try:
-        return _read(Reading(source.path, session, contract, options), _suffix_format(source))
+        return _read(Source(batch.path, session, contract, options), by_suffix)
     except OSError as error:
-        if error.filename != str(source.path):
+        if error.filename != str(batch.path):
             raise PreflightError(
-                f"{source.label} could not be read: {error.strerror}. Check its disk, and the room in TMPDIR."
+                f"{batch.label} could not be read: {error.strerror}. Check its disk, and the room in TMPDIR."
             ) from error
-        raise PreflightError(f"{source.label} cannot be opened: {error.strerror}. Check the path.") from error
+        raise PreflightError(f"{batch.label} cannot be opened: {error.strerror}. Check the path.") from error
 
 
-def _suffix_format(source: Batch) -> str | None:
-    suffixes = (Path(name.lower().removesuffix(".gz")).suffix for name in (source.path.name, source.label))
-    return next((_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES), None)
-
-
-def _read(reading: Reading, by_suffix: str | None) -> RawTable:
-    start = _first_bytes(reading.path)
+def _read(source: Source, by_suffix: str | None) -> RawTable:
     for _ in range(2):  # a web server may compress a .gz once more
-        if start.startswith(b"\x1f\x8b"):
-            reading = _unpacked(reading)
-            start = _first_bytes(reading.path)
-    expected = reading.options.format or by_suffix
-    if found := _binary_format(start):
-        if reading.options.format not in (None, found):
-            raise _other_format(found, reading.options.format or "")
+        if source.head(2) == b"\x1f\x8b":
+            source = _unpacked(source)
+    declared = source.options.format
+    expected = declared or by_suffix
+    if found := _binary_format(source.head()):
+        if declared not in (None, found):
+            raise _other_format(found, str(declared))
         if expected not in (None, found):
-            reading = reading.noting(
-                f"the file was read as {_NAMES[found]}, which is not what its name says",
+            source = source.with_notice(
+                f"the file was read as {FORMATS[found].title}, which is not what its name says",
                 f"To expect that, set `read: {{format: {found}}}`.",
             )
-        if found == "parquet":
-            from preflight.sources.parquet import read_parquet
-
-            return read_parquet(reading)
-        from preflight.sources.excel import read_excel
-
-        return read_excel(reading)
-    if expected in ("parquet", "xlsx"):
-        refuse_markup(start.decode(errors="replace").lstrip("\ufeff \t\r\n"))
+        return reader_of(found).read(source)
+    if expected and not FORMATS[expected].is_text:
+        _refuse_markup(head_of(source.path).lstrip())
         raise Unreadable(
-            f"the file does not start as {_NAMES[expected]} does: it is damaged, or in another format",
+            f"the file does not start as {FORMATS[expected].title} does: it is damaged, or in another format",
             f"{SEND_AGAIN} If it is in another format, set `read.format`.",
         )
-    return _read_text(as_utf8(reading), expected)
+    source = as_utf8(source)
+    start = head_of(source.path).lstrip()
+    controls = re.findall(r"[\x00\x02-\x08\x0e-\x19]", start[:1024])  # \x01 is Hive's delimiter
+    if len(controls) > len(start[:1024]) / 16 + 1 and not source.options.delimiter:
+        raise Unreadable("the file is not text: it is damaged, or in a format that preflight does not read", SEND_AGAIN)
+    _refuse_markup(start)
+    found = _recognised(start[:2000].encode(errors="surrogateescape"), is_text=True)
+    if found and expected == "csv" and not declared and not source.options.skip_rows:
+        raise _other_format(found, "csv", f": it starts with {shortened(start.splitlines()[0])}")
+    return reader_of(expected or found or "csv").read(source)
 
 
-def _read_text(reading: Reading, expected: str | None) -> RawTable:
-    start = head_of(reading.path).lstrip()
-    refuse_markup(start)
-    looks_like_json = re.match(_JSON, start[:2000]) is not None
-    if expected == "csv" and looks_like_json and not reading.options.format and not reading.options.skip_rows:
-        raise _other_format("json", "csv", f": it starts with {shortened(start.splitlines()[0])}")
-    if expected == "json" or (expected is None and looks_like_json):
-        from preflight.sources.json_lines import read_json
-
-        return read_json(reading)
-    from preflight.sources.delimited import read_delimited
-
-    return read_delimited(reading)
+def _recognised(head: bytes, *, is_text: bool) -> str | None:
+    keys = (key for key, names in FORMATS.items() if names.is_text == is_text)
+    return next((key for key in keys if reader_of(key).recognises(head)), None)
 
 
-def _first_bytes(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(2048)
-
-
-def _binary_format(start: bytes) -> str | None:
-    if not start:
+def _binary_format(head: bytes) -> str | None:
+    if not head:
         raise Unreadable("the file is empty: it has no bytes", SEND_AGAIN)
-    if start.startswith(b"PAR1") and (len(start) == 4 or re.search(rb"[\x00\x15]", start[:64])):
-        return "parquet"
-    if start.startswith(b"PK\x03\x04"):
-        return "xlsx"
-    if not start[:64].decode("latin-1").replace("\n", "").replace("\r", "").isprintable() or b"\0" in start:
-        for magic, kind in _NOT_READ.items():
-            if re.match(magic, start):
-                remedy = "Ask for CSV, JSON, Parquet or .xlsx, plain or compressed with gzip."
-                raise Unreadable(f"the file is {kind}, which preflight does not read", remedy)
-    return None
+    if not re.search(rb"[\x00-\x08\x0e-\x1f]|\A(%PDF-|BZh)", head):
+        return None
+    found = _recognised(head, is_text=False)
+    if not found and (kind := next((kind for magic, kind in _NOT_READ.items() if re.match(magic, head)), None)):
+        titles = listed((names.title for names in FORMATS.values()), "or")
+        raise Unreadable(f"the file is {kind}, which preflight does not read", f"Ask for {titles}.")
+    return found
 
 
 def _other_format(found: str, expected: str, detail: str = "") -> Unreadable:
     return Unreadable(
-        f"the file holds {_NAMES[found]}, not {_NAMES[expected]}{detail}",
+        f"the file holds {FORMATS[found].title}, not {FORMATS[expected].title}{detail}",
         f"If that is the data, set `read: {{format: {found}}}`. If not, ask for it to be sent again.",
     )
 
 
-def _unpacked(reading: Reading) -> Reading:
+def _refuse_markup(start: str) -> None:
+    if start.startswith("<") and re.match(_OPENS_AS_MARKUP, start):
+        raise markup_error(start)
+
+
+def markup_error(text: str) -> Unreadable:
+    title = re.search(r"(?i)<(?:title|h1|message)>([^<]{1,200})<", text)
+    titled = f' ("{shortened(" ".join(title[1].split()))}")' if title else ""
+    is_html = not text.startswith("<?xml") or re.search(r"(?i)<html", text)
+    kind = "an HTML page" if is_html and not text.lower().startswith("<error") else "an XML document"
+    remedy = "The download probably failed. Fetch the file again."
+    if re.search(r"(?i)<(table|workbook)\b", text):  # many systems export these under the name .xls
+        remedy += " If it shows the data, save it as .xlsx or CSV."
+    return Unreadable(f"the file is {kind}{titled}, not data", remedy)
+
+
+def _unpacked(source: Source) -> Source:
     """DuckDB reads gzip too, but takes a corrupt stream for data: it never checks the checksum."""
     import gzip
     import zlib
 
-    copy, packed_size = reading.scratch_file(), reading.size
+    copy, packed_size = source.scratch_file(), source.size
     try:
-        with gzip.open(reading.path) as packed, copy.open("wb") as plain:
+        with gzip.open(source.path) as packed, copy.open("wb") as plain:
             while block := packed.read(2**20):
                 plain.write(block)
                 check_unpacked_size(plain.tell(), packed_size)
@@ -148,4 +158,4 @@ def _unpacked(reading: Reading) -> Reading:
         raise Unreadable("the gzip file is cut short", SEND_AGAIN) from None
     except (gzip.BadGzipFile, zlib.error) as error:
         raise Unreadable(f"the gzip file is corrupt ({error})", SEND_AGAIN) from None
-    return replace(reading, path=copy)
+    return replace(source, path=copy)

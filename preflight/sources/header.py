@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from preflight.contract.model import name_key
-from preflight.sources.reading import Reading
+from preflight.sources.source import Source
 from preflight.sources.table import Unreadable
 from preflight.text import plural, shortened
 
@@ -46,11 +46,11 @@ class Choice(NamedTuple):
     matches: int  # how many of its cells the contract declares
 
 
-def choose_header(rows: Sequence[Row], reading: Reading) -> Choice:
+def choose_header(rows: Sequence[Row], source: Source) -> Choice:
     """The first row that has the contract's names; failing that, the first that is as wide as the table."""
-    declared = reading.families
+    declared = source.families
     first = Choice(0, rows[0].matches(declared))
-    if reading.options.skip_rows is not None or (first.matches > 1 and first.matches * 2 > len(declared)):
+    if source.options.skip_rows is not None or (first.matches > 1 and first.matches * 2 > len(declared)):
         return first
     counts = [row.matches(declared) for row in rows] if declared else [0]
     most = max(counts)
@@ -64,16 +64,16 @@ def choose_header(rows: Sequence[Row], reading: Reading) -> Choice:
     return Choice(position, rows[position].matches(declared))
 
 
-def accept_header(rows: Sequence[Row], choice: Choice, reading: Reading, unit: str = "line") -> Reading:
+def accept_header(rows: Sequence[Row], choice: Choice, source: Source, unit: str = "line") -> Source:
     """Refuse a choice that could lose rows, and note the titles that it leaves out."""
     header, below = rows[choice.position], rows[choice.position + 1 :]
-    if reading.families and not choice.matches and header.numbers and (not below or header.numbers == below[0].numbers):
+    if source.families and not choice.matches and header.numbers and (not below or header.numbers == below[0].numbers):
         raise Unreadable(
             f"the file has no header: {unit} {header.line} holds values ({_shown(header)}), not the columns' names",
             "Ask for a file that starts with a header. If it is further down, set `read.skip_rows`.",
         )
     if not choice.position:
-        return reading
+        return source
     setting = f"`read: {{skip_rows: {header.line - 1}}}`"
     if _has_data_above(rows, choice.position):
         raise Unreadable(
@@ -81,7 +81,7 @@ def accept_header(rows: Sequence[Row], choice: Choice, reading: Reading, unit: s
             f"If nothing above it is data, set {setting}. If it is, ask for a file that starts with its header.",
             "ambiguous",
         )
-    return reading.noting(
+    return source.with_notice(
         f"the header is on {unit} {header.line}; {plural(choice.position, unit)} above it "
         f"{'was' if choice.position == 1 else 'were'} left out as a title ({_shown(rows[0])})",
         f"To expect that, set {setting}.",
@@ -125,3 +125,10 @@ def _has_data_above(rows: Sequence[Row], position: int) -> bool:
 
 def _shown(row: Row) -> str:
     return shortened(", ".join(cell.strip() for cell in row.cells[:30] if cell.strip()), 50)
+
+
+def joining_mark(text: str, source: Source) -> str | None:
+    """The character that stands between declared names in one cell."""
+    text = text[: 2**16].replace('"', "")
+    marks = list(dict.fromkeys(re.findall(r"[^\w\r\n]", text)))[:50]
+    return next((mark for mark in marks if Row(0, text.split(mark)).matches(source.families) > 1), None)

@@ -2,22 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import duckdb
 
 from preflight.sources.duck_types import contract_type
 from preflight.sources.limits import check_names
-from preflight.sources.reading import Reading
-from preflight.sources.scans import raw_table, when_the_file_fails
+from preflight.sources.scans import NOT_THE_FILE, raw_table
+from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable
+from preflight.sql.session import reason_of
 from preflight.text import shortened
 
 _MOST_DIGITS = 38  # DuckDB reads a wider decimal as a float
-_CARRIED = re.compile(r"preflight:[0-9]+:(typed|json):(.*)", re.DOTALL)
-_NOT_DAMAGE = (duckdb.OutOfMemoryException, duckdb.InterruptException)
+_SCRATCH_NAME = re.compile(r"preflight:[0-9]+:(typed|json):(.*)", re.DOTALL)
 
 
 class _Element(NamedTuple):
@@ -27,30 +28,30 @@ class _Element(NamedTuple):
     precision: int | None
 
 
-def carried_name(position: int, name: str, *, is_json: bool) -> str:
+def scratch_name(position: int, name: str, *, is_json: bool) -> str:
     """A column's name in a scratch copy. It keeps any name as it is, and says if the column holds JSON text."""
     return f"preflight:{position}:{'json' if is_json else 'typed'}:{name}"
 
 
-def read_parquet(reading: Reading) -> RawTable:
-    with reading.path.open("rb") as file:
-        file.seek(max(0, reading.size - 4))
-        if reading.size < 12 or file.read() != b"PAR1":
+def recognises(head: bytes) -> bool:
+    return head.startswith(b"PAR1") and re.search(rb"[\x00\x15]", head[:64]) is not None
+
+
+def read(source: Source) -> RawTable:
+    with source.path.open("rb") as file:
+        file.seek(max(0, source.size - 4))
+        if source.size < 12 or file.read() != b"PAR1":
             raise Unreadable("the Parquet file is cut short: its footer is missing", SEND_AGAIN)
-    try:
-        return _read(reading)
-    except _NOT_DAMAGE:
-        raise
-    except (duckdb.Error, UnicodeError) as error:
-        raise _corrupt(reading, error) from error
+    with _reporting_damage(source):
+        return _read(source)
 
 
-def _read(reading: Reading) -> RawTable:
-    session, path = reading.session, reading.path_sql()
+def _read(source: Source) -> RawTable:
+    session, path = source.session, source.path_sql()
     listing = f"select name, type, num_children, precision from parquet_schema({path})"
     columns = list(_top_level([_Element(*row) for row in session.rows(listing)]))
     if wide := [column for column in columns if (column.precision or 0) > _MOST_DIGITS]:
-        return _read(_with_decimals_as_text(reading, wide))
+        return _read(_with_decimals_as_text(source, wide))
     aliases = ", ".join(f"c{position}" for position in range(len(columns)))
 
     def scan(int96: str) -> str:
@@ -63,14 +64,14 @@ def _read(reading: Reading) -> RawTable:
     rows = scan("timestamp_ns" if has_nanoseconds else "timestamp")
     fields = []
     for position, (column, found) in enumerate(zip(columns, session.db.sql(rows).types, strict=True)):
-        carried = _CARRIED.fullmatch(column.name)
-        name = (carried[2] if carried else column.name) or f"column {position + 1}"
-        is_json = carried and carried[1] == "json"
+        renamed = _SCRATCH_NAME.fullmatch(column.name)
+        name = (renamed[2] if renamed else column.name) or f"column {position + 1}"
+        is_json = renamed and renamed[1] == "json"
         fields.append(Field(name, "json") if is_json else Field(name, "typed", contract_type(found), str(found)))
     check_names([field.name for field in fields])
     # Unlike row_number(), this lets threads share the file. The aliases keep a column of that name out of its way.
     numbered = rows.replace("select *", "select *, file_row_number + 1 as _row", 1)
-    return raw_table(reading, fields, rows, numbered=numbered, recover=partial(_blame, reading, rows))
+    return raw_table(source, fields, rows, numbered=numbered, recover=partial(_diagnose, source, rows))
 
 
 def _top_level(elements: list[_Element]) -> Iterator[_Element]:
@@ -84,28 +85,26 @@ def _top_level(elements: list[_Element]) -> Iterator[_Element]:
         nested += element.children or 0
 
 
-def _blame(reading: Reading, rows: str, error: Exception) -> RawTable:
+def _diagnose(source: Source, rows: str, error: Exception) -> NoReturn:
     """There is no slower way to read Parquet. A bare read tells a corrupt file from another cause."""
-
-    def read_everything() -> NoReturn:
-        try:
-            reading.session.rows(f"select max(hash(columns(*))) from ({rows})")
-        except _NOT_DAMAGE:
-            raise
-        except (duckdb.Error, UnicodeError) as damage:
-            raise _corrupt(reading, damage) from damage
-        raise error
-
-    return when_the_file_fails(read_everything)(error)
+    if not isinstance(error, NOT_THE_FILE):
+        with _reporting_damage(source):
+            source.session.rows(f"select max(hash(columns(*))) from ({rows})")
+    raise error
 
 
-def _corrupt(reading: Reading, error: Exception) -> Unreadable:
-    detail = re.sub(r"^[\w ]*Error: ", "", str(error).partition("\n")[0])
-    detail = shortened(detail.replace(str(reading.path.absolute()), reading.path.name), 160)
-    return Unreadable(f"the Parquet file is corrupt ({detail})", SEND_AGAIN)
+@contextmanager
+def _reporting_damage(source: Source, errors: Any = (duckdb.Error, UnicodeError)) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+        raise
+    except errors as error:
+        detail = shortened(reason_of(error).replace(str(source.path.absolute()), source.path.name), 160)
+        raise Unreadable(f"the Parquet file is corrupt ({detail})", SEND_AGAIN) from error
 
 
-def _with_decimals_as_text(reading: Reading, wide: list[_Element]) -> Reading:
+def _with_decimals_as_text(source: Source, wide: list[_Element]) -> Source:
     try:
         import pyarrow
         import pyarrow.parquet
@@ -115,16 +114,13 @@ def _with_decimals_as_text(reading: Reading, wide: list[_Element]) -> Reading:
             "Run `pip install pyarrow`, or ask for a narrower type.",
             subject=wide[0].name,
         ) from None
-    names, copy = {column.name for column in wide}, reading.scratch_file()
-    try:
-        with pyarrow.parquet.ParquetFile(reading.path) as original:
-            schema = pyarrow.schema(
-                (carried_name(n, field.name, is_json=True), pyarrow.string()) if field.name in names else field
-                for n, field in enumerate(original.schema_arrow)
-            )
-            with pyarrow.parquet.ParquetWriter(copy, schema) as writer:
-                for batch in original.iter_batches():
-                    writer.write_batch(batch.rename_columns(schema.names).cast(schema))
-    except pyarrow.ArrowException as error:
-        raise _corrupt(reading, error) from error
-    return replace(reading, path=copy)
+    names, copy = {column.name for column in wide}, source.scratch_file()
+    with _reporting_damage(source, pyarrow.ArrowException), pyarrow.parquet.ParquetFile(source.path) as original:
+        schema = pyarrow.schema(
+            (scratch_name(n, field.name, is_json=True), pyarrow.string()) if field.name in names else field
+            for n, field in enumerate(original.schema_arrow)
+        )
+        with pyarrow.parquet.ParquetWriter(copy, schema) as writer:
+            for batch in original.iter_batches():
+                writer.write_batch(batch.rename_columns(schema.names).cast(schema))
+    return replace(source, path=copy)

@@ -1,24 +1,26 @@
-"""The SQL that readers have in common."""
+"""The scans that readers have in common, and a row as a JSON record."""
 
 import json
-from collections.abc import Callable, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import duckdb
 
-from preflight.sources.reading import Reading
+from preflight.sources.source import Source
 from preflight.sources.table import Field, RawTable
 from preflight.sql.quoting import quote_text
 
+_MARK = "\x1f"  # JSON text never holds a control character, so no cell needs quoting
 _LINE = 2_000_000
 _LINE_ENDS = {"\n": r"\n", "\r\n": r"\r\n", "\r": r"\r"}
-_NOT_THE_FILE = (duckdb.OutOfMemoryException, duckdb.InterruptException, duckdb.BinderException, duckdb.ParserException)
+NOT_THE_FILE = (duckdb.OutOfMemoryException, duckdb.InterruptException, duckdb.BinderException, duckdb.ParserException)
 
 
-def raw_table(reading: Reading, fields: Sequence[Field], rows: str, **more: Any) -> RawTable:
+def raw_table(source: Source, fields: Sequence[Field], rows: str, **more: Any) -> RawTable:
     numbered = f"select *, row_number() over () as _row from ({rows})"
-    table = RawTable(tuple(fields), rows, numbered, record_sql(fields), notices=reading.notices, size=reading.size)
+    table = RawTable(tuple(fields), rows, numbered, record_sql(fields), notices=source.notices, size=source.size)
     table = replace(table, **more)
     if table.has_malformed:
         kept = "json_object('_malformed', _malformed)::varchar"
@@ -52,7 +54,7 @@ def _as_json(field: Field, column: str) -> str:
 
 
 def text_scan(
-    reading: Reading,
+    source: Source,
     columns: Sequence[str],
     delimiter: str,
     line_end: str = "\n",
@@ -69,9 +71,9 @@ def text_scan(
     """
     line_size = max(_LINE, 4 * longest + 16)
     # DuckDB sets aside its whole buffer, however small the file.
-    buffer_size = max(reading.size + 1024, 2**14) if reading.size < _LINE else max(4 * _LINE, 2 * line_size)
+    buffer_size = max(source.size + 1024, 2**14) if source.size < _LINE else max(4 * _LINE, 2 * line_size)
     return (
-        f"read_csv({reading.path_sql()}, auto_detect = false, header = false, skip = {skip}, "
+        f"read_csv({source.path_sql()}, auto_detect = false, header = false, skip = {skip}, "
         f"delim = {quote_text(delimiter)}, quote = '{quote}', escape = '{quote}', new_line = '{_LINE_ENDS[line_end]}', "
         f"compression = 'none', hive_partitioning = false, allow_quoted_nulls = {len(columns) > 1}, "
         f"max_line_size = {min(line_size, buffer_size)}, buffer_size = {buffer_size}, parallel = {parallel}, "
@@ -80,11 +82,11 @@ def text_scan(
     )
 
 
-def has_only_short_lines(reading: Reading) -> bool:
+def has_only_short_lines(source: Source) -> bool:
     """DuckDB may drop, in silence, a line that is longer than it was told to expect. A few probes rule one out."""
     step = _LINE // 2 - 8
-    with reading.path.open("rb") as file:
-        for start in range(0, reading.size - step, step):
+    with source.path.open("rb") as file:
+        for start in range(0, source.size - step, step):
             file.seek(start)
             blocks = (file.read(size) for size in (2**12, step - 2**12))
             if not any(b"\n" in block or b"\r" in block for block in blocks):
@@ -92,12 +94,55 @@ def has_only_short_lines(reading: Reading) -> bool:
     return True
 
 
-def when_the_file_fails(slower: Callable[[], RawTable]) -> Callable[[Exception], RawTable]:
+def falling_back_to(slower: Callable[[], RawTable]) -> Callable[[Exception], RawTable]:
     """A table's `recover`. An error that cannot be the file's fault is raised again."""
 
     def recover(error: Exception) -> RawTable:
-        if isinstance(error, _NOT_THE_FILE):
+        if isinstance(error, NOT_THE_FILE):
             raise error
         return slower()
 
     return recover
+
+
+class Cells:
+    """Rows of JSON values in a scratch file, for the formats that Python parses. A row may stop short."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.path = source.scratch_file()
+        self.lines = array("Q")
+        self.malformed = 0
+        self._longest = 0
+
+    def write(self, rows: Iterable[tuple[int, Sequence[str] | str]]) -> None:
+        """Each row is its line, and its cells as JSON text or, if it is malformed, its own text as a JSON string."""
+        with self.path.open("w", encoding="utf-8", newline="") as file:
+            for line, cells in rows:
+                if isinstance(cells, str):
+                    self.malformed += 1
+                    text = cells
+                else:
+                    text = _MARK + _MARK.join(cells)
+                self.lines.append(line)
+                if len(text) > self._longest:
+                    self._longest = len(text)
+                file.write(text + "\n")
+
+    def table(self, names: dict[int, str]) -> RawTable:
+        """`names` has the name for each position that is to be a column, and none that has values is left out."""
+        copy = replace(self.source, path=self.path)
+        raw = ["raw", *(f"raw{position}" for position in range(max(names, default=0) + 1))]
+        scan = text_scan(copy, raw, _MARK, quote="", longest=self._longest, of_json=True)
+        columns = [f"raw{position} as c{number}" for number, position in enumerate(names)]
+        has_malformed = bool(self.malformed or not names)
+        if has_malformed:
+            columns.append("raw ->> '$' as _malformed")
+        return raw_table(
+            self.source,
+            [Field(name, "json") for name in names.values()],
+            f"select {', '.join(columns)} from {scan}",
+            has_malformed=has_malformed,
+            size=copy.size,
+            lines_of=lambda rows: {row: self.lines[row - 1] for row in rows},
+        )

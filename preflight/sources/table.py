@@ -1,4 +1,4 @@
-"""What every reader gives: names, types and raw rows, as SQL."""
+"""What every reader returns: names, types and raw rows, as SQL."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,15 +1,13 @@
-"""Output files, which appear whole or not at all."""
+"""Writes a query's rows to a file, which appears whole or not at all."""
 
 import os
 import re
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 
 from preflight.errors import PreflightError
+from preflight.files import replacing
 from preflight.sources.scans import record_sql
 from preflight.sources.table import Field
 from preflight.sql.quoting import quote_name, quote_text
@@ -51,45 +49,11 @@ def write_rows(session: Session, select_sql: str, path: Path | str, *, for_sprea
         select_sql = _as_json_lines(session, select_sql)
     elif options.startswith(_CSV):
         select_sql = _as_text(session, select_sql, for_spreadsheet)
-    with _replacing(Path(path)) as draft:
+    with replacing(Path(path)) as draft:
         try:
             session.rows(f"copy ({select_sql}) to {quote_text(str(draft))} ({options}, use_tmp_file false)")
         except duckdb.IOException as error:
             raise OSError(0, str(error).replace(str(draft), str(path))) from error
-
-
-def write_text(path: Path | str, text: str) -> None:
-    """Write UTF-8 text. A device or a pipe, such as /dev/stdout, is written to directly."""
-    with _replacing(Path(path)) as draft:
-        draft.write_bytes(text.encode(errors="backslashreplace"))
-
-
-def write_copy(path: Path | str, original: Path) -> None:
-    with _replacing(Path(path)) as draft, original.open("rb") as kept, draft.open("wb") as file:
-        shutil.copyfileobj(kept, file)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` once the block ends well."""
-    try:
-        if path.exists() and not path.is_file():
-            yield path
-            return
-        target = path.resolve()  # a symbolic link stays one
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".preflight-{os.urandom(6).hex()}.part")
-        try:
-            yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise PreflightError(f"{path} cannot be written: {error.strerror}. Name another path.") from error
 
 
 def _positional(session: Session, select_sql: str) -> tuple[list[Field], str]:

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from preflight.files import write_copy
 from preflight.schema.types import TEXT
-from preflight.sources.writing import check_output_path, write_copy, write_rows
+from preflight.sources.writing import check_output_path, write_rows
 from preflight.warehouse.history import count_held
 from preflight.warehouse.store.kept_files import restored
 from preflight.warehouse.store.quarantine import INTEGER, JSON, Selection

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.plan.report import REPORT_VERSION, Finding
-from preflight.sources.json_values import DECODER, json_text
+from preflight.sources.json.parser import DECODER, json_text
 from preflight.warehouse.history import Held, count_held
 from preflight.warehouse.store.batches import StoredBatch, read_details
 from preflight.warehouse.store.quarantine import Selection

@@ -9,10 +9,11 @@ import yaml
 from jsonschema import Draft7Validator
 
 from preflight.contract import parse_rules
+from preflight.contract.formats import FORMAT_OF_WORD
 from preflight.contract.model import ChangePolicy, Consumer, ReadOptions
 from preflight.contract.parse import CONTRACT_KEYS, ON_RESENDS, WRITES, parse_contract
 from preflight.contract.parse_columns import COLUMN_KEYS
-from preflight.contract.parse_settings import BREAKING_CHANGES, COMPATIBILITIES, DEFAULTS_KEYS, FILE_FORMATS
+from preflight.contract.parse_settings import BREAKING_CHANGES, COMPATIBILITIES, DEFAULTS_KEYS
 from preflight.parsing.nodes import parse_yaml
 from preflight.schema.enforcement import ACTIONS, DLT_WORDS, Enforcement
 from preflight.schema.types import NAMED_TYPES
@@ -101,7 +102,7 @@ def test_they_agree_on_words_and_values():
     changes += [{"enforcement": {key: word}} for key in Enforcement._fields for word in words]
     changes += [{"enforcement": word} for word in words]
     changes += [{key: word} for key in ("write", "on_resend") for word in (*WRITES, *ON_RESENDS)]
-    changes += [{"read": {"format": word}} for word in (*FILE_FORMATS, "xml")]
+    changes += [{"read": {"format": word}} for word in (*sorted(FORMAT_OF_WORD), "xml")]
     changes += [
         {"change_policy": {key: w}} for key in ("allow", "compatibility") for w in BREAKING_CHANGES + COMPATIBILITIES
     ]

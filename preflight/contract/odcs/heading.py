@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
+from preflight.contract.formats import FORMAT_OF_WORD
 from preflight.contract.odcs.native import Dataset, children, node_of
-from preflight.contract.parse_settings import FILE_FORMATS
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Entries, Items, Node
 
@@ -67,11 +67,11 @@ def read_servers(document: Fields, dataset: Dataset, is_alone: bool) -> None:
             pattern = re.sub(_OBJECT, lambda _: physical, path)
             dataset.keys.setdefault("files", []).append(node_of(pattern, server.position_of("path")))
             stated = (server.text("format") or "").lower()
-            is_news = stated in FILE_FORMATS and FILE_FORMATS[stated] != format_of(pattern)
+            is_news = stated in FORMAT_OF_WORD and FORMAT_OF_WORD[stated] != format_of(pattern)
             dataset.keys["read"] = {"format": stated if is_news else None, "encoding": server.get("encoding")}
 
 
 def format_of(pattern: str) -> str | None:
     """The format that a file's name implies."""
     suffixes = (suffix[1:].lower() for suffix in reversed(PurePosixPath(pattern).suffixes))
-    return next((FILE_FORMATS[suffix] for suffix in suffixes if suffix in FILE_FORMATS), None)
+    return next((FORMAT_OF_WORD[suffix] for suffix in suffixes if suffix in FORMAT_OF_WORD), None)

@@ -1,6 +1,5 @@
 """Reads a log of queries: SQL text, PostgreSQL's own log, or a CSV export such as that of pg_stat_statements."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from preflight.errors import PreflightError
+from preflight.files import decode
 from preflight.parsing.problems import Position
 from preflight.text import listed
 
@@ -83,8 +83,7 @@ def _text_of(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise PreflightError(f"The query log {path} cannot be read: {error.strerror}.") from error
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    text = decode(content)
     if "\0" in text:
         raise PreflightError(f"The query log {path} is not text. If it is compressed, unpack it first.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

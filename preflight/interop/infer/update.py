@@ -15,6 +15,7 @@ from preflight.evolution.diff.change import level_needed, version_needed
 from preflight.evolution.diff.changes import changes_between
 from preflight.evolution.diff.gate import Gate
 from preflight.evolution.impact import Evidence
+from preflight.files import write_text
 from preflight.interop.carried import Carried
 from preflight.interop.contract_text import contract_text, is_odcs
 from preflight.interop.export.native import Keys
@@ -25,7 +26,6 @@ from preflight.interop.infer.schema_changes import Reshaping, reshaping_for
 from preflight.parsing.problems import ContractError
 from preflight.project.reading import label_of, read_file
 from preflight.schema.types import ColumnType, parse_type
-from preflight.sources.writing import write_text
 from preflight.text import listed, printable
 
 

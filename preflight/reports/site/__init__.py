@@ -7,10 +7,10 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from preflight.errors import PreflightError
+from preflight.files import write_text
 from preflight.reports.site import charts, findings
 from preflight.reports.site.datasets import Dataset
 from preflight.reports.site.rule_words import in_words
-from preflight.sources.writing import write_text
 from preflight.text import duration, plural
 
 _MARK = '<meta name="generator" content="preflight report">'

@@ -4,10 +4,10 @@ import re
 from functools import partial
 
 from preflight.contract.model import name_key
+from preflight.sources.csv.layout import Layout
+from preflight.sources.csv.splitter import Splitter
 from preflight.sources.header import Row
-from preflight.sources.layout import Layout
-from preflight.sources.reading import Reading
-from preflight.sources.splitting import Splitter
+from preflight.sources.source import Source
 from preflight.sql.quoting import quote_text
 from preflight.text import listed
 
@@ -19,10 +19,10 @@ _RARE = 10  # stray quotes are in at most one record of so many; more are a habi
 class Suspects:
     """Only text columns can hide either. In any other, the value is a bad one and its row is held."""
 
-    def __init__(self, layout: Layout, reading: Reading) -> None:
-        self._reading, self._splitter = reading, Splitter(layout.delimiter)
+    def __init__(self, layout: Layout, source: Source) -> None:
+        self._source, self._splitter = source, Splitter(layout.delimiter)
         self._names = layout.header.cells[: layout.header.width]
-        families = [reading.families.get(name_key(name), "text") for name in self._names]
+        families = [source.families.get(name_key(name), "text") for name in self._names]
         self._texts = [position for position, family in enumerate(families) if family == "text"]
         self._may_repeat = len(self._texts) == len(self._names) > 1
         self._headers: list[int] = []
@@ -34,7 +34,7 @@ class Suspects:
         tests = []
         if self._may_repeat and "\0" not in self._names[-1]:
             tests.append(f"raw{width - 1} in ({quote_text(self._names[-1])}, {quote_text(' ' + self._names[-1])})")
-        if self._texts and width >= _FEWEST_COLUMNS and _may_have_quotes(self._reading):
+        if self._texts and width >= _FEWEST_COLUMNS and _may_have_quotes(self._source):
             texts = [f"raw{position}" for position in self._texts]
             has_break = " or ".join(f"strlen({text}) >= {width} and contains({text}, chr(10))" for text in texts)
             tests.append(f"case when {has_break} then len(split(concat({', '.join(texts)}), {mark})) >= {width} end")
@@ -57,26 +57,26 @@ class Suspects:
         if is_alike and len(first.cells) >= len(self._names) and first.numbers:
             self._merged.append(line)
 
-    def noted(self, records: int) -> Reading:
-        reading = self._reading
+    def noted(self, records: int) -> Source:
+        source = self._source
         if self._headers:
-            reading = reading.noting(
+            source = source.with_notice(
                 f"the header comes again on {_lines(self._headers)}, as if files had been joined, and is held",
                 "Ask for one header, or check each file by itself.",
             )
         if 0 < len(self._merged) <= max(1, records / _RARE):
-            reading = reading.noting(
+            source = source.with_notice(
                 f"quotes that open on {_lines(self._merged)} make one value of several lines that look like rows",
                 'If they are rows, ask for a corrected file: a quote that is data is written as "" inside quotes.',
             )
-        return reading
+        return source
 
 
-def _may_have_quotes(reading: Reading) -> bool:
+def _may_have_quotes(source: Source) -> bool:
     """The search costs a fifth of the SQL that it saves, unless the file is too large to stay in the disk cache."""
-    if reading.size > _WORTH_SEARCHING:
+    if source.size > _WORTH_SEARCHING:
         return True
-    with reading.path.open("rb", buffering=0) as file:
+    with source.path.open("rb", buffering=0) as file:
         return any(b'"' in block for block in iter(partial(file.read, 2**16), b""))
 
 

@@ -100,7 +100,7 @@ def test_tables_in_memory(reader, make):
     assert len({as_batch(make(columns), reader.session).digest for _ in range(2)}) == 1
 
 
-def test_pandas_objects_are_judged_one_by_one(reader):
+def test_pandas_objects_are_checked_one_by_one(reader):
     values = [*[1] * 3000, 2.5, "x", Decimal(WIDE), None, np.nan, date(2026, 1, 22)]
     read = reader.data(pd.DataFrame({"x": values}))
     assert [cell for (cell,) in read.rows[-7:]] == ["1", "2.5", '"x"', WIDE, None, None, '"2026-01-22"']

@@ -6,22 +6,27 @@ from functools import partial
 from itertools import islice
 from typing import TextIO
 
-from preflight.sources.encoding import fully_decoded, is_sound, open_text, with_bytes_shown
+from preflight.sources.csv.layout import Layout, find_layout
+from preflight.sources.csv.splitter import BLANKS, Splitter
+from preflight.sources.csv.suspects import Suspects
+from preflight.sources.encoding import fully_decoded, is_utf8, lines_in, open_text, with_bytes_shown
 from preflight.sources.header import column_name
-from preflight.sources.layout import Layout, find_layout
 from preflight.sources.limits import check_names
-from preflight.sources.reading import Reading
-from preflight.sources.scans import has_only_short_lines, raw_table, text_scan, when_the_file_fails
-from preflight.sources.splitting import BLANKS, Splitter, lines_in
-from preflight.sources.suspects import Suspects
+from preflight.sources.scans import falling_back_to, has_only_short_lines, raw_table, text_scan
+from preflight.sources.source import Source
 from preflight.sources.table import Field, RawTable
 
 
-def read_delimited(reading: Reading) -> RawTable:
-    layout, noted = find_layout(reading)
+def recognises(head: bytes) -> bool:
+    """It has no signature: it is what text is read as when no other format recognises it."""
+    return False
+
+
+def read(source: Source) -> RawTable:
+    layout, noted = find_layout(source)
     names = layout.header.cells[: layout.header.width]
     if not (_is_plain(noted, layout) and has_only_short_lines(noted)):
-        return _read_irregular(reading)
+        return _read_irregular(source)
     columns = [f"raw{position}" for position in range(len(names))]
     scan = text_scan(noted, columns, layout.delimiter, layout.line_end or "\n", skip=layout.body_line - 1)
     is_row = (
@@ -35,7 +40,7 @@ def read_delimited(reading: Reading) -> RawTable:
         noted,
         [Field(column_name(names, position)) for position in range(len(names))],
         f"select {_cells(layout, range(len(names)))} from {scan} where {is_row}",
-        recover=when_the_file_fails(partial(_read_irregular, reading)),
+        recover=falling_back_to(partial(_read_irregular, source)),
         lines_of=partial(Splitter(layout.delimiter).lines_of, noted.path, layout.body_line, len(names)),
     )
 
@@ -46,12 +51,12 @@ def _cells(layout: Layout, positions: Sequence[int]) -> str:
     return ", ".join(f"{cell} as c{number}" for number, cell in enumerate(cells))
 
 
-def _is_plain(reading: Reading, layout: Layout) -> bool:
+def _is_plain(source: Source, layout: Layout) -> bool:
     """Whether DuckDB will skip just the lines above the body. Where it miscounts them, it loses rows in silence."""
     header = layout.header
     if layout.body_line != header.line + 1 or not layout.delimiter.isascii():
         return False
-    with open_text(reading.path) as file:
+    with open_text(source.path) as file:
         above = list(islice(file, header.line))
         first_row = file.readline(2**16)
     if any('"' in line or line != line.rstrip("\r\n") + layout.line_end for line in above[:-1]):
@@ -66,19 +71,19 @@ def _is_plain(reading: Reading, layout: Layout) -> bool:
     )
 
 
-def _read_irregular(reading: Reading) -> RawTable:
-    layout, reading = find_layout(fully_decoded(reading))
-    copy = reading.scratch_file()
-    with open_text(reading.path) as file, copy.open("w", encoding="utf-8", newline="") as regular:
-        rewriter = _Rewriter(layout, Suspects(layout, reading), regular)
+def _read_irregular(source: Source) -> RawTable:
+    layout, source = find_layout(fully_decoded(source))
+    copy = source.scratch_file()
+    with open_text(source.path) as file, copy.open("w", encoding="utf-8", newline="") as regular:
+        rewriter = _Rewriter(layout, Suspects(layout, source), regular)
         rewriter.rewrite(file)
-    reading = rewriter.suspects.noted(rewriter.records)
+    source = rewriter.suspects.noted(rewriter.records)
     kept = [position for position in range(rewriter.width) if position not in rewriter.unused]
     names = [column_name(layout.header.cells, position) for position in kept]
     check_names(names)
     columns = ["_malformed", *(f"raw{position}" for position in range(rewriter.width))]
     scan = text_scan(
-        replace(reading, path=copy),
+        replace(source, path=copy),
         columns,
         rewriter.delimiter,
         skip=1,
@@ -86,11 +91,11 @@ def _read_irregular(reading: Reading) -> RawTable:
         parallel=not rewriter.has_line_breaks,  # a thread that starts inside a quoted cell cannot find its row
     )
     return raw_table(
-        reading,
+        source,
         [Field(name) for name in names],
         f"select {_cells(layout, kept)}{', _malformed' if rewriter.has_malformed else ''} from {scan}",
         has_malformed=rewriter.has_malformed,
-        lines_of=partial(rewriter.splitter.lines_of, reading.path, layout.body_line, layout.header.width),
+        lines_of=partial(rewriter.splitter.lines_of, source.path, layout.body_line, layout.header.width),
     )
 
 
@@ -125,16 +130,16 @@ class _Rewriter:
                 is_regular = record.count(delimiter) == marks
             if self.suspects.is_header(line, record):
                 record = self._held(record)
-            elif not (is_regular and same_delimiter and is_sound(record)) or self.unused:
-                record = self._mended(record)
+            elif not (is_regular and same_delimiter and is_utf8(record)) or self.unused:
+                record = self._normalised(record)
             else:
                 record = delimiter + record
             write(record + "\n")
             if len(record) > self.longest:
                 self.longest = len(record)
 
-    def _mended(self, record: str) -> str:
-        cells = self.splitter.cells(record) if is_sound(record) else None
+    def _normalised(self, record: str) -> str:
+        cells = self.splitter.cells(record) if is_utf8(record) else None
         if cells is None or len(cells) < self.named_width or "".join(cells[self.width :]).strip():
             return self._held(record)
         self.unused -= {position for position in self.unused if position < len(cells) and cells[position].strip()}

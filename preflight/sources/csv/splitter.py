@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from io import StringIO
 from itertools import chain
 from pathlib import Path
@@ -16,11 +15,6 @@ BLANKS = " \t\x1a"  # the last is the end-of-file mark that some DOS tools still
 _INSIDE_QUOTES = r'[^"]*+(?:""[^"]*+)*+'
 _STILL_QUOTED = re.compile(_INSIDE_QUOTES)
 _NEITHER_QUOTE_NOR_LINE_END = bytes(set(range(256)) - set(b'"\r\n'))
-
-
-def lines_in(file: TextIO) -> Iterator[str]:
-    """Lines with their ends. One that is too long comes cut, just past the limit."""
-    return iter(partial(file.readline, MAX_RECORD + 1), "")
 
 
 def lines_taken_by(record: str) -> int:

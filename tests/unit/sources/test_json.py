@@ -8,7 +8,7 @@ LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 
 
 def uniform(separators=(",", ":")):
-    """Enough lines of one shape that DuckDB reads them."""
+    """Enough lines of one layout that DuckDB reads them."""
     lines = (json.dumps({"id": n, "note": "x" * 80}, separators=separators) for n in range(3000))
     return "\n".join(lines) + "\n"
 
@@ -49,7 +49,7 @@ def test_nested_values_keep_their_digits(reader):
 
 
 @pytest.mark.parametrize("separators", [(",", ":"), (", ", ": ")])
-def test_lines_of_one_shape_are_read_by_duckdb(reader, separators):
+def test_lines_of_one_layout_are_read_by_duckdb(reader, separators):
     read = reader.file(uniform(separators) + "\n" + uniform(separators), name="a.jsonl")
     assert read.table.recover and not read.recovered
     assert (read.rows[-1], read.lines[-1]) == (("2999", '"' + "x" * 80 + '"'), 6001)
@@ -65,7 +65,7 @@ def test_lines_of_one_shape_are_read_by_duckdb(reader, separators):
         ('{"id":NaN,"note":"x"}', ('"NaN"', '"x"')),
     ],
 )
-def test_a_late_line_of_another_shape_is_read_rightly(reader, line, row):
+def test_a_late_line_of_another_layout_is_read_rightly(reader, line, row):
     read = reader.file(uniform() + line, name="a.jsonl")
     assert (len(read.rows), read.rows[-1]) == (3001, row)
 

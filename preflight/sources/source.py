@@ -1,4 +1,4 @@
-"""What every reader works from: the file as it now stands, and what the contract says about it."""
+"""What a reader is given: the file as it now stands, and what the contract says about it."""
 
 import glob
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from preflight.sql.session import Session
 
 
 @dataclass(frozen=True)
-class Reading:
+class Source:
     """`path` is the file itself, or a scratch copy once it has been unpacked or decoded."""
 
     path: Path
@@ -35,7 +35,11 @@ class Reading:
     def size(self) -> int:
         return self.path.stat().st_size
 
-    def noting(self, message: str, remedy: str) -> "Reading":
+    def head(self, size: int = 2048) -> bytes:
+        with self.path.open("rb") as file:
+            return file.read(size)
+
+    def with_notice(self, message: str, remedy: str) -> "Source":
         return replace(self, notices=(*self.notices, Notice("spelling", message, remedy)))
 
     def scratch_file(self) -> Path:

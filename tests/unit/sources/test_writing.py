@@ -4,7 +4,8 @@ import duckdb
 import pytest
 
 from preflight.errors import PreflightError
-from preflight.sources.writing import check_output_path, write_copy, write_rows, write_text
+from preflight.files import write_copy, write_text
+from preflight.sources.writing import check_output_path, write_rows
 
 TEXTS = ["=1+1", "-1+1", " @x", "\tx", "-1.5", 'a,"b"\nc', " padded "]
 SELECT = "select * from (values " + ", ".join(f"('{text}')" for text in TEXTS) + ') t("=name")'

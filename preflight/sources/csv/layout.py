@@ -1,22 +1,23 @@
 """A text table's delimiter and header, from its first lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from preflight.contract.model import MAX_COLUMNS, name_key
-from preflight.sources.encoding import HEAD, is_sound, open_text, with_bytes_shown
-from preflight.sources.header import Choice, Row, accept_header, choose_header
+from preflight.sources.csv.splitter import BLANKS, Splitter, lines_taken_by
+from preflight.sources.encoding import HEAD, is_utf8, lines_in, open_text, with_bytes_shown
+from preflight.sources.formats import markup_error
+from preflight.sources.header import Choice, Row, accept_header, choose_header, joining_mark
 from preflight.sources.limits import MAX_RECORD, MAX_TITLE_ROWS, check_names, check_width, record_too_long
-from preflight.sources.no_table import delimiter_named, refuse_without_names
-from preflight.sources.reading import Reading
-from preflight.sources.splitting import BLANKS, Splitter, lines_in, lines_taken_by
+from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, Unreadable
 from preflight.text import shortened
 
 _USUAL_DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
+_HAS_MARKUP = r"(?im)^[ \t]*<(!doctype html|(html|head|body|h1|pre|br|p|b|center)[ />])"
 _SAMPLE = MAX_TITLE_ROWS + 20
 
 
@@ -46,36 +47,36 @@ class _Candidate(NamedTuple):
         return self.choice.matches, 1 + round(alike, 1) if is_table else 0, width, -self.choice.position
 
 
-def find_layout(reading: Reading) -> tuple[Layout, Reading]:
-    first_line, lines, announced = _first_lines(reading)
-    delimiter = reading.options.delimiter or announced
-    chosen = _best_candidate(reading, lines, first_line, delimiter or _USUAL_DELIMITERS)
+def find_layout(source: Source) -> tuple[Layout, Source]:
+    first_line, lines, announced = _first_lines(source)
+    delimiter = source.options.delimiter or announced
+    chosen = _best_candidate(source, lines, first_line, delimiter or _USUAL_DELIMITERS)
     header = chosen.header
     check_width(header.width)
     record = next(Splitter(chosen.delimiter).records(lines[header.line - first_line :], header.line))[1]
-    if reading.families and not chosen.choice.matches:
+    if source.families and not chosen.choice.matches:
         next(Splitter(chosen.delimiter).records(lines, first_line))  # raises if an unclosed quote hid the header
-        refuse_without_names(reading, chosen.rows, chosen.choice.position, record, chosen.delimiter)
-    reading = accept_header(chosen.rows, chosen.choice, reading)
-    if not is_sound(record):
+        _refuse_without_names(source, chosen.rows, chosen.choice.position, record, chosen.delimiter)
+    source = accept_header(chosen.rows, chosen.choice, source)
+    if not is_utf8(record):
         raise Unreadable(
             f"the header is not valid UTF-8: {shortened(with_bytes_shown(record))}",
             "Set `read.encoding` to the encoding in which the file was saved.",
         )
     check_names([cell for cell in header.cells if cell.strip()])
     if not delimiter and len(header.cells) == 1:
-        # Nothing says what parts the cells. In a lone column of numbers or dates, a comma is part of the value.
-        delimiter = "," if reading.families.get(name_key(header.cells[0])) == "text" else _NO_DELIMITER
+        # Nothing says what separates the cells. In a lone column of numbers or dates, a comma is part of the value.
+        delimiter = "," if source.families.get(name_key(header.cells[0])) == "text" else _NO_DELIMITER
     last_line = header.line + lines_taken_by(record) - 1
     ending = lines[last_line - first_line]
     line_end = ending[len(ending.rstrip("\r\n")) :]
     if is_spaced := not delimiter and _is_spaced(chosen):
         header = Row(header.line, [header.cells[0], *(cell.removeprefix(" ") for cell in header.cells[1:])])
-        reading = reading.noting(
+        source = source.with_notice(
             f"a space follows every {delimiter_named(chosen.delimiter)}, and was read as part of the delimiter",
             f"If the spaces belong to the values, set `read: {{delimiter: {delimiter_named(chosen.delimiter)}}}`.",
         )
-    return Layout(delimiter or chosen.delimiter, header, last_line + 1, line_end, is_spaced), reading
+    return Layout(delimiter or chosen.delimiter, header, last_line + 1, line_end, is_spaced), source
 
 
 def _is_spaced(chosen: _Candidate) -> bool:
@@ -87,10 +88,10 @@ def _is_spaced(chosen: _Candidate) -> bool:
     return spaced > 0 and spaced + is_quoted == len(cells) and all(name.startswith(" ") for name in names)
 
 
-def _first_lines(reading: Reading) -> tuple[int, list[str], str | None]:
+def _first_lines(source: Source) -> tuple[int, list[str], str | None]:
     """The number of the first line that may be the header, the lines from there, and what a `sep=` line announces."""
-    skipped, lines, size, announced = reading.options.skip_rows or 0, list[str](), 0, None
-    with open_text(reading.path) as file:
+    skipped, lines, size, announced = source.options.skip_rows or 0, list[str](), 0, None
+    with open_text(source.path) as file:
         for number, line in enumerate(lines_in(file), 1):
             if len(line) > MAX_RECORD:
                 raise record_too_long(number)
@@ -106,21 +107,21 @@ def _first_lines(reading: Reading) -> tuple[int, list[str], str | None]:
     return skipped + 1, lines, announced
 
 
-def _best_candidate(reading: Reading, lines: list[str], first_line: int, delimiters: str) -> _Candidate:
+def _best_candidate(source: Source, lines: list[str], first_line: int, delimiters: str) -> _Candidate:
     candidates = []
     text = "".join(lines[:_SAMPLE])
     for delimiter in [mark for mark in delimiters if mark in text] or delimiters[0]:
         found = _rows(Splitter(delimiter), lines, first_line)
         if not (rows := list(islice(found, 1))):
             continue
-        matches = rows[0].matches(reading.families)
-        is_all_declared = matches == len(rows[0].cells) > 1 and matches * 2 > len(reading.families)
+        matches = rows[0].matches(source.families)
+        is_all_declared = matches == len(rows[0].cells) > 1 and matches * 2 > len(source.families)
         if is_all_declared and rows[0].line == first_line and not rows[0].cells[1].startswith(" "):
             return _Candidate(delimiter, rows, Choice(0, matches))
         rows += islice(found, _SAMPLE)
-        candidates.append(_Candidate(delimiter, rows, choose_header(rows, reading)))
+        candidates.append(_Candidate(delimiter, rows, choose_header(rows, source)))
     if not candidates or not text.strip(BLANKS + delimiters + "\r\n"):
-        if reading.options.skip_rows:
+        if source.options.skip_rows:
             raise Unreadable("the file has no header below the lines that are skipped", "Check `read.skip_rows`.")
         raise Unreadable("the file is empty: it has not even a header", SEND_AGAIN)
     best, *others = sorted(candidates, key=lambda candidate: candidate.rank, reverse=True)
@@ -156,3 +157,42 @@ def _rows(splitter: Splitter, lines: list[str], first_line: int) -> Iterator[Row
 def _clipped(cells: list[str]) -> list[str]:
     beyond = next(filter(str.strip, islice(cells, MAX_COLUMNS, None)), "")
     return [*cells[:MAX_COLUMNS], beyond]
+
+
+def _refuse_without_names(source: Source, rows: Sequence[Row], position: int, record: str, delimiter: str) -> None:
+    """The likeliest header, whose text is `record`, has no declared name. A table of other columns passes."""
+    header, below = rows[position], rows[position + 1 :]
+    lines = [delimiter.join(row.cells)[:1000] for row in rows]
+    is_table = header.width > 1 and 2 * sum(row.width <= header.width <= len(row.cells) for row in below) > len(below)
+    if not is_table and re.search(_HAS_MARKUP, text := "\n".join(lines)):
+        raise markup_error(text)
+    if Row(0, [cell.strip().strip("'") for cell in header.cells]).matches(source.families):
+        raise Unreadable("the names are in single quotes", 'Ask for a file whose quotes are double ("), or has none.')
+    if mark := joining_mark(record, source):
+        raise _unsplit(record, mark, delimiter)
+    columns = len(source.contract.columns) if source.contract else 0
+    is_prose = not below and any(len(cell.split()) > 2 for cell in header.cells)
+    if (header.width == 1 or (not is_table and (below or is_prose))) and columns > 1:
+        raise Unreadable(
+            f"the file is not a table with a header: it starts with {shortened(with_bytes_shown(lines[0]))}",
+            f"{SEND_AGAIN} If its header is further down, set `read.skip_rows`.",
+        )
+
+
+def delimiter_named(delimiter: str) -> str:
+    """As a contract would write it."""
+    return "tab" if delimiter == "\t" else f'"{repr(delimiter)[1:-1]}"'
+
+
+def _unsplit(record: str, mark: str, delimiter: str) -> Unreadable:
+    if mark == delimiter:
+        return Unreadable(
+            "the header's quotes hold all of its names together, as if they were one",
+            "Ask for a file in which each value is quoted by itself, or not at all.",
+        )
+    if mark == " " and "  " in record.strip():
+        return Unreadable("the columns are lined up with spaces", "Ask for a file with a delimiter between them.")
+    return Unreadable(
+        f"the header's names are separated by {delimiter_named(mark)}, not by {delimiter_named(delimiter)}",
+        f"Set `read: {{delimiter: {delimiter_named(mark)}}}`.",
+    )

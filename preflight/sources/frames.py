@@ -1,17 +1,22 @@
 """Data in memory, copied to a scratch file: dicts as JSON Lines, and tables as Parquet."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from datetime import date, time
+from decimal import Decimal
+from enum import Enum
+from json.encoder import encode_basestring
 from pathlib import Path
 from typing import Any
 
 from preflight.errors import PreflightError
 from preflight.sources.batch import Batch
-from preflight.sources.parquet import carried_name
-from preflight.sources.python_values import as_json
+from preflight.sources.parquet import scratch_name
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session
 
+_MISSING = ("NAType", "NaTType")  # pandas' own nulls
 _TAKES = "Give a path, a list of dicts, or a pandas, Polars or Arrow table."
 
 
@@ -92,7 +97,7 @@ def _write_pandas(frame: Any, path: Path, session: Session) -> None:
         columns[f"c{position}"] = column
         is_json = is_json or (column.dtype == object and column.isna().all())
         cast = "::varchar" if is_json else ""
-        selected.append(f"c{position}{cast} as {quote_name(carried_name(position, str(name), is_json=is_json))}")
+        selected.append(f"c{position}{cast} as {quote_name(scratch_name(position, str(name), is_json=is_json))}")
     if not columns:
         raise ValueError("it has no columns")
     _write_scanned(pandas.DataFrame(columns, copy=False), path, session, ", ".join(selected))
@@ -116,3 +121,43 @@ def _write_scanned(table: Any, path: Path, session: Session, columns: str = "*")
         session.rows(f"copy (select {columns} from {name}) to {quote_text(str(path))} (format parquet)")
     finally:
         session.db.unregister(name)
+
+
+def as_json(value: Any) -> str:
+    """A Python value as JSON text, with every digit."""
+    if value is None or type(value).__name__ in _MISSING:
+        return "null"
+    if isinstance(value, Enum):
+        return as_json(value.value)
+    if isinstance(value, str):
+        return encode_basestring(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int):
+        return str(Decimal(value))  # unlike str(value), it has no limit on digits
+    if isinstance(value, float):
+        return float.__repr__(value) if math.isfinite(value) else f'"{value}"'
+    if isinstance(value, Decimal):
+        is_short = value.is_finite() and abs(value.adjusted()) < 400
+        return format(value, "f") if is_short else f'"{value}"'
+    if isinstance(value, date | time):
+        return f'"{value.isoformat()}"'
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{encode_basestring(str(key))}:{as_json(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(as_json, value)) + "]"
+    if isinstance(value, set | frozenset):
+        return "[" + ",".join(sorted(map(as_json, value))) + "]"
+    if isinstance(value, bytes | bytearray | memoryview):
+        return encode_basestring(bytes(value).decode(errors="surrogateescape"))
+    if type(value).__module__ == "numpy":
+        return _numpy_json(value)
+    return encode_basestring(str(value))
+
+
+def _numpy_json(value: Any) -> str:
+    if value.ndim:
+        return as_json(list(value))
+    if value.dtype.kind in "Mm":
+        return "null" if str(value) == "NaT" else f'"{value}"'
+    return as_json(float(str(value)) if value.dtype.kind == "f" else value.item())

@@ -12,12 +12,11 @@ from typing import Any, NamedTuple
 
 from preflight.contract.model import name_key
 from preflight.errors import PreflightError
-from preflight.sources.cells import Cells
-from preflight.sources.excel_cells import cell_json, cell_text
-from preflight.sources.header import Choice, Row, accept_header, choose_header, column_name
+from preflight.sources.excel.cells import cell_json, cell_text
+from preflight.sources.header import Choice, Row, accept_header, choose_header, column_name, joining_mark
 from preflight.sources.limits import MAX_TITLE_ROWS, check_names, check_unpacked_size
-from preflight.sources.no_table import joining_mark
-from preflight.sources.reading import Reading
+from preflight.sources.scans import Cells
+from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, RawTable, Unreadable
 from preflight.text import listed, shortened, suggest
 
@@ -32,25 +31,29 @@ class _Sheet(NamedTuple):
     choice: Choice
 
 
-def read_excel(reading: Reading) -> RawTable:
+def recognises(head: bytes) -> bool:
+    return head.startswith(b"PK\x03\x04")
+
+
+def read(source: Source) -> RawTable:
     try:
         with warnings.catch_warnings(), ExitStack() as stack:
             warnings.simplefilter("ignore")  # on styles and extensions, which do not bear on values
-            has_unsaved_formulas = _inspect(reading)
-            book = _open(reading, stack, values=True)
-            formulas = _open(reading, stack, values=False) if has_unsaved_formulas else None
-            sheet, reading = _choose_sheet(book, reading)
-            _refuse_unsplit_text(sheet, reading)
-            reading = accept_header(sheet.rows, sheet.choice, reading, "row")
-            return _read_sheet(reading, sheet, book, formulas)
+            has_unsaved_formulas = _inspect(source)
+            book = _open(source, stack, values=True)
+            formulas = _open(source, stack, values=False) if has_unsaved_formulas else None
+            sheet, source = _choose_sheet(book, source)
+            _refuse_unsplit_text(sheet, source)
+            source = accept_header(sheet.rows, sheet.choice, source, "row")
+            return _read_sheet(source, sheet, book, formulas)
     except _DAMAGE as error:
         cause = "cut short" if "not a zip" in str(error) else f"corrupt ({shortened(str(error), 100)})"
         raise Unreadable(f"the Excel file is {cause}", SEND_AGAIN) from error
 
 
-def _inspect(reading: Reading) -> bool:
+def _inspect(source: Source) -> bool:
     """Refuse what is not a sound workbook, and say whether a formula may have been saved without its result."""
-    with zipfile.ZipFile(reading.path) as archive:
+    with zipfile.ZipFile(source.path) as archive:
         parts = archive.infolist()
         if any(part.header_offset < 0 for part in parts):
             raise zipfile.BadZipFile("some of its bytes are missing")
@@ -61,7 +64,7 @@ def _inspect(reading: Reading) -> bool:
                 "the file is a zip archive, but not an .xlsx workbook",
                 "Unpack it and check the files inside, or save it as .xlsx or CSV.",
             )
-        check_unpacked_size(sum(part.file_size for part in parts), reading.size)
+        check_unpacked_size(sum(part.file_size for part in parts), source.size)
         found = False
         for part in parts:
             with archive.open(part) as file:  # reading to the end checks the part's checksum
@@ -72,12 +75,12 @@ def _inspect(reading: Reading) -> bool:
     return found
 
 
-def _open(reading: Reading, stack: ExitStack, *, values: bool) -> Any:
+def _open(source: Source, stack: ExitStack, *, values: bool) -> Any:
     try:
         import openpyxl
     except ImportError:
         raise PreflightError("Reading Excel needs openpyxl. Run `pip install 'preflight-contracts[excel]'`.") from None
-    file = stack.enter_context(reading.path.open("rb"))  # given a path, openpyxl would insist on its suffix
+    file = stack.enter_context(source.path.open("rb"))  # given a path, openpyxl would insist on its suffix
     try:
         book = openpyxl.load_workbook(file, read_only=True, data_only=values, keep_links=False)
     except OSError as error:
@@ -90,21 +93,21 @@ def _rows(book: Any, name: str) -> Iterator[Any]:
     return iter(book[name].iter_rows())
 
 
-def _choose_sheet(book: Any, reading: Reading) -> tuple[_Sheet, Reading]:
+def _choose_sheet(book: Any, source: Source) -> tuple[_Sheet, Source]:
     names = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    if (declared := reading.options.sheet) is not None:
+    if (declared := source.options.sheet) is not None:
         titles = [sheet.title for sheet in book.worksheets]
         names = [title for title in titles if title.strip().casefold() == declared.strip().casefold()][:1]
         if not names:
             raise Unreadable(
                 f"the workbook has no sheet {declared}", f"Check `read.sheet`. {suggest(declared, titles)}"
             )
-    sheets = [sheet for name in names if (sheet := _first_rows(book, name, reading))]
+    sheets = [sheet for name in names if (sheet := _first_rows(book, name, source))]
     if not sheets:
         raise Unreadable(f"the {'sheet' if declared else 'workbook'} is empty: it has not even a header", SEND_AGAIN)
     best, *others = sorted(sheets, key=lambda sheet: sheet.choice.matches, reverse=True)
     if not others:
-        return best, reading
+        return best, source
     # A sheet with most of the same columns may hold more of the rows.
     if rivals := [sheet.name for sheet in others if sheet.choice.matches >= best.choice.matches * 2 / 3]:
         raise Unreadable(
@@ -112,35 +115,35 @@ def _choose_sheet(book: Any, reading: Reading) -> tuple[_Sheet, Reading]:
             "Set `read.sheet` to the one that is meant.",
             "ambiguous",
         )
-    return best, reading.noting(
+    return best, source.with_notice(
         f"the sheet {best.name} was read, and not {listed([sheet.name for sheet in others], 'or', most=8)}",
         f"To expect that, set `read: {{sheet: {json.dumps(best.name, ensure_ascii=False)}}}`.",
     )
 
 
-def _first_rows(book: Any, name: str, reading: Reading) -> _Sheet | None:
-    numbered = islice(enumerate(_rows(book, name), 1), reading.options.skip_rows or 0, None)
+def _first_rows(book: Any, name: str, source: Source) -> _Sheet | None:
+    numbered = islice(enumerate(_rows(book, name), 1), source.options.skip_rows or 0, None)
     every = (Row(number, [cell_text(cell) for cell in cells]) for number, cells in numbered)
     rows = list(islice((row for row in every if row.filled), MAX_TITLE_ROWS + 20))
-    return _Sheet(name, rows, choose_header(rows, reading)) if rows else None
+    return _Sheet(name, rows, choose_header(rows, source)) if rows else None
 
 
-def _refuse_unsplit_text(sheet: _Sheet, reading: Reading) -> None:
+def _refuse_unsplit_text(sheet: _Sheet, source: Source) -> None:
     """Excel opens a CSV file whose delimiter it does not expect as one column."""
     first = sheet.rows[0].cells[0]
-    if not sheet.choice.matches and joining_mark(first, reading):
+    if not sheet.choice.matches and joining_mark(first, source):
         raise Unreadable(
             f"the sheet has whole lines of text in its first column, such as {shortened(first)}",
             "Ask for the text file itself, or split the column with Excel's Text to Columns.",
         )
 
 
-def _read_sheet(reading: Reading, sheet: _Sheet, book: Any, formulas: Any) -> RawTable:
+def _read_sheet(source: Source, sheet: _Sheet, book: Any, formulas: Any) -> RawTable:
     header = sheet.rows[sheet.choice.position]
-    families = [reading.families.get(name_key(name)) for name in header.cells]
+    families = [source.families.get(name_key(name)) for name in header.cells]
     used = {position for position, name in enumerate(header.cells) if name.strip()}
     check_names([header.cells[position] for position in used])
-    null_values = reading.options.null_values
+    null_values = source.options.null_values
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         written = _rows(formulas, sheet.name) if formulas else repeat(())
@@ -152,7 +155,7 @@ def _read_sheet(reading: Reading, sheet: _Sheet, book: Any, formulas: Any) -> Ra
                 used.update(filled)
                 yield number, values[: filled[-1] + 1]
 
-    cells = Cells(reading)
+    cells = Cells(source)
     cells.write(rows())
     padded = header.cells + [""] * (max(used) + 1)
     names = {position: column_name(padded, position) for position in sorted(used)}

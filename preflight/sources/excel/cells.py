@@ -1,4 +1,4 @@
-"""An Excel cell as a JSON value, in the plain spelling. An error is an object, which no scalar type takes."""
+"""An Excel cell as a JSON value, in the plain format. An error is an object, which no scalar type takes."""
 
 import json
 import math
@@ -33,7 +33,7 @@ def cell_json(cell: Any, formula: Any, family: str | None, null_values: Containe
         return "true" if value else "false"
     if isinstance(value, int | float):
         return _number(value, cell, family) if math.isfinite(value) else _error(str(value))
-    return f'"{_moment(value, cell, family)}"'
+    return f'"{_temporal(value, cell, family)}"'
 
 
 def _error(text: str) -> str:
@@ -52,7 +52,7 @@ def _number(value: float, cell: Any, family: str | None) -> str:
     return format(Decimal(shown if is_noise else repr(value)), "f")
 
 
-def _moment(value: date | time | timedelta, cell: Any, family: str | None) -> str:
+def _temporal(value: date | time | timedelta, cell: Any, family: str | None) -> str:
     if isinstance(value, timedelta):
         if timedelta(0) <= value < timedelta(days=1):
             return (datetime.min + value).time().isoformat()

@@ -93,6 +93,15 @@ def test_windows_1252_that_first_shows_late(reader):
     assert "Windows-1252" in read.notices
 
 
+@pytest.mark.parametrize("last", ["£1.50", "0£.1£", "café"])
+def test_short_windows_1252_is_not_taken_for_utf16(reader, last):
+    assert reader.file(f"amount,city\n1,{last}".encode("cp1252"), COLUMNS).rows == [("1", last)]
+
+
+def test_the_warning_shows_a_word_as_it_was_decoded(reader):
+    assert "as in Ìîñêâà" in reader.file("city,amount\nМосква,1\n".encode("cp1251"), COLUMNS).notices
+
+
 def test_a_bad_byte_in_utf8_costs_only_its_row(reader):
     assert reader.file(CLEAN.encode() + b"K\xf6ln,3\n", COLUMNS).rows == [*ROWS, "K\\xf6ln,3"]
 
@@ -193,7 +202,7 @@ def _flipped(content, position):
         ('"city,amount"\n"x,1"\n', "all of its names together"),
         ("x,1\ny,2\ncity,amount\nz,3\n", "ambiguous: line 3 looks like the header"),
         ("a,b;c\n1,2;3\n", "read.delimiter"),
-        ("city,amount\nМосква,1\n".encode("cp1251"), "ambiguous: the file is not UTF-8"),
+        ("city,amount\n東京、,1\n".encode("shift_jis"), "read.encoding"),
         (CLEAN.encode("utf-16")[:-1], "cut short"),
         (gzip.compress(MANY.encode(), mtime=0)[:9000], "gzip file is cut short"),
         (_flipped(gzip.compress(CLEAN.encode(), compresslevel=0, mtime=0), 30), "gzip file is corrupt"),

@@ -1,0 +1,174 @@
+"""JSON. DuckDB cuts uniform, flat JSON Lines as text, and Python parses any other arrangement."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, TextIO
+
+from preflight.contract.model import name_key
+from preflight.sources.csv.splitter import Splitter
+from preflight.sources.encoding import fully_decoded, head_of, is_utf8, lines_in, open_text, with_bytes_shown
+from preflight.sources.json.parser import SCALAR, Members, json_text, parsed, values_in
+from preflight.sources.limits import MAX_RECORD, check_width, record_too_long
+from preflight.sources.scans import Cells, falling_back_to, has_only_short_lines, raw_table, text_scan
+from preflight.sources.source import Source
+from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable
+from preflight.sql.quoting import quote_text
+from preflight.text import shortened
+
+_Row = tuple[int, Sequence[str] | str]
+_LEARN_AFTER = 2_000  # lines. A pattern for the usual record then saves two fifths of the time of a check.
+_MOST_KEYS = 150  # past this, the pattern for a line outgrows the memory in which DuckDB matches it quickly
+_WORTH_PLANNING = 2**18  # a smaller file is read before DuckDB has compiled that pattern
+
+
+def recognises(head: bytes) -> bool:
+    return re.match(rb'\{\s*("[^\n]*"\s*:|\})|\[\s*(\{|\]\s*$)', head) is not None
+
+
+def read(source: Source) -> RawTable:
+    table = _read_uniform(source) if source.size > _WORTH_PLANNING and has_only_short_lines(source) else None
+    return table or _read_records(source)
+
+
+def _read_uniform(source: Source) -> RawTable | None:
+    lines = head_of(source.path).split("\n")[:-1][:200]
+    first = parsed(lines[0]) if lines else None
+    names = [name for name, _ in first] if isinstance(first, Members) else []
+    if not 0 < len(set(names)) == len(names) <= _MOST_KEYS or not is_utf8("".join(names)):
+        return None
+    keys = [json.dumps(name, ensure_ascii=name not in lines[0]) for name in names]
+    colon = ": " if lines[0].startswith("{" + keys[0] + ": ") else ":"
+    comma = ", " if f", {keys[-1]}{colon}" in lines[0] else ","
+    pattern = r"\{" + comma.join(f"{_escaped(key)}{colon}(?:{SCALAR})" for key in keys) + r"\}"
+    cut, is_uniform = comma + '"', re.compile(pattern + "\r?").fullmatch
+    if not all(is_uniform(line) and line.count(cut) == len(keys) - 1 for line in lines):
+        return None
+    # Each part is a key, less its first quote, and a value. A string that holds the cut makes a part too many.
+    values = [f"substr(parts[{n}], {len(key) + len(colon) + 2 * (n == 1)})" for n, key in enumerate(keys, 1)]
+    values[-1] = f"left({values[-1]}, -1)"
+    cells = ", ".join(f"nullif({value}, 'null') as c{position}" for position, value in enumerate(values))
+    scan = text_scan(source, ["line"], "\x1f", "\r\n" if lines[0].endswith("\r") else "\n", quote="")
+    rows = f"""select {cells} from (
+        select line, string_split(line, {quote_text(cut)}) as parts from {scan}
+    ) where case when regexp_full_match(line, {quote_text(pattern)}) and len(parts) = {len(keys)} then true
+        when line is null then false else error('a line differs from the first') end"""
+    return raw_table(
+        source,
+        [Field(name, "json") for name in names],
+        rows,
+        recover=falling_back_to(partial(_read_records, source)),
+        lines_of=partial(Splitter("\x1f", quoting=False).lines_of, source.path, 1, len(names)),
+    )
+
+
+def _escaped(text: str) -> str:
+    """Literal text for both Python's and DuckDB's regular expressions."""
+    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
+
+
+def _read_records(source: Source) -> RawTable:
+    source = fully_decoded(source)
+    head = head_of(source.path).lstrip()
+    if not head and source.size < 2**16:
+        raise Unreadable("the file is empty: it has nothing but blank lines", SEND_AGAIN)
+    keys, cells = _Keys(), Cells(source)
+    with open_text(source.path) as file:
+        if _is_one_record_on_each_line(head):
+            cells.write(_rows_of_lines(file, keys))
+        else:
+            cells.write((line, keys.cells_of(value, text)) for line, value, text in values_in(file))
+    names = list(keys.positions)
+    if cells.malformed and cells.malformed == len(cells.lines):
+        raise Unreadable(
+            f"the file has no whole JSON object: it starts with {_shown(head)}",
+            f"{SEND_AGAIN} If it is in another format, set `read.format`.",
+        )
+    if len(cells.lines) == 1 and source.contract and head.startswith("{"):
+        _refuse_envelope(head, names, source)
+    if not cells.lines and source.contract:  # no record lacks a key
+        names = [column.name for column in source.contract.columns]
+    return cells.table(dict(enumerate(names)))
+
+
+class _Keys:
+    """The keys seen so far, in the order in which they came."""
+
+    def __init__(self) -> None:
+        self.positions: dict[str, int] = {}
+
+    def cells_of(self, value: Any, text: str) -> Sequence[str] | str:
+        """An object's values by position. Anything else is malformed, and so is an object that repeats a key."""
+        try:
+            found = {key: json_text(item) for key, item in value} if type(value) is Members else None
+        except RecursionError:
+            found = None
+        if found is None or len(found) != len(value) or not _is_storable(found, text):
+            return json.dumps(with_bytes_shown(text))
+        if not found.keys() <= self.positions.keys():
+            for key in found:
+                self.positions.setdefault(key, len(self.positions))
+            check_width(len(self.positions))
+        cells = [""] * len(self.positions)
+        for key, cell in found.items():
+            cells[self.positions[key]] = cell
+        return cells
+
+    def flat_record(self) -> re.Pattern[str]:
+        """Matches a line that has some of these keys in their order, with no nesting. Its groups are the cells."""
+        members = (
+            rf"(?:{re.escape(json.dumps(key, ensure_ascii=False))}: ?((?>{SCALAR}))(?:, ?(?!\}})|(?=\}})))?+"
+            for key in self.positions
+        )
+        return re.compile(rf"\{{{''.join(members)}\}}\r?\n")
+
+
+def _is_storable(found: dict[str, str], text: str) -> bool:
+    """Half of a surrogate pair is no character."""
+    return is_utf8(text) and ("\\u" not in text or is_utf8("".join([*found, *found.values()])))
+
+
+def _rows_of_lines(file: TextIO, keys: _Keys) -> Iterator[_Row]:
+    flat = None
+    for number, line in enumerate(lines_in(file), 1):
+        if len(line) > MAX_RECORD:
+            raise record_too_long(number)
+        if flat and (found := flat(line)) and is_utf8(line):
+            yield number, found.groups("")
+        elif text := line.strip(" \t\r\n\x1a\x1e\ufeff"):
+            yield number, keys.cells_of(parsed(text), line.rstrip("\r\n"))
+        if number == _LEARN_AFTER and len(keys.positions) < 200:
+            flat = keys.flat_record().fullmatch
+
+
+def _is_one_record_on_each_line(head: str) -> bool:
+    """Decided by the first two lines, either of which may be a broken one."""
+    first, second, *_ = *(line.rstrip() for line in re.split(r"[\r\n]\s*", head, maxsplit=2)), ""
+    if head.startswith("["):
+        return second.startswith(("{", "[")) and parsed(first) is not None
+    if not head.startswith("{") or not second or parsed(first) is not None:
+        return not (head.startswith("{") and parsed(first) is None and re.search(r"\}\s*\{", first) and not second)
+    return second.startswith("{") and not first.endswith("[") or (first != "{" and parsed(head, whole=False) is None)
+
+
+def _refuse_envelope(head: str, names: Sequence[str], source: Source) -> None:
+    """One object may have the records inside it, or be a server's error message."""
+    declared = source.families.keys()
+    own = declared & set(map(name_key, names))
+    inner = re.search(r'"([^"\n]{1,60})"\s*:\s*\[\s*\{', head)
+    nested = declared & set(map(name_key, re.findall(r'"([^"\n]{1,60})"\s*:', head[inner.end() :]))) if inner else set()
+    if inner and name_key(inner[1]) not in declared and (not own or len(nested) > len(own)):
+        raise Unreadable(
+            f'the file is one JSON object, and its records seem to be inside it, under "{inner[1]}"',
+            "Ask for the array alone, or for one record on each line.",
+        )
+    if not own and re.search(r'(?i)"(errors?|message|detail)"\s*:', head):
+        raise Unreadable(
+            f"the file is an error message, not data: {_shown(head)}",
+            "The download probably failed. Fetch the file again.",
+        )
+
+
+def _shown(head: str) -> str:
+    return shortened(with_bytes_shown(" ".join(head.split())), 80)
