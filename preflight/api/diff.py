@@ -50,9 +50,9 @@ def diff(
     if not any(before) and not any(after):
         raise PreflightError(f"There are no contracts to compare. Run it where {FOLDER}/ is, or give --project-dir.")
     errors = tuple(dict.fromkeys([*after.problems, *before.problems]))
-    judged = Gate(before.contracts, after.contracts, today, Evidence.read(manifest, query_log)).judge()
+    compared = Gate(before.contracts, after.contracts, today, Evidence.read(manifest, query_log)).compare()
     # A contract that could not be read would look removed, or new.
-    contracts = tuple(found for found in judged if not errors or (found.old and found.new))
+    contracts = tuple(found for found in compared if not errors or (found.old and found.new))
     notes = () if any(before) else (f"{origin} has no contracts, so all are new.",)
     return DiffReport(contracts, str(project.root), errors, notes)
 

@@ -3,19 +3,20 @@ from typing import Literal
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.interop.carried import Carried
-from preflight.interop.contract_text import is_odcs
+from preflight.interop.text import Generated, is_odcs
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.text import listed
 
 
-def export(contract: ContractLike, *, to: Literal["odcs", "pydantic"], project_dir: PathLike | None = None) -> Carried:
-    """The contract in another form: its `text`, and `notes` that name what could not be carried."""
+def export(
+    contract: ContractLike, *, to: Literal["odcs", "pydantic"], project_dir: PathLike | None = None
+) -> Generated:
+    """The contract in another format: its `text`, and `notes` that name what could not be exported."""
     if to not in ("odcs", "pydantic"):
         raise PreflightError(f"A contract cannot be exported to {to}. Use odcs or pydantic.")
     found = find_project(project_dir, contract).select(contract)
     if to == "odcs" and (text := _as_it_is(found)):
-        return Carried(text, (f"{found[0].position.file} is ODCS already, so it is given whole and unchanged.",))
+        return Generated(text, (f"{found[0].position.file} is ODCS already, so it is returned whole and unchanged.",))
     if len(found) > 1:
         names = listed((one.dataset for one in found), most=10)
         raise PreflightError(f"{contract} has {names}. Keep it under contracts/, and name one of them.")

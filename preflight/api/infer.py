@@ -3,10 +3,10 @@ import re
 from functools import partial
 
 from preflight.errors import PreflightError
-from preflight.interop.carried import Carried
 from preflight.interop.infer.sample import Sample
 from preflight.interop.infer.sources import OpenWarehouse, add_table, data_files, draft_of
 from preflight.interop.infer.update import update_contract
+from preflight.interop.text import Generated
 from preflight.project.project import ContractLike, PathLike, Project, find_project
 from preflight.sources import as_batch
 from preflight.sql.session import Session
@@ -23,11 +23,11 @@ def infer(
     target: str | None = None,
     profiles_dir: PathLike | None = None,
     project_dir: PathLike | None = None,
-) -> Carried:
+) -> Generated:
     """A draft contract: its `text`, and `notes` on what needs a look.
 
     `sources` are data files, or one of: a table's name, a dbt node's name, a Pydantic model or `module:Class`, dicts,
-    or a pandas, Polars or Arrow table. With `update`, that contract's file takes the data's shape, and `text` is the
+    or a pandas, Polars or Arrow table. With `update`, that contract's file takes the data's schema, and `text` is the
     diff; `dataset` then picks one from an ODCS file that has several.
     """
     if not sources:
@@ -61,7 +61,7 @@ def _update(
     project: Project,
     session: Session,
     warehouse: OpenWarehouse,
-) -> Carried:
+) -> Generated:
     found = project.select(wanted)
     chosen = [contract for contract in found if dataset in (None, contract.dataset)]
     if len(chosen) != 1:

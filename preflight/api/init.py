@@ -4,15 +4,15 @@ from pathlib import Path
 
 from preflight.api.infer import infer
 from preflight.errors import PreflightError
-from preflight.interop.carried import Carried
 from preflight.interop.infer.draft import NO_OWNER
 from preflight.interop.init import Scaffold
+from preflight.interop.text import Generated
 from preflight.parsing.nodes import parse_yaml, plain
 from preflight.project.project import PathLike, Project
 from preflight.project.reading import FOLDER
 
 
-def init(*files: PathLike, owner: str | None = None, project_dir: PathLike | None = None) -> Carried:
+def init(*files: PathLike, owner: str | None = None, project_dir: PathLike | None = None) -> Generated:
     """Set up the current folder, or `project_dir`, and draft one contract from `files`. Nothing is overwritten.
 
     The result's `text` says what was written, and which commands come next.
@@ -31,12 +31,12 @@ def init(*files: PathLike, owner: str | None = None, project_dir: PathLike | Non
     if draft:
         _keep(draft, scaffold)
     lines = [*(scaffold.done or [f"{root} is set up already."]), *scaffold.by_hand, "", "Next:"]
-    return Carried(
+    return Generated(
         "\n".join([*lines, *(f"  {step}" for step in _next_steps(scaffold))]) + "\n", draft.notes if draft else ()
     )
 
 
-def _keep(draft: Carried, scaffold: Scaffold) -> None:
+def _keep(draft: Generated, scaffold: Scaffold) -> None:
     keys = plain(parse_yaml(draft.text, "", []))
     dataset, name = keys["dataset"], f"{FOLDER}/{keys['dataset']}.yml"
     is_known = any(contract.dataset == dataset for contract in Project(scaffold.root).contracts)

@@ -4,7 +4,7 @@ from pathlib import Path
 from preflight.local.params import clock
 from preflight.project.project import PathLike, find_project
 from preflight.reports.site import write_site
-from preflight.reports.site.datasets import Dataset, read_datasets
+from preflight.reports.site.datasets import DatasetPage, read_datasets
 from preflight.sql.session import Session
 from preflight.warehouse import NoWarehouse, open_warehouse
 
@@ -19,14 +19,14 @@ def report(
     profiles_dir: PathLike | None = None,
     project_dir: PathLike | None = None,
 ) -> Path:
-    """Write a static site of the contracts, their batches and the quarantine, and give the path of its first page.
+    """Write a static site of the contracts, their batches and the quarantine, and return the path of its first page.
 
     `output` is a folder, by default `preflight-report` in the project. Raw values may be personal, so they appear only
     with `show_values`. Where the project has no warehouse, the site shows the contracts alone.
     """
     project = find_project(project_dir)
     contracts = project.require_valid()
-    moment = clock(now)
+    timestamp = clock(now)
     names_one = database is not None or target is not None or profiles_dir is not None
     try:
         with (
@@ -39,6 +39,6 @@ def report(
     except NoWarehouse:
         if names_one:
             raise
-        datasets, has_warehouse = [Dataset(contract) for contract in contracts], False
+        datasets, has_warehouse = [DatasetPage(contract) for contract in contracts], False
     folder = project.root / "preflight-report" if output is None else Path(output)
-    return write_site(folder, datasets, now=moment, has_warehouse=has_warehouse, show_values=show_values)
+    return write_site(folder, datasets, now=timestamp, has_warehouse=has_warehouse, show_values=show_values)

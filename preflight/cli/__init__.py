@@ -1,4 +1,4 @@
-"""The command line: options in, one call, a report out. Each command is `command` in the module of its name."""
+"""The command line: options in, one call, a report out."""
 
 import gc
 import os
@@ -19,13 +19,14 @@ INTERRUPTED = 130
 
 
 class _Commands(click.Group):
-    """Imports only the command that runs, and turns "could not run" into exit code 2."""
+    """Imports `quarantine` only if it runs, and turns "could not run" into exit code 2."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"preflight.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        module = import_module("preflight.cli.quarantine" if cmd_name == "quarantine" else "preflight.cli.commands")
+        return getattr(module, cmd_name) if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_bare = not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version"))

@@ -2,25 +2,21 @@
 
 import os
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
+from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import click
 
 from preflight.errors import PreflightError
 from preflight.reports import FORMATS, Printable, render
 
-F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
-def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
-    def decorate(function: F) -> F:
-        for option in reversed(options):
-            function = option(function)
-        return function
-
-    return decorate
+def together(*options: Decorator) -> Decorator:
+    return lambda function: reduce(lambda decorated, option: option(decorated), reversed(options), function)
 
 
 def _pairs(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -29,79 +25,57 @@ def _pairs(ctx: click.Context, option: click.Parameter, values: tuple[str, ...])
     return dict(value.split("=", 1) for value in values)
 
 
-def project_option(function: F) -> F:
-    return click.option("--project-dir", metavar="DIR", help="The folder that has contracts/.")(function)
-
-
-def output_option(function: F) -> F:
+def _guard_inputs(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def guarded(**given: Any) -> Any:
-        others = [item for key, value in given.items() if key != "output" for item in _as_tuple(value)]
-        paths = [os.path.realpath(item) for item in others if isinstance(item, str) and "." in item]
+        values = [value if isinstance(value, tuple) else (value,) for key, value in given.items() if key != "output"]
+        paths = [os.path.realpath(item) for item in chain(*values) if isinstance(item, str) and "." in item]
         if given["output"] and os.path.realpath(given["output"]) in paths:
             raise PreflightError(f"--output would overwrite {given['output']}, a file of this run. Give another path.")
         return function(**given)
 
-    option = click.option("--output", "-o", metavar="PATH", help="Write to this file, not to standard output.")
-    return cast(F, option(guarded))
+    return guarded
 
 
-def _as_tuple(value: object) -> tuple[object, ...]:
-    return value if isinstance(value, tuple) else (value,)
+def _repeatable(*names: str, help: str, **more: Any) -> Decorator:
+    return click.option(*names, multiple=True, help=f"{help} Repeatable.", **more)
 
 
-def format_options(*formats: str) -> Callable[[F], F]:
+project_option = click.option("--project-dir", metavar="DIR", help="The folder that has contracts/.")
+owner_option = click.option("--owner", metavar="TEAM", help="The team that answers for the data.")
+now_option = click.option("--now", metavar="TIMESTAMP", help="Run as of this time.")
+output_option = together(
+    click.option("--output", "-o", metavar="PATH", help="Write to this file, not to standard output."), _guard_inputs
+)
+fail_on_option = click.option(
+    "--fail-on", type=click.Choice(["warn", "quarantine", "block"]), help="The mildest verdict that exits 1."
+)
+accept_shift_option = click.option("--accept-shift", is_flag=True, help="Make this batch the baseline for later ones.")
+check_options = together(
+    _repeatable("--enforce", metavar="[KEY=]ACTION", help="Override enforcement for this run."),
+    _repeatable("--param", "params", metavar="NAME=VALUE", callback=_pairs, help="A value for a contract's param."),
+    now_option,
+    _repeatable("--baseline", metavar="FILE", help="Earlier good data for the shift checks, if there is no history."),
+)
+warehouse_options = together(
+    click.option("--database", metavar="FILE|URL", help="A DuckDB file or a PostgreSQL URL."),
+    click.option("--target", metavar="NAME", help="The target of the dbt profile."),
+    click.option("--profiles-dir", metavar="DIR", help="The folder that has dbt's profiles.yml."),
+)
+resource_options = together(
+    click.option("--threads", type=int, metavar="N", help="Use at most this many threads."),
+    click.option("--memory-limit", metavar="SIZE", help="Spill to disk past this much memory, such as 1GB."),
+)
+evidence_options = together(
+    click.option("--manifest", metavar="FILE", help="Search the models of this dbt manifest.json."),
+    _repeatable("--query-log", metavar="FILE", help="Search these queries: SQL, or CSV as from pg_stat_statements."),
+)
+
+
+def format_options(*formats: str) -> Decorator:
     """`format` and `output`, for `emit`. With no formats named, all are offered."""
     choices = click.Choice(formats or FORMATS)
-    return _together(click.option("--format", type=choices, default="text", show_default=True), output_option)
-
-
-def now_option(function: F) -> F:
-    return click.option("--now", metavar="TIMESTAMP", help="Judge as of this time.")(function)
-
-
-def enforce_option(function: F) -> F:
-    help = "Override enforcement for this run. Repeatable."
-    return click.option("--enforce", metavar="[KEY=]ACTION", multiple=True, help=help)(function)
-
-
-def param_option(function: F) -> F:
-    help = "A value for one of the contract's params. Repeatable."
-    return click.option("--param", "params", metavar="NAME=VALUE", multiple=True, callback=_pairs, help=help)(function)
-
-
-def baseline_option(function: F) -> F:
-    help = "Earlier good data to compare levels with, where there is no history. Repeatable."
-    return click.option("--baseline", metavar="FILE", multiple=True, help=help)(function)
-
-
-def check_options(function: F) -> F:
-    """`enforce`, `params`, `now` and `baseline`."""
-    return enforce_option(param_option(now_option(baseline_option(function))))
-
-
-def fail_on_option(function: F) -> F:
-    choices = click.Choice(["warn", "quarantine", "block"])
-    return click.option("--fail-on", type=choices, help="The mildest verdict that exits 1.")(function)
-
-
-def warehouse_options(function: F) -> F:
-    """`database`, `target` and `profiles_dir`."""
-    decorate: Callable[[F], F] = _together(
-        click.option("--database", metavar="FILE|URL", help="A DuckDB file or a PostgreSQL URL."),
-        click.option("--target", metavar="NAME", help="The target of the dbt profile."),
-        click.option("--profiles-dir", metavar="DIR", help="The folder that has dbt's profiles.yml."),
-    )
-    return decorate(function)
-
-
-def resource_options(function: F) -> F:
-    """`threads` and `memory_limit`."""
-    decorate: Callable[[F], F] = _together(
-        click.option("--threads", type=int, metavar="N", help="Use at most this many threads."),
-        click.option("--memory-limit", metavar="SIZE", help="Spill to disk past this much memory, such as 1GB."),
-    )
-    return decorate(function)
+    return together(click.option("--format", type=choices, default="text", show_default=True), output_option)
 
 
 def write_out(text: str, output: str | None) -> None:
@@ -118,3 +92,9 @@ def write_out(text: str, output: str | None) -> None:
 def emit(report: Printable, format: str, output: str | None, text: Callable[[Any], str] | None = None) -> None:
     """Write a report in the chosen format. `text` renders it as text, where it is not a Report."""
     write_out(text(report) if text and format == "text" else render(report, format), output)
+
+
+def finish(report: Any, format: str, output: str | None, text: Callable[[Any], str] | None = None) -> None:
+    """Write a report, and exit with its code."""
+    emit(report, format, output, text)
+    raise click.exceptions.Exit(report.exit_code)

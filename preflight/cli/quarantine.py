@@ -1,4 +1,4 @@
-"""`preflight quarantine`"""
+"""The `quarantine` commands."""
 
 import shutil
 import sys
@@ -8,96 +8,84 @@ from typing import Any
 
 import click
 
-from preflight.api import quarantine
+from preflight.api import quarantine as api
 from preflight.cli import options
-from preflight.cli.options import F
 from preflight.reports import quarantine_text
 from preflight.text import plural
 from preflight.warehouse.store.quarantine import STATUSES
 
-
-def _selection(function: F) -> F:
-    row_numbers = click.IntRange(1, 2**63 - 1)
-    for decorate in (
-        options.project_option,
-        options.warehouse_options,
-        click.option("--row", "rows", type=row_numbers, metavar="N", multiple=True, help="Only this row. Repeatable."),
-        click.option("--batch", metavar="BATCH", help="Only this batch, named by its id or its file."),
-        click.argument("contract", required=False),
-    ):
-        function = decorate(function)
-    return function
+_ROW_NUMBERS = click.IntRange(1, 2**63 - 1)
+_selection = options.together(
+    click.argument("contract", required=False),
+    click.option("--batch", metavar="BATCH", help="Only this batch, named by its id or its file."),
+    click.option("--row", "rows", type=_ROW_NUMBERS, metavar="N", multiple=True, help="Only this row. Repeatable."),
+    options.warehouse_options,
+    options.project_option,
+)
+_status = click.option("--status", type=click.Choice([*STATUSES, "all"]), help="Rows with this status, not held ones.")
 
 
-def _status(function: F) -> F:
-    help = "Rows with this status, not those that are held."
-    return click.option("--status", type=click.Choice([*STATUSES, "all"]), help=help)(function)
-
-
-@click.group("quarantine", short_help="List, show, export, replay or discard held rows.")
-def command() -> None:
+@click.group(short_help="List, show, export, replay or discard held rows.")
+def quarantine() -> None:
     """See the rows that `load` held, and let them in or give them up."""
 
 
-@command.command("list")
+@quarantine.command("list")
 @_selection
 @_status
 @options.now_option
 @options.format_options("text", "json")
-def list_(format: str, output: str | None, **settings: Any) -> None:
+def list_(format: str, output: str | None, **given: Any) -> None:
     """What is held, since when, why, and whose it is."""
-    options.emit(quarantine.list(**settings), format, output, quarantine_text.render_list)
+    options.emit(api.list(**given), format, output, quarantine_text.render_list)
 
 
-@command.command()
+@quarantine.command()
 @_selection
 @_status
 @click.option("--limit", type=click.IntRange(0, 10**6), metavar="N", default=10, help="Rows to show of each batch.")
 @options.now_option
 @options.format_options("text", "json")
-def show(format: str, output: str | None, **settings: Any) -> None:
+def show(format: str, output: str | None, **given: Any) -> None:
     """The held rows themselves, with the remedy for each reason."""
-    options.emit(quarantine.show(**settings), format, output, quarantine_text.render_show)
+    options.emit(api.show(**given), format, output, quarantine_text.render_show)
 
 
-@command.command()
+@quarantine.command()
 @_selection
 @_status
 @click.option("--output", "-o", metavar="PATH", help="A .csv, .jsonl or .parquet file. Else JSON Lines is printed.")
-def export(output: str | None, **settings: Any) -> None:
+def export(output: str | None, **given: Any) -> None:
     """Write held rows to a file; or, with --batch, an unreadable file's kept copy."""
     if output is not None:
-        written = quarantine.export(output=output, **settings)
+        written = api.export(output=output, **given)
         click.echo(f"Wrote {'the kept copy' if written is None else plural(written, 'row')} to {output}.", err=True)
         return
     with tempfile.TemporaryDirectory(prefix="preflight-") as folder:
-        quarantine.export(output=Path(folder, "held.jsonl"), **settings)
+        api.export(output=Path(folder, "held.jsonl"), **given)
         with Path(folder, "held.jsonl").open("rb") as file:
             shutil.copyfileobj(file, sys.stdout.buffer)
 
 
-@command.command()
+@quarantine.command()
 @_selection
-@click.option("--accept-shift", is_flag=True, help="Take the batch's levels as real, and compare later ones with them.")
+@options.accept_shift_option
 @options.check_options
 @options.fail_on_option
 @options.format_options()
 @options.resource_options
-def replay(format: str, output: str | None, **settings: Any) -> None:
-    """Judge held rows again under today's contract, and load those that now pass."""
-    report = quarantine.replay(**settings)
-    if format == "text" and not report.batches and not report.errors:
-        options.write_out("Nothing is held, so there is nothing to replay.", output)
-    else:
-        options.emit(report, format, output)
-    click.get_current_context().exit(report.exit_code)
+def replay(format: str, output: str | None, **given: Any) -> None:
+    """Check held rows again under today's contract, and load those that now pass."""
+    report = api.replay(**given)
+    nothing = "Nothing is held, so there is nothing to replay."
+    options.finish(report, format, output, None if report.batches or report.errors else lambda _: nothing)
 
 
-@command.command()
+@quarantine.command()
 @_selection
 @click.option("--purge", is_flag=True, help="Also delete the rows, held or discarded, for good.")
 @_status
 @options.format_options("text", "json")
-def discard(format: str, output: str | None, **settings: Any) -> None:
+def discard(format: str, output: str | None, **given: Any) -> None:
     """Give up on held rows. They stay as evidence, and no replay loads them."""
-    options.emit(quarantine.discard(**settings), format, output, quarantine_text.render_discard)
+    options.emit(api.discard(**given), format, output, quarantine_text.render_discard)

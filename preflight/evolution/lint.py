@@ -7,7 +7,7 @@ from typing import Any
 
 from preflight.contract.model import Contract
 from preflight.contract.rules import Unenforced
-from preflight.evolution.outcome import Outcome
+from preflight.evolution.report import ContractsReport
 from preflight.parsing.problems import Position, Problem
 from preflight.plan.report import REPORT_VERSION, Finding, Verdict
 from preflight.project.links import links_of, target_of
@@ -15,7 +15,7 @@ from preflight.text import closest, suggest
 
 
 @dataclass(frozen=True)
-class LintReport(Outcome):
+class LintReport(ContractsReport):
     """The result of `lint`: each valid contract with its warnings, and the errors in the rest."""
 
     contracts: tuple[tuple[Contract, tuple[Finding, ...]], ...]

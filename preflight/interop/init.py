@@ -12,7 +12,7 @@ from preflight.errors import PreflightError
 from preflight.files import write_text
 from preflight.interop.infer.draft import dataset_name
 from preflight.interop.infer.editing import CannotEdit, Editor
-from preflight.interop.yaml_text import inline
+from preflight.interop.text import inline
 from preflight.project.dbt_project import DbtProject
 
 PACKAGE = "packages/preflight"
@@ -75,20 +75,20 @@ class Scaffold:
     def _add_package(self, install_path: str) -> None:
         listings = {name: self._packages(name) for name in ("dependencies.yml", "packages.yml")}
         listing = "dependencies.yml" if listings["dependencies.yml"] is not None else "packages.yml"
-        others = listings[listing] or []
-        is_listed = any("preflight" in str(package).lower() for package in others)
-        if is_listed and {"local": PACKAGE} not in others:
+        packages = listings[listing] or []
+        is_listed = any("preflight" in str(package).lower() for package in packages)
+        if is_listed and {"local": PACKAGE} not in packages:
             return
         if not os.path.lexists(self.root / PACKAGE):
             for name, text in package_files().items():
                 write_text(self.root / PACKAGE / name, text)
             self.done.append(f"Wrote {PACKAGE}/, the dbt package")
         if not is_listed and not self.create(listing, f"packages:\n  - local: {PACKAGE}\n"):
-            self._append(listing, others)
+            self._append(listing, packages)
         installed = self.root / install_path / "preflight"
         if "{" not in install_path and not os.path.lexists(installed):
             self._install(installed)
-        self.needs_deps = "{" in install_path or len(list(installed.parent.iterdir())) < len(others) + (not is_listed)
+        self.needs_deps = "{" in install_path or len(list(installed.parent.iterdir())) < len(packages) + (not is_listed)
 
     def _packages(self, name: str) -> list[Any] | None:
         try:
@@ -97,14 +97,14 @@ class Scaffold:
             raise PreflightError(f"{name} cannot be read: {' '.join(str(error).split())}. Fix it first.") from None
         return list(content["packages"] or ()) if isinstance(content, dict) and "packages" in content else None
 
-    def _append(self, listing: str, others: list[Any]) -> None:
+    def _append(self, listing: str, packages: list[Any]) -> None:
         try:
             editor = Editor((self.root / listing).read_bytes().decode())
             if editor.find(()) is None:
                 editor.text += f"packages:\n  - local: {PACKAGE}\n"
             else:
                 editor.append(("packages",), {"local": PACKAGE})
-            if yaml.safe_load(editor.result)["packages"] != [*others, {"local": PACKAGE}]:
+            if yaml.safe_load(editor.result)["packages"] != [*packages, {"local": PACKAGE}]:
                 raise CannotEdit
         except (CannotEdit, UnicodeDecodeError, yaml.YAMLError):
             self.by_hand.append(f"Add `- local: {PACKAGE}` to the packages in {listing}.")

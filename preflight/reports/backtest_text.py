@@ -13,7 +13,7 @@ _HOLDS = {
     "strict, row-level": "also each row with a new column",
     "strict, batch-level": "also each batch with a new or respelled column",
 }
-_OF_SHAPE = ("missing", "extra", "respelled", "alias", "type_changed", "spelling")  # often many, so told in brief
+_SCHEMA_CHECKS = ("missing", "extra", "respelled", "alias", "type_changed", "spelling")  # often many, so shown in brief
 
 
 def render(backtest: Backtest) -> str:
@@ -42,10 +42,10 @@ def _rules(records: Sequence[RuleRecord], batches: int) -> Iterator[str]:
         yield from _table(heading, [_row(record) for record in on_rows])
         yield ""
     on_batches = [record for record in records if record.batches_found and not record.worst_rows]
-    for record in (record for record in on_batches if record.check not in _OF_SHAPE):
+    for record in (record for record in on_batches if record.check not in _SCHEMA_CHECKS):
         found = f"{_label(record)} in {plural(record.batches_found, 'batch', 'batches')}"
         yield printable(f"  {found}. {record.worst_source}: {str(record.message).rstrip('.')}.")
-    on_batches = [record for record in on_batches if record.check in _OF_SHAPE]
+    on_batches = [record for record in on_batches if record.check in _SCHEMA_CHECKS]
     for check in dict.fromkeys(record.check for record in on_batches):
         counts = [
             f"{record.subject or ''} in {plural(record.batches_found, 'batch', 'batches')}".strip()

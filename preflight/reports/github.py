@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from preflight.project.reading import label_of
-from preflight.reports.outline import Entry, Section, outline_of
+from preflight.reports.outline import Annotation, Section, outline_of
 from preflight.text import printable
 
 
@@ -13,7 +13,7 @@ def render(report: object) -> str:
     lines = [_plain(f"{outline.title}: {outline.verdict}")]
     for section in outline.sections:
         lines.append(_plain(" ".join([f"{section.verdict}: {section.title}.", *section.notes])))
-        lines += [_annotation(entry, section) for entry in section.entries]
+        lines += [_annotation(item, section) for item in section.annotations]
     return "\n".join(lines)
 
 
@@ -22,17 +22,17 @@ def _plain(text: str) -> str:
     return printable(text).replace("##[", "## [")
 
 
-def _annotation(entry: Entry, section: Section) -> str:
+def _annotation(item: Annotation, section: Section) -> str:
     properties = {}
-    if entry.position.file:
+    if item.position.file:
         checkout = Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd())
-        properties = {"file": label_of(section.root / entry.position.file, checkout), "line": str(entry.position.line)}
-    properties["title"] = f"{section.title}: {entry.label} ({entry.word})"
+        properties = {"file": label_of(section.root / item.position.file, checkout), "line": str(item.position.line)}
+    properties["title"] = f"{section.title}: {item.label} ({item.action})"
     listing = ",".join(
         f"{key}={_data(text).replace(':', '%3A').replace(',', '%2C')}" for key, text in properties.items()
     )
-    lines = [entry.message, *(f"{where}: {value}" for where, value in entry.examples), *entry.steps]
-    return f"::{'warning' if entry.level == 'skipped' else entry.level} {listing}::{'%0A'.join(map(_data, lines))}"
+    lines = [item.message, *(f"{where}: {value}" for where, value in item.examples), *item.steps]
+    return f"::{'warning' if item.severity == 'skipped' else item.severity} {listing}::{'%0A'.join(map(_data, lines))}"
 
 
 def _data(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from xml.etree import ElementTree
 
-from preflight.reports.outline import Entry, Section, outline_of
+from preflight.reports.outline import Annotation, Section, outline_of
 from preflight.text import printable
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -24,26 +24,26 @@ def render(report: object) -> str:
 def _suite(section: Section) -> ElementTree.Element:
     title = printable(section.title)
     suite = ElementTree.Element("testsuite", name=title)
-    if not any(entry.level == "error" for entry in section.entries):
+    if not any(item.severity == "error" for item in section.annotations):
         ElementTree.SubElement(suite, "testcase", classname=title, name="verdict")
     seen: Counter[str] = Counter()
-    for entry in section.entries:
-        seen[entry.label] += 1  # CI servers keep only one of two cases with the same name
-        name = entry.label if seen[entry.label] == 1 else f"{entry.label} ({seen[entry.label]})"
-        _fill(ElementTree.SubElement(suite, "testcase", classname=title, name=printable(name)), entry)
+    for item in section.annotations:
+        seen[item.label] += 1  # CI servers keep only one of two cases with the same name
+        name = item.label if seen[item.label] == 1 else f"{item.label} ({seen[item.label]})"
+        _fill(ElementTree.SubElement(suite, "testcase", classname=title, name=printable(name)), item)
     ElementTree.SubElement(suite, "system-out").text = "\n".join(map(printable, [section.verdict, *section.notes]))
     return suite
 
 
-def _fill(case: ElementTree.Element, entry: Entry) -> None:
-    if entry.position.file:
-        case.attrib |= {"file": printable(entry.position.file), "line": str(entry.position.line)}
-    if entry.level == "error":
-        tag = "error" if entry.word == "error" else "failure"
-        outcome = ElementTree.SubElement(case, tag, message=printable(entry.message), type=entry.word)
-    elif entry.level == "skipped":
-        outcome = ElementTree.SubElement(case, "skipped", message=printable(entry.message))
+def _fill(case: ElementTree.Element, item: Annotation) -> None:
+    if item.position.file:
+        case.attrib |= {"file": printable(item.position.file), "line": str(item.position.line)}
+    if item.severity == "error":
+        tag = "error" if item.action == "error" else "failure"
+        outcome = ElementTree.SubElement(case, tag, message=printable(item.message), type=item.action)
+    elif item.severity == "skipped":
+        outcome = ElementTree.SubElement(case, "skipped", message=printable(item.message))
     else:
         outcome = ElementTree.SubElement(case, "system-out")
-    lines = [f"{entry.word}: {entry.message}", *(f"{where}: {value}" for where, value in entry.examples), *entry.steps]
+    lines = [f"{item.action}: {item.message}", *(f"{where}: {value}" for where, value in item.examples), *item.steps]
     outcome.text = "\n".join(map(printable, lines))

@@ -2,7 +2,7 @@
 
 import re
 
-from preflight.reports.outline import Entry, Section, outline_of
+from preflight.reports.outline import Annotation, Section, outline_of
 from preflight.text import plural, printable, shortened
 
 MOST_CHARACTERS = 60_000  # GitHub refuses a comment of more than 65,536
@@ -17,7 +17,9 @@ def render(report: object) -> str:
     outline = outline_of(report)
     lines = [f"## {outline.title}: {outline.verdict}"]
     # What fails comes first, so that it is never the part that is cut.
-    for section in sorted(outline.sections, key=lambda section: not any(e.level == "error" for e in section.entries)):
+    for section in sorted(
+        outline.sections, key=lambda section: not any(e.severity == "error" for e in section.annotations)
+    ):
         lines += _section(section)
     room = MOST_CHARACTERS
     for index, line in enumerate(lines):
@@ -29,19 +31,19 @@ def render(report: object) -> str:
 
 def _section(section: Section) -> list[str]:
     lines = ["", f"### {section.verdict}: {_text(section.title)}"]
-    if section.entries:
-        entries = sorted(section.entries, key=lambda entry: entry.level != "error")
-        lines += ["", *(line for entry in entries for line in _entry(entry))]
+    if section.annotations:
+        annotations = sorted(section.annotations, key=lambda item: item.severity != "error")
+        lines += ["", *(line for item in annotations for line in _bullet(item))]
     return lines + (["", _text(" ".join(section.notes))] if section.notes else [])
 
 
-def _entry(entry: Entry) -> list[str]:
-    at = f" ({_code(str(entry.position))})" if entry.position.file else ""
-    lines = [f"- **{entry.word}** {_text(entry.message)}{at}"]
-    if entry.examples:
-        lines.append("  - " + ", ".join(f"{where}: {_code(value)}" for where, value in entry.examples))
-    marks = [f"{number}." for number in range(1, len(entry.steps) + 1)] if len(entry.steps) > 1 else ["-"]
-    return lines + [f"  {mark} {_text(step)}" for mark, step in zip(marks, entry.steps, strict=False)]
+def _bullet(item: Annotation) -> list[str]:
+    at = f" ({_code(str(item.position))})" if item.position.file else ""
+    lines = [f"- **{item.action}** {_text(item.message)}{at}"]
+    if item.examples:
+        lines.append("  - " + ", ".join(f"{where}: {_code(value)}" for where, value in item.examples))
+    marks = [f"{number}." for number in range(1, len(item.steps) + 1)] if len(item.steps) > 1 else ["-"]
+    return lines + [f"  {mark} {_text(step)}" for mark, step in zip(marks, item.steps, strict=False)]
 
 
 def _text(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The one shape behind the github, markdown and junit formats, and how each kind of report takes it.
+"""The one structure behind the github, markdown and junit formats, and how each kind of report maps to it.
 
 Its texts are raw, and may hold anything that a file does. Each format escapes them.
 """
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from preflight.evolution.diff.report import ContractDiff, DiffReport
     from preflight.evolution.lint import LintReport
 
-Level = Literal["error", "warning", "notice", "skipped"]  # an error is a reason why the command exits 1 or 2
+Severity = Literal["error", "warning", "notice", "skipped"]  # an error is a reason why the command exits 1 or 2
 
 
-class Entry(NamedTuple):
-    level: Level
-    word: str  # what came of it: an action, or the version that a change needs
+class Annotation(NamedTuple):
+    severity: Severity
+    action: str  # or the version that a change needs
     label: str
     message: str
     position: Position = NOWHERE
@@ -35,7 +35,7 @@ class Section(NamedTuple):
     name: str
     detail: str
     verdict: str
-    entries: tuple[Entry, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
     notes: tuple[str, ...] = ()
     root: Path = Path()
 
@@ -66,20 +66,22 @@ def outline_of(report: object) -> Outline:
 def _of_batches(report: Report) -> Outline:
     sections = [_of_batch(batch, report) for batch in report.batches]
     if report.findings:
-        entries = tuple(_of_finding(finding, _fails(finding, report)) for finding in report.findings)
-        sections.append(Section("files", "", verdict_of(report.findings, 0), entries))
+        annotations = tuple(_of_finding(finding, _fails(finding, report)) for finding in report.findings)
+        sections.append(Section("files", "", verdict_of(report.findings, 0), annotations))
     if report.errors:
-        entries = tuple(Entry("error", "error", "could_not_run", error) for error in report.errors)
-        sections.append(Section("errors", "", "error", entries))
+        annotations = tuple(Annotation("error", "error", "could_not_run", error) for error in report.errors)
+        sections.append(Section("errors", "", "error", annotations))
     return Outline("preflight", "error" if report.errors else report.verdict, tuple(sections))
 
 
 def _of_batch(batch: BatchReport, report: Report) -> Section:
     contract, rows = batch.contract, batch.rows
     fails = batch.counts_for_exit and VERDICTS.index(batch.verdict) >= VERDICTS.index(report.fail_on)
-    entries = [_of_finding(finding, fails and _fails(finding, report)) for finding in batch.findings]
-    if fails and not any(entry.level == "error" for entry in entries):
-        entries.append(Entry("error", batch.verdict, "verdict", f"the verdict is {batch.verdict}", contract.position))
+    annotations = [_of_finding(finding, fails and _fails(finding, report)) for finding in batch.findings]
+    if fails and not any(item.severity == "error" for item in annotations):
+        annotations.append(
+            Annotation("error", batch.verdict, "verdict", f"the verdict is {batch.verdict}", contract.position)
+        )
     notes = [f"{plural(rows.total, 'row')}: {rows.accepted:,} accepted, {rows.held:,} held."]
     notes += ["It was loaded before."] * batch.already_loaded
     notes += (re.sub(r"(?<=: )preflight .*", r"`\g<0>`.", note) for note in batch.notes)  # they run on in one line
@@ -87,7 +89,7 @@ def _of_batch(batch: BatchReport, report: Report) -> Section:
         notes.append(f"Ask {addressed(contract.owner, contract.contact)}.")
     root = (contract.path or "").removesuffix(str(Path(contract.position.file)))
     detail = f"{contract.version} {batch.source}"
-    return Section(contract.dataset, detail, batch.verdict, tuple(entries), tuple(notes), Path(root))
+    return Section(contract.dataset, detail, batch.verdict, tuple(annotations), tuple(notes), Path(root))
 
 
 def _fails(finding: Finding, report: Report) -> bool:
@@ -95,12 +97,12 @@ def _fails(finding: Finding, report: Report) -> bool:
     return VERDICTS.index(verdict) >= VERDICTS.index(report.fail_on)
 
 
-def _of_finding(finding: Finding, fails: bool) -> Entry:
-    mild: dict[str, Level] = {"skipped": "skipped", "tolerated": "notice", "ignore": "notice"}
-    level = "error" if fails else mild.get(finding.action, "warning")
+def _of_finding(finding: Finding, fails: bool) -> Annotation:
+    mild: dict[str, Severity] = {"skipped": "skipped", "tolerated": "notice", "ignore": "notice"}
+    severity = "error" if fails else mild.get(finding.action, "warning")
     examples = tuple((f"line {e.line}" if e.line else f"row {e.row}", e.value or "") for e in finding.examples)
     steps = (finding.remedy,) if finding.remedy else ()
-    return Entry(level, finding.action, finding.label, finding.message, finding.position, steps, examples)
+    return Annotation(severity, finding.action, finding.label, finding.message, finding.position, steps, examples)
 
 
 def _of_diff(report: "DiffReport") -> Outline:
@@ -114,31 +116,39 @@ def _of_diff(report: "DiffReport") -> Outline:
 
 
 def _of_contract_diff(found: "ContractDiff", root: Path) -> Section:
-    from preflight.reports import diff_text
+    from preflight.reports import evolution_text
 
-    entries = [Entry("error", "refused", "gate", r.message, r.position, r.steps) for r in found.refusals]
-    entries += [
-        Entry("warning" if c.breaks else "notice", c.needs, c.label, f"{c.label}: {diff_text.told(c)}", c.position)
+    annotations = [Annotation("error", "refused", "gate", r.message, r.position, r.steps) for r in found.refusals]
+    annotations += [
+        Annotation(
+            "warning" if c.breaks else "notice",
+            c.needs,
+            c.label,
+            f"{c.label}: {evolution_text.describe(c)}",
+            c.position,
+        )
         for c in found.changes
     ]
-    notes = [diff_text.summary(found), *diff_text.affected(found)]
+    notes = [evolution_text.summary(found), *evolution_text.affected(found)]
     names = [f"{reader.name} ({reader.type}{', unknown' * reader.is_unknown})" for reader in found.readers]
     notes += [f"Also read by {listed(names, most=30)}."] if names else []
     verdict = "block" if found.refusals else "pass"
-    return Section(found.contract.dataset, diff_text.versions(found), verdict, tuple(entries), tuple(notes), root)
+    return Section(
+        found.contract.dataset, evolution_text.versions(found), verdict, tuple(annotations), tuple(notes), root
+    )
 
 
 def _of_lint(report: "LintReport") -> Outline:
     sections = _of_errors(report.errors, Path(report.root))
     for contract, warnings in report.contracts:
-        entries = tuple(_of_finding(warning, report.fails_on_warnings) for warning in warnings)
+        annotations = tuple(_of_finding(warning, report.fails_on_warnings) for warning in warnings)
         verdict = "warn" if warnings else "pass"
-        sections.append(Section(contract.dataset, str(contract.version), verdict, entries, root=Path(report.root)))
+        sections.append(Section(contract.dataset, str(contract.version), verdict, annotations, root=Path(report.root)))
     return Outline("preflight lint", "error" if report.errors else report.verdict, tuple(sections))
 
 
 def _of_errors(errors: tuple[Problem, ...], root: Path) -> list[Section]:
-    by_file: dict[str, list[Entry]] = {}
+    by_file: dict[str, list[Annotation]] = {}
     for position, message in errors:
-        by_file.setdefault(position.file, []).append(Entry("error", "error", "contract", message, position))
-    return [Section(file, "", "error", tuple(entries), root=root) for file, entries in by_file.items()]
+        by_file.setdefault(position.file, []).append(Annotation("error", "error", "contract", message, position))
+    return [Section(file, "", "error", tuple(annotations), root=root) for file, annotations in by_file.items()]

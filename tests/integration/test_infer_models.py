@@ -108,15 +108,18 @@ def test_a_pydantic_model(project):
     assert "not a fully defined Pydantic" in project.run("infer app/line_shapes.py:Size").out
 
 
-def test_a_limit_that_follows_a_validator_is_carried():
+def test_a_limit_that_follows_a_validator_is_translated():
     class Row(pydantic.BaseModel):
         code: Annotated[str, pydantic.BeforeValidator(str.strip), pydantic.Field(min_length=2)]
         count: Annotated[int | None, pydantic.AfterValidator(abs), pydantic.Field(le=9)]
 
-    carried = preflight.infer(Row)
-    code, count = yaml.safe_load(carried.text)["columns"]
+    generated = preflight.infer(Row)
+    code, count = yaml.safe_load(generated.text)["columns"]
     assert (code["min_length"], count["max"]) == (2, 9)
-    assert carried.notes == ("Not carried: the validator strip of code.", "Not carried: the validator abs of count.")
+    assert generated.notes == (
+        "Not translated: the validator strip of code.",
+        "Not translated: the validator abs of count.",
+    )
 
 
 def dbt_project(project):
@@ -127,8 +130,8 @@ def dbt_project(project):
 
 def test_a_dbt_model_with_its_tests(project):
     dbt_project(project)
-    carried = preflight.infer("orders")
-    draft = yaml.safe_load(carried.text)
+    generated = preflight.infer("orders")
+    draft = yaml.safe_load(generated.text)
     assert (draft["model"], draft["description"], draft["primary_key"]) == ("orders", "One row for each order.", ["id"])
     assert draft["rules"] == [{"name": "positive", "expect": "id > 0"}]
     assert draft["columns"] == yaml.safe_load("""
@@ -138,10 +141,10 @@ def test_a_dbt_model_with_its_tests(project):
         - {name: total, type: "numeric(10,2)", min: {value: 0.5, exclusive: true}, required: true}
     """)
     for lost in ("not_null of status, since it has a `where`", "our_own_test", "no_such_function", "models/schema.yml"):
-        assert lost in " ".join(carried.notes)
-    project.write({"contracts/orders.yml": carried.text})
+        assert lost in " ".join(generated.notes)
+    project.write({"contracts/orders.yml": generated.text})
     assert project.run("lint").code == 0
-    assert preflight.infer("models/orders.sql") == carried
+    assert preflight.infer("models/orders.sql") == generated
 
 
 def test_a_dbt_source_takes_its_types_from_the_table(project):

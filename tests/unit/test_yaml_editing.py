@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from preflight.interop.infer.editing import CannotEdit, Editor
-from preflight.interop.yaml_text import inline
+from preflight.interop.text import inline
 
 BLOCK = """\
 v: 1  # why

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from preflight.parsing.problems import Position
 from preflight.schema.values import Version
 
-Level = Literal["none", "patch", "minor", "major"]
-LEVELS: tuple[Level, ...] = ("none", "patch", "minor", "major")
+Bump = Literal["none", "patch", "minor", "major"]
+BUMPS: tuple[Bump, ...] = ("none", "patch", "minor", "major")
 
 HURT_CONSUMERS = ("type_widened", "rule_loosened")
 HURT_PRODUCERS = ("rule_tightened", "required_column_added", "alias_removed")
@@ -53,7 +53,7 @@ class Change:
         return ("consumers",) if self.kind in HURT_CONSUMERS else ()
 
     @property
-    def needs(self) -> Level:
+    def needs(self) -> Bump:
         if self.breaks:
             return "minor" if self.allowed else "major"
         return "minor" if self.kind in ADDITIONS else "patch"
@@ -79,18 +79,18 @@ def edit(kind: str, subject: str | None, what: str, old: object, new: object, at
     return Change(kind, subject, f"{what} was {was or 'not set'}, is {now or 'not set'}", at, was, now, **more)
 
 
-def level_needed(changes: Iterable[Change]) -> Level:
-    return max((change.needs for change in changes), key=LEVELS.index, default="none")
+def bump_needed(changes: Iterable[Change]) -> Bump:
+    return max((change.needs for change in changes), key=BUMPS.index, default="none")
 
 
 def version_needed(old: Version, changes: Iterable[Change]) -> Version:
-    """The lowest version that may carry these changes."""
+    """The lowest version that these changes allow."""
     return {
         "none": old,
         "patch": Version(old.major, old.minor, old.patch + 1),
         "minor": Version(old.major, old.minor + 1, 0),
         "major": Version(old.major + 1, 0, 0),
-    }[level_needed(changes)]
+    }[bump_needed(changes)]
 
 
 def _shown(value: object) -> str | None:

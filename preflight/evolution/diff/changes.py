@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 from preflight.contract.model import Consumer, Contract
 from preflight.contract.rules import Overlap
-from preflight.evolution.diff.change import LEVELS, Change, edit
+from preflight.evolution.diff.change import BUMPS, Change, edit
 from preflight.evolution.diff.column_changes import column_changes, deprecation_changes, wording_changes
 from preflight.evolution.diff.pairing import Pair, sql_of
 from preflight.evolution.diff.rule_changes import rule_changes
@@ -34,7 +34,7 @@ def changes_between(old: Contract, new: Contract, today: date | None = None) -> 
     if new.deprecated or old.version.major == new.version.major:  # a major's end says nothing of the next one
         found += deprecation_changes(None, old.deprecated, new.deprecated, new.position_of("deprecated"))
     judged = (replace(change, allowed=change.kind in old.change_policy.allow) for change in found)
-    return tuple(sorted(judged, key=lambda change: -LEVELS.index(change.needs)))
+    return tuple(sorted(judged, key=lambda change: -BUMPS.index(change.needs)))
 
 
 def _setting_changes(pair: Pair) -> Iterator[Change]:

@@ -1,4 +1,4 @@
-"""Judges a set of changed contracts: versions, compatibility, notice and proof."""
+"""Checks a set of changed contracts: versions, compatibility, notice and proof."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -6,7 +6,7 @@ from datetime import date
 from preflight.contract.model import Contract
 from preflight.evolution.diff.change import REMOVALS, Change, version_needed
 from preflight.evolution.diff.changes import changes_between
-from preflight.evolution.diff.notice import Notice, Refusal, milder_way
+from preflight.evolution.diff.notice import NoticePeriod, Refusal, milder_way
 from preflight.evolution.diff.report import ContractDiff
 from preflight.evolution.impact import Evidence, found_readers
 from preflight.evolution.impact.readers import Reader, declared_readers, of_columns
@@ -17,7 +17,7 @@ class Gate:
     def __init__(self, olds: Sequence[Contract], news: Sequence[Contract], today: date, evidence: Evidence) -> None:
         self.olds, self.news, self.today, self.evidence = olds, news, today, evidence
 
-    def judge(self) -> Iterator[ContractDiff]:
+    def compare(self) -> Iterator[ContractDiff]:
         """A major is compared with itself. A new one is compared with the major before it."""
         for dataset in sorted({contract.dataset for contract in (*self.olds, *self.news)}):
             olds, news = ({c.version.major: c for c in side if c.dataset == dataset} for side in (self.olds, self.news))
@@ -38,13 +38,13 @@ class Gate:
         refusals = [
             *_version_refusals(old, new, changes),
             *_compatibility_refusals(old, new, changes),
-            *Notice(old, self.today).refusals(changes, still_standing),
+            *NoticePeriod(old, self.today).refusals(changes, still_standing),
             *(() if still_standing else _proof_refusals(old, changes, readers)),
         ]
         return ContractDiff(old, new, changes, tuple(refusals), consumers, readers)
 
     def _removed(self, old: Contract) -> ContractDiff:
-        is_allowed, notice = "contract_removed" in old.change_policy.allow, Notice(old, self.today)
+        is_allowed, notice = "contract_removed" in old.change_policy.allow, NoticePeriod(old, self.today)
         gone = Change(
             "contract_removed", None, "the contract is gone", old.position, str(old.version), None, False, False
         )

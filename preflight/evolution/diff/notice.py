@@ -19,7 +19,7 @@ class Refusal(NamedTuple):
     position: Position
 
 
-class Notice:
+class NoticePeriod:
     def __init__(self, old: Contract, today: date) -> None:
         self.old, self.today = old, today
         self.days = old.change_policy.notice_days or 0

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from preflight.contract.model import Contract
-from preflight.evolution.diff.change import Change, level_needed
+from preflight.evolution.diff.change import Change, bump_needed
 from preflight.evolution.diff.notice import Refusal
 from preflight.evolution.impact.readers import Reader
-from preflight.evolution.outcome import Outcome
+from preflight.evolution.report import ContractsReport
 from preflight.parsing.problems import Problem
 from preflight.plan.report import REPORT_VERSION, Verdict
 
@@ -47,7 +47,7 @@ class ContractDiff:
             "old_version": self.old and str(self.old.version),
             "new_version": self.new and str(self.new.version),
             "verdict": "block" if self.refusals else "pass",
-            "needs": level_needed(self.changes),
+            "needs": bump_needed(self.changes),
             "backward": self.backward,
             "forward": self.forward,
             "changes": [change.to_dict() for change in self.changes],
@@ -59,7 +59,7 @@ class ContractDiff:
 
 
 @dataclass(frozen=True)
-class DiffReport(Outcome):
+class DiffReport(ContractsReport):
     """`errors` are in contracts that could not be compared, while the others were. Positions start at `root`."""
 
     contracts: tuple[ContractDiff, ...]

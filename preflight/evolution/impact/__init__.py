@@ -12,7 +12,7 @@ from preflight.evolution.impact.lineage import DIALECTS, trace
 from preflight.evolution.impact.manifest import Downstream, Manifest, generated_names, is_generated, read_manifest
 from preflight.evolution.impact.query_log import HIDDEN, Statement, one_a_line, read_log
 from preflight.evolution.impact.readers import Reader, relation_of, uses_of
-from preflight.evolution.impact.relation import Catalog, spelled_in
+from preflight.evolution.impact.relation import Catalog, mentioned_in
 from preflight.plan.report import REPORT_VERSION
 from preflight.project.project import PathLike
 
@@ -96,7 +96,7 @@ def found_readers(contract: Contract, evidence: Evidence) -> list[Reader]:
 
 def _logged(statement: Statement, contract: Contract, catalog: Catalog, dialects: Sequence[str]) -> Iterator[Reader]:
     sql, every = statement.sql, list(contract.by_name)
-    suspects = every if catalog.is_named_in(sql) or sql == HIDDEN else spelled_in(sql, every)
+    suspects = every if catalog.is_named_in(sql) or sql == HIDDEN else mentioned_in(sql, every)
     if not suspects or statement.reads_nothing:
         return
     usage = trace(statement.query, catalog, list(dict.fromkeys(dialects)))

@@ -84,7 +84,7 @@ class _Tracer:
             name = cte.alias.lower()
             is_recursive = clause.recursive and isinstance(cte.this, exp.SetOperation)
             relation = self.statement(cte.this.left if is_recursive else cte.this, scope)
-            # Each round of a recursion can carry a value one column further.
+            # Each round of a recursion can move a value one column further.
             for _ in range(len(relation.columns) + 1 if is_recursive else 0):
                 inner = scope._replace(ctes={**scope.ctes, name: relation.renamed(cte.alias_column_names)})
                 before, relation = relation, self.statement(cte.this, inner)
@@ -144,7 +144,7 @@ class _Tracer:
         return joined(origins for place, (_, origins) in enumerate(result.columns) if place in places)
 
     def _add_source(self, node: exp.Expr, scope: Scope) -> Origins:
-        """Adds it to the innermost frame, and gives what its join conditions read."""
+        """Adds it to the innermost frame, and returns what its join conditions read."""
         sources = scope.frames[0]
         if isinstance(node, exp.From):
             return self._add_source(node.this, scope)

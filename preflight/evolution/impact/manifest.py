@@ -53,7 +53,7 @@ class Downstream:
     def __init__(self, contract: Contract, manifest: Manifest, catalog: Catalog) -> None:
         self.contract, self.manifest, self.catalog = contract, manifest, catalog
         self.homes = {key for key, node in manifest.nodes.items() if _holds(node, contract)}
-        self.carried: dict[str, Origins] = {}  # by node: the columns that its values or rows come from
+        self.origins: dict[str, Origins] = {}  # by node: the columns that its values or rows come from
         self.doubted: dict[str, str] = {}  # by node: the model, itself or before it, that could not be followed
         self.readers = list(self._walk())
 
@@ -70,7 +70,7 @@ class Downstream:
                 yield reader
 
     def _read_sql(self, key: str, node: Node) -> Reader | None:
-        parents = [parent for parent in _parents(node) if parent in self.homes or parent in self.carried]
+        parents = [parent for parent in _parents(node) if parent in self.homes or parent in self.origins]
         sql = node.get("compiled_code") or node.get("compiled_sql") or ""
         is_test = node["resource_type"] == "test"
         if is_test and not self.homes.intersection(parents):
@@ -92,7 +92,7 @@ class Downstream:
         if doubt := self._doubt_before(parents):
             self.doubted[key] = doubt
         if result.values or result.rows or doubt:
-            self.carried[key] = result.values | result.rows
+            self.origins[key] = result.values | result.rows
             self._add(node, result)
         unknown = self.contract.by_name if doubt else ()
         return self._reader(node, parents, named=usage.named, star=result.values, rows=result.rows, unknown=unknown)
@@ -100,21 +100,21 @@ class Downstream:
     def _not_followed(self, key: str, node: Node, parents: list[str], doubt: str) -> Reader:
         if node["resource_type"] == "test" and (column := (node.get("column_name") or "").strip('"').lower()):
             return self._reader(node, parents, named=relation_of(self.contract, True).find(column) or NONE)
-        self.carried[key], self.doubted[key] = NONE, _name(node)
+        self.origins[key], self.doubted[key] = NONE, _name(node)
         self._add(node, Relation(rest=NONE))
         return self._reader(node, parents, doubt, unknown=self._reaching(parents) if parents else self.contract.by_name)
 
     def _reaching(self, parents: list[str]) -> Origins:
         """The columns that may be in these nodes."""
         every = frozenset(self.contract.by_name)
-        return joined(every if key in self.homes or key in self.doubted else self.carried[key] for key in parents)
+        return joined(every if key in self.homes or key in self.doubted else self.origins[key] for key in parents)
 
     def _doubt_before(self, parents: list[str]) -> str | None:
         return next((self.doubted[parent] for parent in parents if parent in self.doubted), None)
 
     def _read_declaration(self, node: Node) -> Reader:
         """An exposure or a semantic model names its models, not their columns."""
-        parents = [parent for parent in _parents(node) if parent in self.homes or parent in self.carried]
+        parents = [parent for parent in _parents(node) if parent in self.homes or parent in self.origins]
         sure = [parent for parent in parents if parent not in self.doubted]
         return self._reader(node, parents, any=self._reaching(sure), unknown=self._reaching(parents))
 

@@ -11,7 +11,7 @@ from preflight.evolution.impact.relation import Relation
 from preflight.parsing.problems import Position
 from preflight.project.links import links_of, target_of
 
-# named: spells it out, or a column made from it. star: takes it with `select *`. rows: an earlier filter or join on it
+# named: names it, or a column made from it. star: takes it with `select *`. rows: an earlier filter or join on it
 # decides its rows. any: does not say which columns it reads. unknown: its SQL could not be followed.
 Use = Literal["named", "star", "rows", "any", "unknown"]
 

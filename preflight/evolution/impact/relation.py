@@ -78,11 +78,11 @@ class Catalog:
         return found
 
     def is_named_in(self, sql: str) -> bool:
-        """A statement that spells none of these names cannot read their tables, so it need not be parsed."""
-        return bool(spelled_in(sql, self.tables))
+        """A statement that mentions none of these names cannot read their tables, so it need not be parsed."""
+        return bool(mentioned_in(sql, self.tables))
 
 
-def spelled_in(sql: str, names: Iterable[str]) -> list[str]:
+def mentioned_in(sql: str, names: Iterable[str]) -> list[str]:
     text = sql.lower()
     words = set(re.findall(r"\w+", text))
     return [name for name in names if name.lower() in (words if name.isidentifier() else text)]

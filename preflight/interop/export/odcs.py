@@ -9,9 +9,8 @@ from preflight.contract.model import Column, Contract
 from preflight.contract.odcs.heading import format_of
 from preflight.contract.odcs.native import CUSTOM_PROPERTY
 from preflight.contract.odcs.spellings import anchored, java_of, strftime_of, whole_value
-from preflight.interop.carried import Carried
 from preflight.interop.export.native import Keys, column_keys, contract_keys, given, span_of
-from preflight.interop.yaml_text import block
+from preflight.interop.text import Generated, block
 from preflight.schema.types import ColumnType
 from preflight.schema.values import parse_tolerance
 from preflight.text import listed
@@ -25,7 +24,7 @@ _OPTIONS = {"min": "minimum", "max": "maximum", "min_length": "minLength", "max_
 _REFERENCE = r"[A-Za-z_][A-Za-z0-9_-]*\.[A-Za-z_][A-Za-z0-9_-]*"
 
 
-def to_odcs(contract: Contract) -> Carried:
+def to_odcs(contract: Contract) -> Generated:
     rest, columns = contract_keys(contract), column_keys(contract)
     document = {
         "apiVersion": "v3.2.0",
@@ -52,7 +51,7 @@ def to_odcs(contract: Contract) -> Carried:
     }
     kept = [*rest, *(f"{c.name}.{key}" for c, keys in zip(contract.columns, columns, strict=True) for key in keys)]
     note = f"ODCS has no field for all of {listed(kept)}. They are in customProperties, which only preflight reads."
-    return Carried(block(given(document | {"schema": [given(schema)]})), (note,) if kept else ())
+    return Generated(block(given(document | {"schema": [given(schema)]})), (note,) if kept else ())
 
 
 def _custom(rest: Keys) -> list[Keys]:

@@ -19,9 +19,9 @@ from preflight.contract.rules import (
     Unenforced,
     Unique,
 )
-from preflight.interop.carried import Carried
 from preflight.interop.export.pydantic_fields import ModelField
 from preflight.interop.export.python_text import identifier, py
+from preflight.interop.text import Generated
 from preflight.schema.date_formats import MONTHS
 from preflight.schema.values import FALSE_WORDS, TRUE_WORDS
 from preflight.sql import convert
@@ -36,7 +36,7 @@ from preflight.text import listed, printable
 _PATTERNS = {
     "INTEGER": numbers.INTEGER,
     "NUMBER": numbers.NUMBER,
-    "MOMENT": temporal.MOMENT,
+    "TIMESTAMP": temporal.MOMENT,
     "TIME": temporal.TIME,
     "UUID": convert.UUID,
     "MONTHS": tuple(month[:3] for month in MONTHS),
@@ -45,11 +45,11 @@ _PATTERNS = {
 }
 
 
-def to_pydantic(contract: Contract) -> Carried:
+def to_pydantic(contract: Contract) -> Generated:
     fields: dict[str, ModelField] = {}
     for column in contract.columns:
-        others = {*contract.by_name, *(field.attribute for field in fields.values())} - {column.name}
-        fields[column.name] = ModelField(column, identifier(column.name, others))
+        taken = {*contract.by_name, *(field.attribute for field in fields.values())} - {column.name}
+        fields[column.name] = ModelField(column, identifier(column.name, taken))
     in_sql: list[RowRule] = []
     left_out: dict[str, list[str]] = {}
     for rule in contract.rules:
@@ -64,10 +64,10 @@ def to_pydantic(contract: Contract) -> Carried:
         elif isinstance(rule, RowRule) and not isinstance(rule, AliasConflict):
             is_stated = len(rule.columns) == 1 and fields[rule.columns[0]].take(rule)
             in_sql += [] if is_stated else [rule]
-    notes = [f"Not carried, since {reason}: {listed(labels)}." for reason, labels in left_out.items()]
+    notes = [f"Not exported, since {reason}: {listed(labels)}." for reason, labels in left_out.items()]
     if in_sql:
         notes.append(f"The model needs the duckdb package, to run the SQL of {listed(rule.label for rule in in_sql)}.")
-    return Carried(_module(contract, fields, in_sql, notes), tuple(notes))
+    return Generated(_module(contract, fields, in_sql, notes), tuple(notes))
 
 
 def _refuses(rule: Rule, contract: Contract) -> bool:
@@ -102,7 +102,7 @@ def _module(contract: Contract, fields: dict[str, ModelField], in_sql: list[RowR
         patterns=_PATTERNS,
         spaces=SPACES,
         empty=("", *contract.read.null_values),
-        spelled_number=contract.read.decimal and numbers.spelled_number(contract.read.decimal),
+        formatted_number=contract.read.decimal and numbers.spelled_number(contract.read.decimal),
         empties_bad_values=contract.enforcement.empties_bad_values,
         refuses_alias_conflict=any(isinstance(r, AliasConflict) and _refuses(r, contract) for r in contract.rules),
         **_sql(contract, fields, in_sql),

@@ -57,7 +57,7 @@ class ModelField:
     def needs(self) -> set[str]:
         """The parts of the template that it uses."""
         family = self.column.type.family
-        kind = "moment" if family in TEMPORAL else "json" if family in _JSON_KINDS else family
+        kind = "temporal" if family in TEMPORAL else "json" if family in _JSON_KINDS else family
         used = {"number": family in NUMBERS, "literal": self.is_literal, "field": bool(self._arguments)}
         return {kind, *(part for part in used if used[part])}
 
@@ -85,7 +85,7 @@ class ModelField:
                 return f"_time({', '.join(formats)})"
             case family if family in TEMPORAL:
                 hides_plain = any(pattern.startswith("%Y-%d") for pattern in self.column.formats)
-                return f"_moment({', '.join([py(family), *formats, *['plain=False'] * hides_plain])})"
+                return f"_temporal({', '.join([py(family), *formats, *['plain=False'] * hides_plain])})"
             case family if family in _JSON_KINDS:
                 return f"_json({_JSON_KINDS[family]})"
         return f"_{kind.family}"
@@ -112,17 +112,17 @@ class ModelField:
             case "float", Decimal() as number:
                 is_single = self.column.type.bits == 32
                 return struct.unpack("f", struct.pack("f", float(number)))[0] if is_single else float(number)
-            case "timestamptz", datetime() as moment:
-                return moment.replace(tzinfo=UTC)
+            case "timestamptz", datetime() as timestamp:
+                return timestamp.replace(tzinfo=UTC)
             case "uuid", _:
                 return UUID(str(value))
         return value
 
 
 def _rust_pattern(pattern: str) -> str:
-    """Pydantic's engine is near to RE2, but its \\d, \\w and \\s take in all of Unicode, so they are spelled out."""
+    """Pydantic's engine is near to RE2, but its \\d, \\w and \\s take in all of Unicode, so they are expanded."""
     try:
-        spelled_out = portable_pattern(pattern, "trino", whole=False)
+        expanded = portable_pattern(pattern, "trino", whole=False)
     except ValueError:
         return pattern
-    return pattern if "(?<" in spelled_out else spelled_out.replace(r"\<", "<").replace(r"\>", ">")
+    return pattern if "(?<" in expanded else expanded.replace(r"\<", "<").replace(r"\>", ">")

@@ -21,17 +21,17 @@ def config_of(entry: dict[str, Any], key: str, default: Any) -> Any:
     return found if not isinstance(default, dict) or isinstance(found, dict) else default
 
 
-def carry_tests(draft: Draft, column: DraftColumn | None, entry: dict[str, Any]) -> None:
+def translate_tests(draft: Draft, column: DraftColumn | None, entry: dict[str, Any]) -> None:
     for name, test in _tests(entry):
         named = str(test.get("column_name", "")).lower()
         target = column or next((c for c in draft.columns if c.keys["name"].lower() == named), None)
         try:
             if config_of(test, "enabled", True) is not False:
-                _carry(draft, target, name.removeprefix("dbt_utils."), test)
+                _translate(draft, target, name.removeprefix("dbt_utils."), test)
         except (ValueError, LookupError, TypeError) as error:
             reason = f", since {error}" if isinstance(error, ValueError) else ""
             draft.notes.append(
-                f"Not carried: the test {name} of {target.keys['name'] if target else draft.dataset}{reason}."
+                f"Not translated: the test {name} of {target.keys['name'] if target else draft.dataset}{reason}."
             )
 
 
@@ -47,7 +47,7 @@ def _tests(entry: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
             yield str(name), body | config_of(body, "arguments", {})
 
 
-def _carry(draft: Draft, column: DraftColumn | None, name: str, test: dict[str, Any]) -> None:
+def _translate(draft: Draft, column: DraftColumn | None, name: str, test: dict[str, Any]) -> None:
     if config_of(test, "where", None):
         raise ValueError("it has a `where`")
     if re.search(r"\{[{%]", str(test)):

@@ -7,9 +7,8 @@ from typing import Any
 
 from preflight.contract.parse import parse_contract
 from preflight.errors import PreflightError
-from preflight.interop.carried import Carried
 from preflight.interop.export.native import Keys, given
-from preflight.interop.yaml_text import inline
+from preflight.interop.text import Generated, inline
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import parse_yaml, read_yaml
 from preflight.parsing.problems import Problem
@@ -33,7 +32,7 @@ class DraftColumn:
 
 @dataclass
 class Draft:
-    """`origin` ends the sentence "Drafted from …". `notes` name what could not be carried, or needs a look."""
+    """`origin` ends the sentence "Drafted from …". `notes` name what could not be translated, or needs a look."""
 
     dataset: str
     origin: str
@@ -42,7 +41,7 @@ class Draft:
     suggestions: Keys = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def written(self, owner: str | None, folder: Path) -> Carried:
+    def written(self, owner: str | None, folder: Path) -> Generated:
         """A line that the parser would refuse, such as SQL of another dialect, is kept as a comment with the reason."""
         lines = self._lines(owner or self.keys.get("owner") or _default_owner(folder) or NO_OWNER)
         problems: list[Problem] = []
@@ -52,9 +51,9 @@ class Draft:
             if lines[line - 1].startswith(("  - name:", "    type:", "columns:")):
                 raise PreflightError(f"No contract can be drafted from {self.origin}: {message}")
             lines[line - 1] = re.sub("^ *", r"\g<0># ", lines[line - 1], count=1)
-            notes.append(f"Not carried: {message}")
+            notes.append(f"Not translated: {message}")
         heading = [f"Drafted from {self.origin}. To adopt a suggestion, remove its #.", *notes]
-        return Carried("\n".join([*map(_comment, heading), *lines]) + "\n", tuple(notes))
+        return Generated("\n".join([*map(_comment, heading), *lines]) + "\n", tuple(notes))
 
     def _lines(self, owner: str) -> list[str]:
         keys: Keys = {"dataset": self.dataset, "version": "1.0.0", "owner": owner}

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from preflight.interop.yaml_text import block, inline
+from preflight.interop.text import block, inline
 
 Place = tuple[str | int, ...]
 

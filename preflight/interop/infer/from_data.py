@@ -3,16 +3,16 @@
 import glob
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
 
 from preflight.interop.export.native import Keys, given
-from preflight.interop.infer.draft import Draft, DraftColumn, dataset_name
+from preflight.interop.infer.draft import WATCHED, Draft, DraftColumn, dataset_name
 from preflight.interop.infer.guessing import Guess, guess_types
 from preflight.interop.infer.sample import Sample, Values
-from preflight.interop.infer.suggestions import suggestions_for
 from preflight.project.reading import label_of
 from preflight.schema.date_formats import MONTHS
-from preflight.schema.types import NAMED_TYPES, TEXT
+from preflight.schema.types import COMPARABLE, NAMED_TYPES, NUMBERS, TEXT
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.text import listed, plural
 
@@ -23,6 +23,12 @@ _PART = rf"(?:[0-9]+(?:T[0-9]+)?Z?|(?i:{_PERIOD})[0-9]*)(?![A-Za-z0-9])"
 _STAMP = rf"(?<![A-Za-z0-9]){_PART}(?:[-_.T: ]{_PART})*|[0-9]{{4,}}(?:[-_][0-9]+)*"
 # The same in a folder's name, as in 2026/01/22 or day=2026-01-22.
 _DATED_FOLDER = r"(?<![^/=])(?:19|20)[0-9]{2}(?:[-_]?[0-9]{2}){0,2}(?:/(?:\w+=)?[0-9]{1,2})*(?![^/])"
+_ROWS_TO_WATCH = 200  # with at most one gap in so many, more than 5% of gaps is not chance
+_MOST_ALLOWED = 12
+_REPEATS = 5  # how often, on average, a value must come to count as one of a fixed set
+_KEY_NAME = r"(?i:(^|[\W_])(id|key|uuid|guid|no|number))$|[a-z](Id|ID|Key)$"
+_CATEGORY_NAME = r"(?i)(status|state|type|kind|category|method|currency|channel|flag|tier|level|unit|mode)$"
+_PERSONAL_NAME = r"(?i)name|user|login|mail|pass|secret|token|key|address|note|comment|text|message|descr|author"
 
 
 def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> None:
@@ -34,7 +40,7 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> No
         guess = guesses[column.name]
         if exact and column.found.family == guess.type.family and column.found.bits in (None, 16, 32, 64):
             guess = guess._replace(type=column.found)
-        suggestions = suggestions_for(column, guess, null_values, sample.rows)
+        suggestions = _suggestions(column, guess, null_values, sample.rows)
         if suggestions.pop("primary_key", None):
             draft.suggestions.setdefault("primary_key", [column.name])
         keys = column_keys(column, guess) | {"may_be_absent": column.may_be_absent or None}
@@ -54,7 +60,7 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> No
         why = f"There is no value or type in {listed(untyped, most=3)}, so text is a guess"
         draft.notes.append(f"{why}. A type may come, so changed_types is set to warn.")
         enforcement["changed_types"] = "warn"
-    decimal = next((guess.spelling.decimal for guess in guesses.values() if guess.spelling.decimal), None)
+    decimal = next((guess.format.decimal for guess in guesses.values() if guess.format.decimal), None)
     draft.keys |= {"read": given({"decimal": decimal, "null_values": null_values}), "enforcement": enforcement}
     draft.notes += sample.notes
 
@@ -67,7 +73,7 @@ def _is_integer_in_disguise(column: Values, rows: int) -> bool:
 
 
 def column_keys(column: Values, guess: Guess) -> Keys:
-    formats = list(guess.spelling.formats)
+    formats = list(guess.format.formats)
     return given({"name": column.name, "type": str(guess.type), "format": formats[0] if len(formats) == 1 else formats})
 
 
@@ -116,3 +122,43 @@ def _pattern(label: str) -> str:
         return folder + slash + "[0-9]*".join(pieces)
     is_all_stamp = not pieces[0] and pieces[1].startswith(".")  # `*.csv` would claim every other dataset's files too
     return folder + slash + ("*[0-9]" if is_all_stamp and name.partition(".")[0][-1].isdigit() else "*").join(pieces)
+
+
+def _suggestions(column: Values, guess: Guess, null_values: Sequence[str], rows: int) -> Keys:
+    """Rules that the sample hints at and cannot prove. `primary_key` is among them if the column could be the key."""
+    family = guess.type.family
+    if family not in COMPARABLE:
+        return {}
+    values = column.converted(guess.type, guess.format, null_values)
+    extremes = "min(v), max(v)" if family in NUMBERS else "null, null"
+    filled, distinct, least, most = column.session.rows(
+        f"select sum(n), count(distinct v), {extremes} from {values} where v is not null"
+    )[0]
+    found: Keys = {"required": True} if filled == rows else {}
+    if rows >= _ROWS_TO_WATCH and (rows - (filled or 0)) * _ROWS_TO_WATCH <= rows:
+        found["required"] = WATCHED
+    if re.search(_KEY_NAME, column.name):
+        return found | ({"primary_key": True} if 1 < rows == distinct and family != "float" else {})
+    if family in NUMBERS and filled:
+        found |= {"min": _roomy(least) if least < 0 else 0} | ({"max": _roomy(most)} if most > 0 else {})
+    if family == "text" and 1 < distinct <= min(_MOST_ALLOWED, filled / _REPEATS):
+        found |= _allowed(column, values)
+    return found
+
+
+def _roomy(extreme: float | Decimal) -> Decimal:
+    """A power of ten at least twice as far from zero, which tells nothing of any one row."""
+    exact = Decimal(str(extreme))
+    return Decimal(1).scaleb(max((exact * 2).adjusted() + 1, 0)).copy_sign(exact)
+
+
+def _allowed(column: Values, values: str) -> Keys:
+    """Only short codes that repeat are ever copied from the data: nothing that could be prose or name a person."""
+    is_category = re.search(_CATEGORY_NAME, column.name)
+    if re.search(_PERSONAL_NAME, column.name) and not is_category:
+        return {}
+    code = "[A-Za-z][A-Za-z0-9_-]{0,19}" if is_category else "[a-z][a-z_-]{0,15}|[A-Z]{1,4}"
+    are_codes, listing = column.session.rows(
+        f"select bool_and({DUCKDB.matches('v', code)} and n > 1), list(v order by v) from {values}"
+    )[0]
+    return {"allowed": listing} if are_codes else {}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from preflight.contract.model import TableName
 from preflight.contract.odcs.types import engine_type
-from preflight.interop.infer.dbt_tests import carry_tests, config_of
+from preflight.interop.infer.dbt_tests import config_of, translate_tests
 from preflight.interop.infer.draft import Draft, DraftColumn, dataset_name
 from preflight.project.dbt_project import DbtProject, mappings
 from preflight.schema.types import ColumnType
@@ -31,7 +31,7 @@ class Described(NamedTuple):
 
     @property
     def table(self) -> TableName | None:
-        """A source's table, where the YAML gives it without Jinja."""
+        """A source's table, where the YAML names it without Jinja."""
         if not self.parent:
             return None
         table = TableName(
@@ -41,29 +41,29 @@ class Described(NamedTuple):
         return None if "{" in str(table) else table
 
 
-def described(host: DbtProject) -> Iterator[Described]:
+def described(dbt: DbtProject) -> Iterator[Described]:
     """Models, seeds and sources' tables; last, the models and seeds that no YAML describes."""
     for kind in ("model", "seed"):
-        yield from (Described(kind, e, host.relative(path)) for path, e in host.entries(f"{kind}s") if "name" in e)
-    for path, source in host.entries("sources"):
+        yield from (Described(kind, e, dbt.relative(path)) for path, e in dbt.entries(f"{kind}s") if "name" in e)
+    for path, source in dbt.entries("sources"):
         tables = mappings(source.get("tables")) if "name" in source else []
-        yield from (Described("source", table, host.relative(path), source) for table in tables if "name" in table)
-    yield from (Described("seed" if p.suffix == ".csv" else "model", {"name": name}) for name, p in host.nodes.items())
+        yield from (Described("source", table, dbt.relative(path), source) for table in tables if "name" in table)
+    yield from (Described("seed" if p.suffix == ".csv" else "model", {"name": name}) for name, p in dbt.nodes.items())
 
 
-def built_table(host: DbtProject, node: Described) -> TableName | None:
+def built_table(dbt: DbtProject, node: Described) -> TableName | None:
     """Where dbt last built a model or seed."""
     try:
-        nodes = json.loads(
-            (host.root / str(host.settings.get("target-path", "target")) / "manifest.json").read_bytes()
-        )["nodes"]
-        found = nodes[f"{node.kind}.{host.settings.get('name')}.{node.name}"]
+        nodes = json.loads((dbt.root / str(dbt.settings.get("target-path", "target")) / "manifest.json").read_bytes())[
+            "nodes"
+        ]
+        found = nodes[f"{node.kind}.{dbt.settings.get('name')}.{node.name}"]
         return TableName(found["schema"], found["alias"])
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
-def draft_of_node(host: DbtProject, node: Described, found: list[DraftColumn]) -> Draft:
+def draft_of_node(dbt: DbtProject, node: Described, found: list[DraftColumn]) -> Draft:
     """`found` are the columns as its table has them, if it could be read. What the YAML declares wins."""
     name = str(node.entry["name"])
     dataset = {"model": name, "seed": name.removeprefix("raw_") if name.startswith("raw_") else f"{name}_checked"}
@@ -71,7 +71,7 @@ def draft_of_node(host: DbtProject, node: Described, found: list[DraftColumn]) -
     meta = config_of(node.parent or {}, "meta", {}) | config_of(node.entry, "meta", {})
     owner = meta.get("owner") or config_of(node.entry, "group", None)
     draft.keys = {"owner": owner} if isinstance(owner, str) else {}
-    draft.keys |= {"description": _described(host, node.entry)}
+    draft.keys |= {"description": _described(dbt, node.entry)}
     draft.keys |= {"table": str(node.table or node.name)} if node.parent else {node.kind: name}
     columns = {column.keys["name"].lower(): column for column in found}
     for entry in (entry for entry in mappings(node.entry.get("columns")) if "name" in entry):
@@ -81,11 +81,11 @@ def draft_of_node(host: DbtProject, node: Described, found: list[DraftColumn]) -
             columns[str(entry["name"]).lower()] = column
         if declared := _declared_type(entry, is_exact=node.kind == "model"):
             column.keys["type"], column.remark = str(declared), None
-        column.keys["description"] = _described(host, entry)
-        carry_tests(draft, column, entry)
+        column.keys["description"] = _described(dbt, entry)
+        translate_tests(draft, column, entry)
     draft.columns = list(columns.values())
-    carry_tests(draft, None, node.entry)
-    _carry_freshness(draft, node)
+    translate_tests(draft, None, node.entry)
+    _translate_freshness(draft, node)
     for column in draft.columns:
         column.suggestions = {key: value for key, value in column.suggestions.items() if key not in column.keys}
     if guessed := [column.keys["name"] for column in draft.columns if (column.remark or "").startswith("a guess")]:
@@ -104,17 +104,17 @@ def _declared_type(entry: dict[str, Any], is_exact: bool) -> ColumnType | None:
     return engine_type(_EXACT_IN_DBT.get(text, text) if is_exact else text)
 
 
-def _described(host: DbtProject, entry: dict[str, Any]) -> str | None:
+def _described(dbt: DbtProject, entry: dict[str, Any]) -> str | None:
     text = str(entry.get("description") or "")
     if re.search(_DOC, text):
-        folders = host.settings.get("docs-paths") or host.settings.get("model-paths") or ["models"]
-        pages = (page for folder in folders for page in sorted((host.root / str(folder)).rglob("*.md")))
+        folders = dbt.settings.get("docs-paths") or dbt.settings.get("model-paths") or ["models"]
+        pages = (page for folder in folders for page in sorted((dbt.root / str(folder)).rglob("*.md")))
         docs = dict(doc for page in pages for doc in re.findall(_DOCS, page.read_text("utf-8", "replace"), re.DOTALL))
         text = re.sub(_DOC, lambda call: docs.get(call[1], call[0]).strip(), text)
     return text.strip() or None
 
 
-def _carry_freshness(draft: Draft, node: Described) -> None:
+def _translate_freshness(draft: Draft, node: Described) -> None:
     field = config_of(node.entry, "loaded_at_field", config_of(node.parent or {}, "loaded_at_field", None))
     limits = config_of(node.entry, "freshness", config_of(node.parent or {}, "freshness", None))
     if not (field and isinstance(limits, dict)):
@@ -127,4 +127,4 @@ def _carry_freshness(draft: Draft, node: Described) -> None:
             {"action": "warn"} if key == "warn_after" else {}
         )
     else:
-        draft.notes.append(f"Not carried: the freshness of {field}, which is not a date or timestamp column.")
+        draft.notes.append(f"Not translated: the freshness of {field}, which is not a date or timestamp column.")

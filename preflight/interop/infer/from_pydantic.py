@@ -36,7 +36,7 @@ _VALUE_FAMILIES = {
 _CHECKS = {
     "ge": "min", "gt": "min", "le": "max", "lt": "max", "min_length": "min_length", "max_length": "max_length",
 }  # fmt: skip
-_NOT_CARRIED = {
+_UNTRANSLATED = {
     "now_op": "the demand for a past or future time",
     "version": "the UUID version",
     "strip_whitespace": "strip_whitespace",
@@ -99,7 +99,7 @@ class _Reader:
         return self.draft
 
     def _lost(self, owner: str, what: str) -> None:
-        self.draft.notes.append(f"Not carried: {what} of {owner}.")
+        self.draft.notes.append(f"Not translated: {what} of {owner}.")
 
     def _unwrapped(self, schema: Schema, owner: str) -> tuple[Schema, set[str]]:
         """The schema inside defaults, options and validators, and the kinds of those wrappers."""
@@ -142,7 +142,7 @@ class _Reader:
             "deprecated": bool(self.model.model_fields[attribute].deprecated) or None,
         }
         if family is None and not values:
-            self.draft.notes.append(f"Not carried: the type of {name}. It is read as text.")
+            self.draft.notes.append(f"Not translated: the type of {name}. It is read as text.")
         elif family in ("array", "struct"):
             self._lost(name, "the inner types")
         config = {key.removeprefix("str_"): v for key, v in self.model.model_config.items() if key.startswith("str_")}
@@ -177,9 +177,9 @@ class _Reader:
                         str(getattr(value, "pattern", value)), searches=True
                     )
                 except ValueError:
-                    self.draft.notes.append(f"Not carried: the pattern of {name}, which looks ahead or behind.")
-            elif key in (*_CHECKS, "multiple_of") or (key in _NOT_CARRIED and value):
-                self._lost(name, _NOT_CARRIED.get(key, key))
+                    self.draft.notes.append(f"Not translated: the pattern of {name}, which looks ahead or behind.")
+            elif key in (*_CHECKS, "multiple_of") or (key in _UNTRANSLATED and value):
+                self._lost(name, _UNTRANSLATED.get(key, key))
         if family == "numeric" and "max_digits" in schema and "decimal_places" not in schema:
             self._lost(name, "max_digits")
         return rules

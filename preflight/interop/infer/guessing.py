@@ -19,13 +19,13 @@ from preflight.sql.convert.temporal import DATE, MOMENT, OFFSET, TIME
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.text import plural
 
-_SHAPES = {
+_PATTERNS = {
     "number": NUMBER,
-    "spelled": f"{NUMBER}|{spelled_number('.')}|{spelled_number(',')}",
+    "formatted": f"{NUMBER}|{spelled_number('.')}|{spelled_number(',')}",
     "code": r"-?0[0-9].*|\+[0-9]{7,}|[0-9]{19,}",  # leading zeros, a telephone number, or too long to count with
     "boolean": "(?i)true|false",
     "date": DATE,
-    "moment": f"(?i){MOMENT}",
+    "timestamp": f"(?i){MOMENT}",
     "zoned": f"(?i){DATE}[ T]{TIME} ?(?:{OFFSET})",
     "time": TIME,
     "uuid": UUID,
@@ -38,20 +38,20 @@ _NEARLY_ALL = 0.9
 
 class Guess(NamedTuple):
     type: ColumnType
-    spelling: ValueFormat = PLAIN
+    format: ValueFormat = PLAIN
     remark: str | None = None
 
 
 def guess_types(columns: Sequence[Values], null_values: Sequence[str], decimal: str | None = None) -> dict[str, Guess]:
     """`decimal` is the file's mark, where a contract declares it."""
     texts = {column.name: _Text(column, null_values) for column in columns if not column.declared}
-    spellings, doubts = _spellings([text for text in texts.values() if text.unread_family])
-    marks = {spelling.decimal for spelling in spellings.values()} - {None}
+    formats, doubts = _detected_formats([text for text in texts.values() if text.unread_family])
+    marks = {format.decimal for format in formats.values()} - {None}
     decimal = decimal or (marks.pop() if marks else None)
     guesses = {}
     for column in columns:
         if text := texts.get(column.name):
-            guesses[column.name] = text.guess(decimal, spellings.get(column.name, PLAIN), doubts.get(column.name))
+            guesses[column.name] = text.guess(decimal, formats.get(column.name, PLAIN), doubts.get(column.name))
         else:
             guesses[column.name] = _of_typed(column)
     return guesses
@@ -75,12 +75,12 @@ class _Text:
         self.column, self.null_values = column, null_values
         is_empty = is_empty_text(DUCKDB, "x", null_values)
         self.filled = f"(select {DUCKDB.trimmed('x')} as x, n from {column.table} where not {is_empty})"
-        counts = ", ".join(f"coalesce(sum(n) filter ({DUCKDB.matches('x', shape)}), 0)" for shape in _SHAPES.values())
+        counts = ", ".join(f"coalesce(sum(n) filter ({DUCKDB.matches('x', each)}), 0)" for each in _PATTERNS.values())
         self.total, *found = column.session.rows(f"select coalesce(sum(n), 0), {counts} from {self.filled}")[0]
-        self.counts = dict(zip(_SHAPES, found, strict=True))
+        self.counts = dict(zip(_PATTERNS, found, strict=True))
 
-    def all_are(self, shape: str) -> bool:
-        return bool(self.total and self.counts[shape] == self.total)
+    def all_are(self, kind: str) -> bool:
+        return bool(self.total and self.counts[kind] == self.total)
 
     @property
     def is_code(self) -> bool:
@@ -91,30 +91,30 @@ class _Text:
 
     @property
     def unread_family(self) -> str | None:
-        """What the column may be in another spelling."""
-        if self.all_are("spelled"):
+        """What the column may be in another format."""
+        if self.all_are("formatted"):
             return None if self.is_code else "numeric"
-        is_plain = any(map(self.all_are, ("moment", "time", "uuid")))
+        is_plain = any(map(self.all_are, ("timestamp", "time", "uuid")))
         return "timestamp" if self.all_are("dated") and not is_plain else None
 
-    def guess(self, decimal: str | None, spelling: ValueFormat, doubt: str | None) -> Guess:
+    def guess(self, decimal: str | None, format: ValueFormat, doubt: str | None) -> Guess:
         if nested := self.column.json_kinds & {"array", "struct"}:
             return Guess(ColumnType(nested.pop() if len(self.column.json_kinds) == 1 else "json"))
         if not self.total:
             return Guess(TEXT, remark="no value was seen")
-        if self.all_are("spelled") and self.is_code:
+        if self.all_are("formatted") and self.is_code:
             return Guess(TEXT, remark="digits, but as a number it could lose some, such as leading zeros")
         if doubt:
             return Guess(TEXT, remark=doubt)
-        if self.all_are("spelled"):
-            spelling = ValueFormat(decimal)
-        spelling = spelling._replace(formats=_with_either_year(spelling.formats))
-        for family in self._numbers(decimal) if self.all_are("spelled") else self._others(spelling.formats):
-            if not self.column.count(ColumnType(family), spelling, self.null_values)[0]:
-                return Guess(ColumnType(family), spelling)
-        for shape, what in (("number", "numbers"), ("moment", "dates")):
-            if self.total * _NEARLY_ALL <= self.counts[shape] < self.total and not self.counts["code"]:
-                return Guess(TEXT, remark=f"{what}, but for {plural(self.total - self.counts[shape], 'value')}")
+        if self.all_are("formatted"):
+            format = ValueFormat(decimal)
+        format = format._replace(formats=_with_either_year(format.formats))
+        for family in self._numbers(decimal) if self.all_are("formatted") else self._non_numbers(format.formats):
+            if not self.column.count(ColumnType(family), format, self.null_values)[0]:
+                return Guess(ColumnType(family), format)
+        for kind, what in (("number", "numbers"), ("timestamp", "dates")):
+            if self.total * _NEARLY_ALL <= self.counts[kind] < self.total and not self.counts["code"]:
+                return Guess(TEXT, remark=f"{what}, but for {plural(self.total - self.counts[kind], 'value')}")
         return Guess(TEXT)
 
     def _numbers(self, decimal: str | None) -> list[str]:
@@ -131,11 +131,11 @@ class _Text:
             return ["numeric", "float"]
         return ["numeric", "float"] if scale == 2 and not has_exponent else ["float", "numeric"]
 
-    def _others(self, formats: Sequence[str]) -> list[str]:
+    def _non_numbers(self, formats: Sequence[str]) -> list[str]:
         if formats:
             directives = "".join(formats)
             return ["timestamptz" if "%z" in directives else "timestamp" if "%M" in directives else "date"]
-        if self.all_are("moment"):
+        if self.all_are("timestamp"):
             return ["date" if self.all_are("date") else "timestamptz" if self.counts["zoned"] else "timestamp"]
         return [family for family in ("boolean", "time", "uuid") if self.all_are(family)]
 
@@ -146,7 +146,7 @@ def _with_either_year(formats: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*formats, *twins)))
 
 
-def _spellings(texts: Sequence[_Text]) -> tuple[dict[str, ValueFormat], dict[str, str]]:
+def _detected_formats(texts: Sequence[_Text]) -> tuple[dict[str, ValueFormat], dict[str, str]]:
     """Asks `check` how it would read these columns as numbers or dates, and where it could not tell."""
     odd = [text.column.name for text in texts if not text.all_are("number")]
     if not odd:
@@ -155,11 +155,11 @@ def _spellings(texts: Sequence[_Text]) -> tuple[dict[str, ValueFormat], dict[str
     probe = replace(BLANK, columns=columns)
     projection = Projection(probe, match_columns(probe, [Field(column.name) for column in columns], date.min), {})
     rows = " union all by name ".join(f"select x as c{index} from {text.filled}" for index, text in enumerate(texts))
-    spellings, findings = detect_spellings(texts[0].column.session, projection, rows, odd)
+    formats, findings = detect_spellings(texts[0].column.session, projection, rows, odd)
     doubts = {}
     for finding in (finding for finding in findings if finding.check == "ambiguous"):
         family = probe.by_name[finding.subject or ""].type.family
         choices = " or ".join(re.findall("`([^`]+)`", finding.remedy or ""))
         kind = "dates" if family in TEMPORAL else "numbers"
         doubts[finding.subject or ""] = f"{kind} that can be read two ways: give the type, and {choices}"
-    return spellings, doubts
+    return formats, doubts

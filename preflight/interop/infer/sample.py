@@ -28,7 +28,7 @@ _JSON_KINDS = {'"': "string", "[": "array", "{": "struct"}
 class Values:
     """`table` has each filled value `x`, of the type `found`, and how often it comes, `n`.
 
-    `declared` are the types that typed sources gave it. `json_kinds` are string, array, struct or bare.
+    `declared` are the types that typed sources declared. `json_kinds` are string, array, struct or bare.
     `is_untyped` marks a column to which typed sources gave only the null type.
     """
 
@@ -41,17 +41,17 @@ class Values:
     may_be_absent: bool
     is_untyped: bool
 
-    def converted(self, wanted: ColumnType, spelling: ValueFormat = PLAIN, null_values: Sequence[str] = ()) -> str:
+    def converted(self, wanted: ColumnType, format: ValueFormat = PLAIN, null_values: Sequence[str] = ()) -> str:
         """A subquery of `n` and the value `v`, which is null where it is bad."""
-        cell = convert(DUCKDB, "x", self.found, wanted, spelling, null_values)
+        cell = convert(DUCKDB, "x", self.found, wanted, format, null_values)
         return f"(select {cell.value} as v, n from {self.table} where not {cell.empty})"
 
     def count(
-        self, wanted: ColumnType, spelling: ValueFormat = PLAIN, null_values: Sequence[str] = ()
+        self, wanted: ColumnType, format: ValueFormat = PLAIN, null_values: Sequence[str] = ()
     ) -> tuple[int, int]:
         """The rows with a bad value, and all rows with a value."""
         counts = "coalesce(sum(n) filter (v is null), 0), coalesce(sum(n), 0)"
-        bad, filled = self.session.rows(f"select {counts} from {self.converted(wanted, spelling, null_values)}")[0]
+        bad, filled = self.session.rows(f"select {counts} from {self.converted(wanted, format, null_values)}")[0]
         return bad, filled
 
 

@@ -1,4 +1,4 @@
-"""What a contract must change to describe a batch's new shape."""
+"""What a contract must change to describe a batch's new schema."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -19,7 +19,7 @@ from preflight.text import closest, plural
 
 
 @dataclass
-class Reshaping:
+class SchemaChanges:
     """Each mapping is by the declared column's name."""
 
     added: list[Keys] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Reshaping:
     notes: list[str] = field(default_factory=list)
 
 
-def reshaping_for(contract: Contract, sample: Sample, today: date) -> Reshaping:
+def schema_changes_for(contract: Contract, sample: Sample, today: date) -> SchemaChanges:
     found, null_values = sample.columns(), contract.read.null_values
     guesses = guess_types(found, null_values, contract.read.decimal)
     try:
@@ -39,29 +39,29 @@ def reshaping_for(contract: Contract, sample: Sample, today: date) -> Reshaping:
         raise PreflightError(f"{error.message}. {error.remedy}") from None
 
     def fits(index: int, column: Column) -> bool | None:
-        bad, filled = found[index].count(column.type, guesses[found[index].name].spelling, null_values)
+        bad, filled = found[index].count(column.type, guesses[found[index].name].format, null_values)
         return bad * 2 < filled if filled else None
 
-    plan, renames = Reshaping(), likely_renames(contract, layout, fits)
+    edits, renames = SchemaChanges(), likely_renames(contract, layout, fits)
     for index, (column, alias) in layout.expired.items():
         raise PreflightError(
             f"The batch has {found[index].name}, an alias of {column.name} that ended on {alias.until}. "
             f"Move `until` at {column.position_of('aliases')}, or have the producer send {column.name}."
         )
-    plan.aliases = {name: found[index].name for name, index in renames.items()}
-    plan.notes += (
-        f"{new} is taken as the new name of {old}. If it is not, undo that." for old, new in plan.aliases.items()
+    edits.aliases = {name: found[index].name for name, index in renames.items()}
+    edits.notes += (
+        f"{new} is taken as the new name of {old}. If it is not, undo that." for old, new in edits.aliases.items()
     )
-    plan.removed = [column.name for column in layout.missing if column.name not in renames]
+    edits.removed = [column.name for column in layout.missing if column.name not in renames]
     for index in (index for index in layout.extra if index not in renames.values()):
-        plan.added.append(column_keys(found[index], guesses[found[index].name]) | {"may_be_absent": True})
+        edits.added.append(column_keys(found[index], guesses[found[index].name]) | {"may_be_absent": True})
         if old := _stands_in_for(contract, layout, found, index, sample.rows):
             new = found[index].name
-            plan.notes.append(f"{new} is added, but may be a new name of {old}. If it is, make it an alias instead.")
+            edits.notes.append(f"{new} is added, but may be a new name of {old}. If it is, make it an alias instead.")
     for name, index in ({name: matches[0].field for name, matches in layout.matches.items()} | renames).items():
-        _retype(plan, contract, contract.by_name[name], found[index], guesses[found[index].name])
-    plan.notes += sample.notes
-    return plan
+        _retype(edits, contract, contract.by_name[name], found[index], guesses[found[index].name])
+    edits.notes += sample.notes
+    return edits
 
 
 def _stands_in_for(contract: Contract, layout: Layout, found: list[Values], index: int, rows: int) -> str | None:
@@ -76,31 +76,31 @@ def _stands_in_for(contract: Contract, layout: Layout, found: list[Values], inde
     return None
 
 
-def _retype(plan: Reshaping, contract: Contract, column: Column, values: Values, guess: Guess) -> None:
+def _retype(edits: SchemaChanges, contract: Contract, column: Column, values: Values, guess: Guess) -> None:
     null_values = contract.read.null_values
     if column.type.length:
         longest = values.session.value(f"select max(length(v)) from {values.converted(TEXT, PLAIN, null_values)}")
-        plan.types |= {column.name: TEXT} if (longest or 0) > column.type.length else {}
+        edits.types |= {column.name: TEXT} if (longest or 0) > column.type.length else {}
     bad, filled = values.count(column.type, declared_spellings(contract).get(column.name, PLAIN), null_values)
     if values.declared:
         if filled and not all(column.takes(t) or column.type.holds_all_of(t) for t in values.declared):
             is_sized = column.type.precision and values.found.precision
-            plan.types[column.name] = values.found if is_sized else guess.type
+            edits.types[column.name] = values.found if is_sized else guess.type
         return
     if values.json_kinds & {"array", "struct"} and column.type.family == "text":
         bad = filled
-    elif not bad or (guess.spelling.decimal and not values.count(column.type, guess.spelling, null_values)[0]):
+    elif not bad or (guess.format.decimal and not values.count(column.type, guess.format, null_values)[0]):
         return
     if guess.type == TEXT and (bad * 2 <= filled or "two ways" in (guess.remark or "")):
-        plan.notes.append(
+        edits.notes.append(
             f"{column.name} stays {column.type}: its {plural(bad, 'bad value')} look like faults, not a new type."
         )
         return
-    if formats := [pattern for pattern in guess.spelling.formats if pattern not in column.formats]:
-        plan.formats[column.name] = formats
+    if formats := [pattern for pattern in guess.format.formats if pattern not in column.formats]:
+        edits.formats[column.name] = formats
     candidates = [column.type] if formats and column.type.family in TEMPORAL else []
     if column.type.family == "numeric" and guess.type.family in NUMBERS:
         candidates.append(NAMED_TYPES["numeric"])  # exact stays exact, if it can
-    wanted = next((t for t in candidates if not values.count(t, guess.spelling, null_values)[0]), guess.type)
+    wanted = next((t for t in candidates if not values.count(t, guess.format, null_values)[0]), guess.type)
     if wanted != column.type:
-        plan.types[column.name] = wanted
+        edits.types[column.name] = wanted

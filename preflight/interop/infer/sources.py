@@ -63,10 +63,10 @@ def draft_of(sources: Sequence[object], session: Session, root: Path, warehouse:
     kind, _, name = text.partition(":") if text.startswith(tuple(f"{p}:" for p in _PREFIXES)) else ("", "", text)
     if ":" in name:
         return draft_of_model(import_model(name))
-    host = DbtProject(root) if kind != "table" and (root / "dbt_project.yml").is_file() else None
-    if host and (node := _node_named(host, kind, name)):
-        return _draft_of_node(host, node, sample, warehouse)
-    hint = host and closest(name, [node.name for node in described(host)])
+    dbt = DbtProject(root) if kind != "table" and (root / "dbt_project.yml").is_file() else None
+    if dbt and (node := _node_named(dbt, kind, name)):
+        return _draft_of_node(dbt, node, sample, warehouse)
+    hint = dbt and closest(name, [node.name for node in described(dbt)])
     unknown = f"{text} names no file, and nothing in a dbt project here." + (f" Did you mean {hint}?" if hint else "")
     if kind not in ("", "table") or "/" in name or Path(name).is_file():
         raise PreflightError(f"{unknown} For a Pydantic model, write module:Class.")
@@ -105,10 +105,10 @@ def _only_table(warehouse: Warehouse, name: str) -> TableName:
     return tables[0]
 
 
-def _node_named(host: DbtProject, kind: str, name: str) -> Described | None:
-    nodes = [node for node in described(host) if kind in ("", node.kind)]
+def _node_named(dbt: DbtProject, kind: str, name: str) -> Described | None:
+    nodes = [node for node in described(dbt) if kind in ("", node.kind)]
     if Path(name).suffix in (".yml", ".yaml") and Path(name).is_file():
-        inside = [node for node in nodes if node.file == host.relative(Path(name).absolute())]
+        inside = [node for node in nodes if node.file == dbt.relative(Path(name).absolute())]
         if len(inside) > 1:
             raise PreflightError(f"{name} describes {listed((n.name for n in inside), most=10)}. Name one of them.")
         return inside[0] if inside else None
@@ -121,20 +121,20 @@ def _node_named(host: DbtProject, kind: str, name: str) -> Described | None:
     return tables[0] if tables else None
 
 
-def _draft_of_node(host: DbtProject, node: Described, sample: Sample, warehouse: OpenWarehouse) -> Draft:
+def _draft_of_node(dbt: DbtProject, node: Described, sample: Sample, warehouse: OpenWarehouse) -> Draft:
     """The YAML need not list every column, nor any type, so the rows are read too where they can be."""
     found = Draft("", "")
     try:
-        if node.kind == "seed" and node.name in host.nodes:
-            sample.add_file(as_batch(host.nodes[node.name], sample.session))
+        if node.kind == "seed" and node.name in dbt.nodes:
+            sample.add_file(as_batch(dbt.nodes[node.name], sample.session))
         else:
-            add_table(sample, warehouse, node.table or built_table(host, node) or str(node.entry["name"]))
+            add_table(sample, warehouse, node.table or built_table(dbt, node) or str(node.entry["name"]))
         fill_from_sample(found, sample, exact=node.kind == "model")
     except PreflightError as error:
         if not node.entry.get("columns"):
             raise PreflightError(f"No YAML lists the columns of {node.name}, so build it first. {error}") from None
         found.notes.append("Its table could not be read, so only the columns that the YAML lists are here.")
     found.columns = [column for column in found.columns if not re.fullmatch(_FROM_LOADERS, column.keys["name"])]
-    draft = draft_of_node(host, node, found.columns)
+    draft = draft_of_node(dbt, node, found.columns)
     draft.keys, draft.notes = draft.keys | found.keys, draft.notes + found.notes
     return draft

@@ -1,4 +1,4 @@
-"""Applies a batch's new shape to a contract's file, native or ODCS, and raises its version to match."""
+"""Applies a batch's new schema to a contract's file, native or ODCS, and raises its version to match."""
 
 import difflib
 import os
@@ -11,34 +11,33 @@ import yaml
 from preflight.contract.model import Contract
 from preflight.contract.odcs.native import CUSTOM_PROPERTY
 from preflight.errors import PreflightError
-from preflight.evolution.diff.change import level_needed, version_needed
+from preflight.evolution.diff.change import bump_needed, version_needed
 from preflight.evolution.diff.changes import changes_between
 from preflight.evolution.diff.gate import Gate
 from preflight.evolution.impact import Evidence
 from preflight.files import write_text
-from preflight.interop.carried import Carried
-from preflight.interop.contract_text import contract_text, is_odcs
 from preflight.interop.export.native import Keys
 from preflight.interop.export.odcs import type_fields
 from preflight.interop.infer.editing import CannotEdit, Editor, Place
 from preflight.interop.infer.sample import Sample
-from preflight.interop.infer.schema_changes import Reshaping, reshaping_for
+from preflight.interop.infer.schema_changes import SchemaChanges, schema_changes_for
+from preflight.interop.text import Generated, contract_text, is_odcs
 from preflight.parsing.problems import ContractError
 from preflight.project.reading import label_of, read_file
 from preflight.schema.types import ColumnType, parse_type
 from preflight.text import listed, printable
 
 
-def update_contract(contract: Contract, sample: Sample, root: Path) -> Carried:
+def update_contract(contract: Contract, sample: Sample, root: Path) -> Generated:
     """The file changes only once its new text is known to be a valid contract. The result's text is the diff."""
     if contract.path is None:
         raise PreflightError(f"{contract.dataset} was not read from a file. Give a contract's name or path.")
     path, label = Path(contract.path), contract.position.file
     today = datetime.now(UTC).date()
-    plan, before = reshaping_for(contract, sample, today), contract_text(path)
+    edits, before = schema_changes_for(contract, sample, today), contract_text(path)
     editor = Editor(before)
     try:
-        (_Odcs if is_odcs(before) else _Native)(editor, contract).apply(plan)
+        (_Odcs if is_odcs(before) else _Native)(editor, contract).apply(edits)
         updated = _reread(editor.result, contract, root)
         changes = changes_between(contract, updated)
         version = version_needed(contract.version, changes)
@@ -49,16 +48,16 @@ def update_contract(contract: Contract, sample: Sample, root: Path) -> Carried:
             "Write it out in full, or make the change by hand."
         ) from None
     if not changes:
-        return Carried(f"{label} already describes this shape.\n", tuple(plan.notes))
+        return Generated(f"{label} already describes this schema.\n", tuple(edits.notes))
     write_text(path, editor.result)
     diff = difflib.unified_diff(before.splitlines(), editor.result.splitlines(), label, label, lineterm="")
-    summary = [f"{contract.dataset} {contract.version} is now {version}, a {level_needed(changes)} change:"]
+    summary = [f"{contract.dataset} {contract.version} is now {version}, a {bump_needed(changes)} change:"]
     summary += (f"  {change.label}: {change.message}" for change in changes)
-    (judged,) = Gate([contract], [replace(updated, version=version)], today, Evidence()).judge()
-    summary += [f"Affects {listed(judged.consumers)}."] if judged.consumers else []
-    for refusal in judged.refusals:
+    (compared,) = Gate([contract], [replace(updated, version=version)], today, Evidence()).compare()
+    summary += [f"Affects {listed(compared.consumers)}."] if compared.consumers else []
+    for refusal in compared.refusals:
         summary += [f"`preflight diff` will refuse this: {refusal.message}.", *(f"  {step}" for step in refusal.steps)]
-    return Carried("\n".join(map(printable, [*diff, "", *summary])) + "\n", tuple(plan.notes))
+    return Generated("\n".join(map(printable, [*diff, "", *summary])) + "\n", tuple(edits.notes))
 
 
 def _reread(text: str, contract: Contract, root: Path) -> Contract:
@@ -71,7 +70,7 @@ def _reread(text: str, contract: Contract, root: Path) -> Contract:
         problems = "\n".join(f"  {problem.message}" for problem in error.problems)
         file = label_of(Path(contract.path or ""), root)
         raise PreflightError(
-            f"{file} was not changed, since its rules do not fit the new shape. Fix them first:\n{problems}"
+            f"{file} was not changed, since its rules do not fit the new schema. Fix them first:\n{problems}"
         ) from None
     finally:
         trial.unlink(missing_ok=True)
@@ -82,17 +81,17 @@ class _Native:
         self.editor, self.contract = editor, contract
         self.columns: Place = ("columns",)
 
-    def apply(self, plan: Reshaping) -> None:
-        for name, alias in plan.aliases.items():
+    def apply(self, edits: SchemaChanges) -> None:
+        for name, alias in edits.aliases.items():
             self.editor.append((*self.native_keys(name), "aliases"), alias)
-        for name, column_type in plan.types.items():
+        for name, column_type in edits.types.items():
             self.retype(name, column_type)
-        for name, formats in plan.formats.items():
+        for name, formats in edits.formats.items():
             for pattern in formats:
                 self.editor.append((*self.native_keys(name), "format"), pattern)
-        for keys in plan.added:
+        for keys in edits.added:
             self.editor.append(self.columns, self.written(keys), "drop may_be_absent once every batch has it")
-        for name in plan.removed:
+        for name in edits.removed:
             self.editor.remove(self.column(name))
 
     def column(self, name: str) -> Place:

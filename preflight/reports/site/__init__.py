@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from preflight.errors import PreflightError
 from preflight.files import write_text
 from preflight.reports.site import charts, findings
-from preflight.reports.site.datasets import Dataset
+from preflight.reports.site.datasets import DatasetPage
 from preflight.reports.site.rule_words import in_words
 from preflight.text import duration, plural
 
@@ -17,9 +17,9 @@ _MARK = '<meta name="generator" content="preflight report">'
 
 
 def write_site(
-    folder: Path, datasets: Sequence[Dataset], *, now: datetime, has_warehouse: bool, show_values: bool
+    folder: Path, datasets: Sequence[DatasetPage], *, now: datetime, has_warehouse: bool, show_values: bool
 ) -> Path:
-    """Gives the first page. Pages of an earlier site go, since they may show values; other files are never touched."""
+    """Returns the first page. Pages of an earlier site are deleted, since they may show values; no other file is."""
     templates = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,

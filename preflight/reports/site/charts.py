@@ -9,7 +9,7 @@ from preflight.local.shift import figure
 WIDTH, HEIGHT = 520, 190
 LEFT, RIGHT, TOP, BOTTOM = 58, WIDTH - 8, 12, HEIGHT - 26
 _WIDEST_BAR = 34
-_LOG_FROM = 20  # times between the least and the most, past which a plain axis would flatten the lower level
+_LOG_FROM = 20  # times between the least and the most, past which a plain axis would flatten the lower values
 
 
 class Tick(NamedTuple):

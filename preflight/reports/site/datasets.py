@@ -21,7 +21,7 @@ _VALUES_THAT_HIDE_ONE = 5  # The median of fewer is close to being someone's raw
 
 
 @dataclass(frozen=True)
-class Dataset:
+class DatasetPage:
     contract: Contract
     entries: Sequence[Entry] = ()  # oldest first
     newest_value: datetime | None = None  # of the column that `freshness` names
@@ -81,11 +81,11 @@ class Dataset:
         return charts
 
 
-def read_datasets(session: Session, warehouse: Warehouse, contracts: Sequence[Contract]) -> list[Dataset]:
+def read_datasets(session: Session, warehouse: Warehouse, contracts: Sequence[Contract]) -> list[DatasetPage]:
     entries = history(warehouse)
     options = "".join(f" {flag} {shlex.quote(str(v))}" for flag, v in warehouse.commands.options.items() if v)
     return [
-        Dataset(
+        DatasetPage(
             contract,
             [e for e in entries if e.batch.is_of(contract)],
             _newest_value(session, warehouse, contract),
@@ -96,11 +96,11 @@ def read_datasets(session: Session, warehouse: Warehouse, contracts: Sequence[Co
 
 
 def _newest_value(session: Session, warehouse: Warehouse, contract: Contract) -> datetime | None:
-    rule = Dataset(contract).freshness
+    rule = DatasetPage(contract).freshness
     with session.scope():
         rows = warehouse.rows(contract, rule.columns) if rule else None
         if rule is None or rows is None:
             return None
-        moments = f"select try_cast({quote_name(rule.columns[0])} as timestamp) as moment from ({rows})"
-        newest = session.value(f"select max(moment)::varchar from ({moments}) where year(moment) between 1 and 9999")
+        values = f"select try_cast({quote_name(rule.columns[0])} as timestamp) as value from ({rows})"
+        newest = session.value(f"select max(value)::varchar from ({values}) where year(value) between 1 and 9999")
     return parse_timestamp(newest) if newest else None

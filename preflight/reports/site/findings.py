@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from preflight.local.shift import unflagged
 from preflight.plan.report import Finding
-from preflight.reports.site.datasets import Dataset
+from preflight.reports.site.datasets import DatasetPage
 from preflight.text import printable
 from preflight.warehouse.history import Entry
 
@@ -18,9 +18,9 @@ _IN_THEIR_PLACE = {
     "reconcile": "The totals differ from those of the other dataset",
     "unreadable": "The file cannot be read whole",
     "ambiguous": "It can be read in two ways",
-    "spelling": "It is written in another ordinary way",
+    "spelling": "It is written in another format",
 }
-_OF_SHAPE = ("missing", "extra", "respelled", "type_changed")
+_SCHEMA_CHECKS = ("missing", "extra", "respelled", "type_changed")
 
 
 class Shown(NamedTuple):
@@ -37,13 +37,15 @@ def shown(entry: Entry, finding: Finding, show_values: bool) -> Shown:
         examples = (f"row {e.row}: {'empty' if e.value is None else printable(e.value)}" for e in finding.examples)
         return Shown(printable(finding.message), remedy, tuple(examples))
     counts_rows = finding.rows is not None
-    if counts_rows or finding.check in _NEVER_QUOTE_DATA or " did not run: " in finding.message:
+    # A skipped rule says only what it lacked, but a `quality` query fails with an error that may quote a value.
+    lacked_input = finding.action == "skipped" and finding.check != "quality"
+    if counts_rows or lacked_input or finding.check in _NEVER_QUOTE_DATA:
         return Shown(printable(finding.message), remedy)
     words = _IN_THEIR_PLACE.get(finding.check, "It did not run" if finding.action == "skipped" else "It is broken")
     return Shown(words, "The details may quote the data. `preflight report --show-values` shows them.")
 
 
-def commands(dataset: Dataset, entry: Entry) -> list[tuple[str, str]]:
+def commands(dataset: DatasetPage, entry: Entry) -> list[tuple[str, str]]:
     """Each with its purpose, in the order in which one would run them."""
     batch, there = entry.batch, dataset.warehouse_options
     if batch.superseded_by:
@@ -55,7 +57,7 @@ def commands(dataset: Dataset, entry: Entry) -> list[tuple[str, str]]:
     held = f"{name} --batch {batch.batch_id}{there}"
     offers = [
         (entry.held, "Look", f"quarantine show {held}"),
-        (batch.path and checks.intersection(_OF_SHAPE), "Update", f"infer {path} --update {name}"),
+        (batch.path and checks.intersection(_SCHEMA_CHECKS), "Update", f"infer {path} --update {name}"),
         (has_shifted and is_blocked, "Accept", f"quarantine replay {held} --accept-shift"),
         (has_shifted and not is_blocked and batch.path, "Accept", f"load {name} {path}{there} --accept-shift"),
         (entry.held and not (has_shifted and is_blocked), "Release", f"quarantine replay {held}"),

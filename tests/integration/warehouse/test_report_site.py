@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import preflight
-from preflight.reports.site import charts
+from preflight.plan.report import Finding
+from preflight.reports.site import charts, findings
 from tests.support.browser import browse
 
 CONTRACT = """
@@ -180,3 +181,9 @@ def test_in_a_browser_pages_fit_draw_their_charts_and_keep_text_as_text(project)
     assert [each["marks"] for each in seen] == [0, 5, 0, 5]
     assert {link for each in seen for link in each["links"]} == {"index.html", "t-v1.html"}
     assert [each["text"].count(HOSTILE) for each in seen] == [1, 2, 1, 2]
+
+
+@pytest.mark.parametrize(("check", "is_shown"), [("reconcile", True), ("quality", False)])
+def test_why_a_rule_was_skipped_is_shown_unless_a_query_may_have_quoted_a_value(check, is_shown):
+    finding = Finding(check, "total", "skipped", "total did not run: the reason")
+    assert ("the reason" in findings.shown(None, finding, show_values=False).message) == is_shown

@@ -6,7 +6,7 @@ from preflight.errors import ContractBroken
 from preflight.parsing.problems import ContractError, Problem
 
 
-class Outcome(ABC):
+class ContractsReport(ABC):
     errors: tuple[Problem, ...]
 
     @abstractmethod

@@ -1,17 +1,45 @@
-"""YAML that every reader takes the same way: exact numbers, and quotes round text that could pass for anything else."""
+"""A contract as text: reading its file, and writing YAML that every parser reads the same way."""
 
 import re
 from decimal import Decimal
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import yaml
 
+from preflight.errors import PreflightError
+from preflight.parsing.nodes import Entries, parse_yaml, plain
 from preflight.schema.values import show_value
 
 _UNFOLDED = 2**30
 
 
+class Generated(NamedTuple):
+    """What `export`, `infer` or `init` wrote. `notes` name what could not be translated, or needs a look."""
+
+    text: str
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def contract_text(path: Path) -> str:
+    """With its own line ends and byte order mark."""
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise PreflightError(f"{path} is not UTF-8. Save it as UTF-8, and run again.") from None
+
+
+def is_odcs(text: str) -> bool:
+    node = parse_yaml(text, "", [])
+    return isinstance(node, Entries) and "kind" in node.entries and plain(node.entries["kind"]) == "DataContract"
+
+
 class _Dumper(yaml.SafeDumper):
+    """Writes exact numbers, and quotes text that could pass for anything else."""
+
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)
 
