@@ -15,6 +15,7 @@ references is skipped when the other dataset was blocked:
   args: ""
   batch: 1
   findings: {"references:user": skipped}
+  exit: 1
 
 references is skipped with no contract to look in:
   contract: *refers
@@ -63,6 +64,7 @@ reconcile is skipped when the other total cannot be had:
   args: ""
   batch: 1
   findings: {"reconcile:same": skipped}
+  exit: 1
 
 a run of one dataset refuses a stray file when its contract says so:
   contract: "files: in/a*.csv\ncolumns: [{name: n, type: integer}]\nenforcement: {unknown_files: block}"

@@ -2,7 +2,8 @@
 
 A case has a `contract` for the dataset t, `files`, and the `args` after `check` (by default, t and the files that
 are not contracts). It expects `findings`, every one of the first batch's, as `label: action [rows]`; and may expect
-`rows` as [accepted, held, good held], `exit`, and words that the text report `says`.
+`rows` as [accepted, held, good held], and words that the text report `says`. Its `exit` is 1 if one of those findings
+quarantines or blocks, and otherwise 0, unless the case gives it.
 """
 
 from pathlib import Path
@@ -40,7 +41,8 @@ def test_case(project, case):
     command = "check " + case.get("args", " ".join(["t", *data]))
 
     result = project.run(command)
-    assert result.code == case.get("exit", result.code), result.out
+    fails = any(outcome.startswith(("quarantine", "block")) for outcome in case.get("findings", {}).values())
+    assert result.code == case.get("exit", int(fails)), result.out
     for words in case.get("says", ()):
         assert words in result.out
     if case.get("exit") == 2 and "findings" not in case:
