@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from preflight.cli import program
 
@@ -17,6 +18,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever local modules are imported, so even seeded examples would depend on
+# the tests that ran before. It has no setting for that.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 class Result(NamedTuple):

@@ -70,7 +70,7 @@ def test_other_exports(shop, log):
         ("log.sql", "", "holds no query"),
         ("log.csv", "query,calls\n", "holds no query"),
         ("log.csv", "a,b\nselect 1,2\n", "no column of queries"),
-        ("log.gz", gzip.compress(b"select amount from raw.t"), "unpack it"),
+        ("log.gz", gzip.compress(b"select amount from raw.t", mtime=0), "unpack it"),
     ],
 )
 def test_a_log_that_proves_nothing_is_refused(shop, name, log, said):

@@ -28,7 +28,7 @@ columns:
     max: 500
     max_shift: 5x
     empty_only_when: status = pending
-    aliases: [{name: total, until: "2027-03-01"}, sum]
+    aliases: [{name: total, until: "2999-03-01"}, sum]
     meta: {pii: "false", tags: [a, b]}
   - {name: gross, type: numeric, deprecated: {replaced_by: amount, remove_after: "2027-02-01"}}
   - {name: placed_at, type: timestamp, format: "%d/%m/%YT%H:%M", min: "2020-01-01 00:00:00"}

@@ -73,7 +73,7 @@ def project(tmp_path_factory):
         warehouse.replace(name, rows_sql(warehouse.dialect, columns, rows))
 
     project.contract("orders", ORDERS)
-    table("orders", {"id": "int64", "amount": "numeric(10,2)", "placed_at": "timestamp"}, [["1", "2.50", "2026-01-22"]])
+    table("orders", {"id": "int64", "amount": "numeric(10,2)", "placed_at": "timestamp"}, [["1", "2.50", "2999-01-22"]])
     project.contract("revenue", OWN_MODEL)
     revenue = "select id, cast(2 * amount as decimal(12,2)) as doubled from {{ ref('orders') }}"
     project.write({"models/revenue.sql": "{{ config(materialized='table') }}\n" + revenue})
@@ -81,7 +81,7 @@ def project(tmp_path_factory):
     project.contract("declared", ID)
     table("declared", {"id": "int32", "_dlt_id": "text", "_airbyte_meta": "text"}, [["1", "a", "b"]])
 
-    project.contract("users", ID + "table: raw.declared\ndeprecated: {remove_after: 2099-01-01}\n")
+    project.contract("users", ID + "table: raw.declared\ndeprecated: {remove_after: 2999-01-01}\n")
     project.contract("users", "table: raw.users_2\ncolumns: [{name: key, type: text}]\n", "2.0.0")
     table("users_2", {"key": "text"}, [["k"]])
     project.write({"models/old_reader.sql": "select id from {{ ref('users') }} cross join {{ ref('declared') }}"})
@@ -154,7 +154,7 @@ def test_a_source_that_the_project_declares_is_used_as_it_is(project):
 
 
 def test_two_majors_are_model_versions(project):
-    assert node(project, "users.v1")["deprecation_date"].startswith("2099-01-01")
+    assert node(project, "users.v1")["deprecation_date"].startswith("2999-01-01")
     assert "model.customer.users.v2" in node(project, "old_reader")["depends_on"]["nodes"]
     assert project.warehouse.run("select * from built.users_v1, built.users_v2") == [(1, "k")]
 

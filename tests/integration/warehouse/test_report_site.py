@@ -17,7 +17,7 @@ CONTRACT = """
     columns:
       - {name: id, type: integer}
       - {name: amount, type: integer, unit: paise, min: {value: 1, tolerance: 1%}}
-      - {name: email, type: text, pattern: ".+@.+", deprecated: {remove_after: 2030-01-01}}
+      - {name: email, type: text, pattern: ".+@.+", deprecated: {remove_after: 2999-01-01}}
       - {name: day, type: date}
     rules: [{name: even, expect: amount % 2 = 0}]
     freshness: {column: day, max_age: 2d}
@@ -56,7 +56,7 @@ def test_contracts_alone_make_a_readable_site(project):
     assert "There is no warehouse" in words("index.html")
     for said in (
         "integer in paise at least 1 (tolerates 1%)",
-        "Deprecated; to be removed after 2030-01-01.",
+        "Deprecated; to be removed after 2999-01-01.",
         "even amount % 2 = 0",
         "the newest day is at most 2d old",
         "revenue_dashboard finance email (deprecated)",
