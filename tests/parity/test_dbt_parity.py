@@ -22,7 +22,8 @@ from preflight.project.project import find_project
 from preflight.sql.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 from tests.parity.generated import LONG_FORMS, NOW, SINCE, generate, place_tolerances
-from tests.support.dbt import DbtProject, comparable, rows_sql
+from tests.support.dbt import DbtProject, comparable
+from tests.support.rows import dialect_of, rows_sql
 
 pytestmark = pytest.mark.engine
 
@@ -77,7 +78,7 @@ class Both:
             return
         for number, rows in enumerate(case.batches):
             duckdb.sql(f"copy ({query(DUCKDB, rows)}) to {quote_text(str(folder / f'{number}.parquet'))}")
-        self.project.warehouse.replace(case.name, query(self.project.warehouse.dialect, case.rows))
+        self.project.warehouse.replace(case.name, query(dialect_of(self.project.warehouse), case.rows))
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,8 @@ from preflight.sql.duckdb import DUCKDB
 from preflight.sql.rules import is_not_true
 from preflight.sql.session import Session
 from tests.support.contracts import contract_of
-from tests.support.dbt import ENGINE, Warehouse, comparable, rows_sql
+from tests.support.dbt import ENGINE, Warehouse, comparable
+from tests.support.rows import dialect_of, rows_sql
 
 pytestmark = [pytest.mark.engine, pytest.mark.postgres]
 
@@ -167,12 +168,12 @@ def differences(warehouse, columns, rows, cases):
     def query(dialect, names, source):
         return f"select {', '.join(cases[name][1](dialect) for name in names)} from {source} as v order by id"
 
-    warehouse.replace("given", table(warehouse.dialect))
+    warehouse.replace("given", table(dialect_of(warehouse)))
     found, names = [], list(cases)
     for some in (names[start : start + 12] for start in range(0, len(names), 12)):
         with Session() as session:
             expected = session.rows(query(DUCKDB, some, f"({table(DUCKDB)} limit 9999)"))
-        actual = warehouse.run(query(warehouse.dialect, some, "raw.given"))
+        actual = warehouse.run(query(dialect_of(warehouse), some, "raw.given"))
         for row, ours, theirs in zip(rows, expected, actual, strict=True):
             for name, one, other in zip(some, ours, theirs, strict=True):
                 if comparable(one, cases[name][0]) != comparable(other, cases[name][0]):

@@ -17,9 +17,6 @@ import duckdb
 import yaml
 
 import preflight
-from preflight.contract.types import parse_type
-from preflight.dbt.engines import DIALECTS
-from preflight.sql.quoting import quote_name, quote_text
 from tests.support import trino
 from tests.support.postgres import postgres_server
 
@@ -42,7 +39,7 @@ class Warehouse:
     """An empty schema for raw tables, and another that dbt builds in."""
 
     def __init__(self, folder: Path, engine=ENGINE):
-        self.engine, self.dialect = engine, next(dialect for dialect in DIALECTS if dialect.name == engine)
+        self.engine = engine
         self.raw, self.schema = "raw", "built"
         self.database = server(self.engine).new_database() if self.engine == "postgres" else folder / "w.duckdb"
         if self.engine == "trino":  # it has one catalog for all tests
@@ -85,25 +82,6 @@ class Warehouse:
             psycopg.types.json.set_json_loads(bytes, connection)  # as text, like the other clients
             return connection
         return trino.connect(server(self.engine)) if self.engine == "trino" else duckdb.connect(self.database)
-
-
-def rows_sql(dialect, columns, rows):
-    """A query of `rows`, whose values are text or None, with `columns` as a mapping of names to types."""
-
-    def typed(text, column_type):
-        if column_type.family == "binary":
-            return dialect.text_as_bytes(text)
-        is_parsed = column_type.family == "json" and dialect.name == "trino"  # its cast would make a JSON string
-        return f"json_parse({text})" if is_parsed else dialect.cast(text, column_type)
-
-    listed = rows or [[None] * len(columns)]
-    values = ", ".join(f"({', '.join('null' if v is None else quote_text(v) for v in row)})" for row in listed)
-    names = [f"c{number}" for number in range(len(columns))]
-    select = ", ".join(
-        f"{typed(f'cast({source} as varchar)', parse_type(type_name))} as {quote_name(name)}"
-        for source, (name, type_name) in zip(names, columns.items(), strict=True)
-    )
-    return f"select {select} from (values {values}) as v ({', '.join(names)}) where {bool(rows)}"
 
 
 def comparable(value, type_name):

@@ -6,7 +6,8 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from tests.support.dbt import ENGINE, DbtProject, rows_sql
+from tests.support.dbt import ENGINE, DbtProject
+from tests.support.rows import dialect_of, rows_sql
 
 pytestmark = pytest.mark.engine
 
@@ -70,7 +71,7 @@ def project(tmp_path_factory):
     warehouse = project.warehouse
 
     def table(name, columns, rows):
-        warehouse.replace(name, rows_sql(warehouse.dialect, columns, rows))
+        warehouse.replace(name, rows_sql(dialect_of(warehouse), columns, rows))
 
     project.contract("orders", ORDERS)
     table("orders", {"id": "int64", "amount": "numeric(10,2)", "placed_at": "timestamp"}, [["1", "2.50", "2999-01-22"]])

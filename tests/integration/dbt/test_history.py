@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.dbt import DbtProject, rows_sql
+from tests.support.dbt import DbtProject
+from tests.support.rows import dialect_of, rows_sql
 
 pytestmark = pytest.mark.engine
 
@@ -93,7 +94,7 @@ def project(tmp_path_factory):
     project = DbtProject(tmp_path_factory.mktemp("history"))
     for name, (contract, columns, rows) in FEEDS.items():
         project.contract(name, contract)
-        project.warehouse.replace(name, rows_sql(project.warehouse.dialect, columns, rows))
+        project.warehouse.replace(name, rows_sql(dialect_of(project.warehouse), columns, rows))
     project.contract("own", OWN_MODEL)
     project.write({"models/own.sql": "{{ config(materialized='table') }} select * from {{ ref('provider') }}"})
     project.contract("own_levels", f"model: own_levels\n{SHIFTING}")

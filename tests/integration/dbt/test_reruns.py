@@ -5,7 +5,8 @@ import json
 import pytest
 
 import preflight
-from tests.support.dbt import ENGINE, DbtProject, rows_sql
+from tests.support.dbt import ENGINE, DbtProject
+from tests.support.rows import dialect_of, rows_sql
 
 pytestmark = pytest.mark.engine
 
@@ -34,7 +35,7 @@ def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
     warehouse = project.warehouse
 
     def arrive(*rows):
-        warehouse.replace("orders", rows_sql(warehouse.dialect, {"id": "int64", "amount": "text"}, rows))
+        warehouse.replace("orders", rows_sql(dialect_of(warehouse), {"id": "int64", "amount": "text"}, rows))
 
     def held():
         rows = warehouse.run("select record, reasons from built.orders__quarantine order by reasons")
