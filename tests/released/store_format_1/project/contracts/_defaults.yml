@@ -1,0 +1,3 @@
+owner: a-team
+system: shop-app
+enforcement: {quarantine_limit: 100%}
