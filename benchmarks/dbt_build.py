@@ -20,7 +20,9 @@ import yaml
 from measure import measure
 
 import preflight
-from preflight.contract.rules import Allowed, Bound, Conditional, Pattern, Required, Unique
+from preflight.rules.conditions import Conditional
+from preflight.rules.keys import Unique
+from preflight.rules.values import Allowed, Bound, Pattern, Required
 
 HERE = Path(__file__).resolve().parent
 DBT = Path(sys.executable).with_name("dbt")

@@ -8,6 +8,15 @@ def plural(count: int, noun: str, nouns: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
 
 
+def verb(count: int, singular: str) -> str:
+    """The verb that agrees with so many rows: `is` or `are`, `breaks` or `break`."""
+    return singular if count == 1 else {"is": "are", "has": "have", "does": "do"}.get(singular, singular[:-1])
+
+
+def share(count: int, total: int) -> str:
+    return f"{plural(count, 'row')} ({percent(count, total)})"
+
+
 def percent(part: int, whole: int) -> str:
     """A share for display, never rounded to 0% or 100% unless it is that."""
     if not part or not whole:

@@ -13,7 +13,7 @@
 
 {# The published model's pre-hook. `dbt run` runs no tests, and must not publish a blocked batch either. #}
 {% macro _require_accepted(audit, checked) %}
-  {% if preflight._is_judging() %}
+  {% if preflight._is_validating() %}
     {% set query %}
       select verdict, broken_rules, checked_at is distinct from (select max(_checked_at) from {{ checked }})
       from {{ audit }} where is_newest

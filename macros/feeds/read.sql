@@ -9,11 +9,11 @@
   {% do preflight._use_utc() %}
   {% set templates, own = preflight._conversions(), spellings.get(target.type, spellings.get('postgres', {})) %}
   {% do templates.empty.update({'text': own.get('empty', templates.empty.text)}) %}
-  {% set shape = preflight._match_columns(relation, columns) %}
+  {% set matched = preflight._match_columns(relation, columns) %}
   {% set readings, passed_on, present, is_bad, raw, undeclared, missing = [], [], [], [], [], [], [] %}
 
   {% for column in columns %}
-    {% set number, sources = loop.index, shape.sources[loop.index0] %}
+    {% set number, sources = loop.index, matched.sources[loop.index0] %}
     {% if column.get('in_overlap') %}{% do present.append((sources | length > 0) | lower ~ ' as _has_' ~ number) %}{% endif %}
     {% if not sources and not column.get('may_be_absent') %}{% do missing.append(column) %}{% endif %}
     {% for position in range(column.get('aliases', []) | length + 1) %}
@@ -31,14 +31,14 @@
   {% endfor %}
 
   {% if enforcement is none %}
-    {% set rows = relation if shape.exists else '(select 1 as one) as nothing' %}
-    {{ return('select ' ~ (readings + ['1 as _one']) | join(',\n') ~ '\nfrom ' ~ rows ~ (' where 1 = 0' if missing or not shape.exists else '')) }}
+    {% set rows = relation if matched.exists else '(select 1 as one) as nothing' %}
+    {{ return('select ' ~ (readings + ['1 as _one']) | join(',\n') ~ '\nfrom ' ~ rows ~ (' where 1 = 0' if missing or not matched.exists else '')) }}
   {% endif %}
 
-  {% set batch_id = shape.unread | selectattr('found', 'eq', '_batch_id') | first | default(none) %}
-  {% for source in raw + shape.unread %}{% do source.update({'sql': '_raw_' ~ loop.index}) %}{% endfor %}
+  {% set batch_id = matched.unread | selectattr('found', 'eq', '_batch_id') | first | default(none) %}
+  {% for source in raw + matched.unread %}{% do source.update({'sql': '_raw_' ~ loop.index}) %}{% endfor %}
   {% set has_extra = ['false'] %}
-  {% for other in shape.extra %}
+  {% for other in matched.extra %}
     {% do has_extra.append('not ' ~ preflight._emptiness(other.sql, other, templates)) %}
   {% endfor %}
   {% set query %}
@@ -46,14 +46,14 @@
       {{ (passed_on + present) | join(', ') }},
       cast({{ batch_id.sql if batch_id else 'null' }} as varchar) as _batch_id,
       {{ has_extra | join(' or ') }} as _has_extra,
-      {{ (preflight._schema_findings(relation, shape, columns, enforcement) | length > 0) | lower }} as _shape_warns,
+      {{ (preflight._schema_findings(relation, matched, columns, enforcement) | length > 0) | lower }} as _shape_warns,
       cast('{{ preflight._in_utc(run_started_at) }}' as timestamp(6)) as _checked_at,
       {#- A row whose values all convert can be written out from them later, and only if it is held. #}
-      {{ preflight._json_members(undeclared + shape.unread) }} as _undeclared,
-      case when {{ (is_bad or ['false']) | join(' or ') }} then {{ preflight._json_members(raw + shape.unread) }} end as _record
+      {{ preflight._json_members(undeclared + matched.unread) }} as _undeclared,
+      case when {{ (is_bad or ['false']) | join(' or ') }} then {{ preflight._json_members(raw + matched.unread) }} end as _record
     from (
       select
-        {% for source in raw + shape.unread %}{{ preflight._quoted(source.found) }} as {{ source.sql }}, {% endfor %}
+        {% for source in raw + matched.unread %}{{ preflight._quoted(source.found) }} as {{ source.sql }}, {% endfor %}
         {{ readings | join(',\n        ') }}
       from {{ relation }}
       {{ preflight._fence() }}

@@ -3,8 +3,8 @@
   {{ return(execute and flags.WHICH in ('run', 'build', 'test', 'retry')) }}
 {% endmacro %}
 
-{# Whether rows are being judged. Under `--empty` there are none, and no rule can be broken. #}
-{% macro _is_judging() %}
+{# Whether rows are being validated. Under `--empty` there are none, and no rule can be broken. #}
+{% macro _is_validating() %}
   {{ return(preflight._is_running() and not invocation_args_dict.get('empty')) }}
 {% endmacro %}
 
@@ -17,7 +17,7 @@
   {{ return(preflight._in_utc(given or run_started_at)) }}
 {% endmacro %}
 
-{% macro _in_utc(moment) %}
-  {% set parsed = modules.datetime.datetime.fromisoformat((moment | string).replace('Z', '+00:00')) %}
+{% macro _in_utc(timestamp) %}
+  {% set parsed = modules.datetime.datetime.fromisoformat((timestamp | string).replace('Z', '+00:00')) %}
   {{ return(parsed.astimezone(modules.pytz.utc).replace(tzinfo=none) if parsed.tzinfo else parsed) }}
 {% endmacro %}

@@ -10,8 +10,8 @@
   {% set relation = relation or model %}
   select '' as check_name, '' as column_name, '' as message from (select 1 as one) as nothing where 1 = 0
   {% if preflight._is_running() %}
-    {% set shape = preflight._match_columns(relation, columns) %}
-    {% for finding in preflight._schema_findings(relation, shape, columns, enforcement) if finding.action == action %}
+    {% set matched = preflight._match_columns(relation, columns) %}
+    {% for finding in preflight._schema_findings(relation, matched, columns, enforcement) if finding.action == action %}
       {% do preflight._say(relation.render() ~ ': ' ~ finding.message) %}
       union all select {{ preflight._literal(finding.check) }}, {{ preflight._literal(finding.subject) }}, {{ preflight._literal(finding.message) }}
     {% endfor %}

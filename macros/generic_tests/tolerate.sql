@@ -1,6 +1,6 @@
 {#
   Counts the rows for which `is_broken` holds, logs their share, and gives that count as `failures` if it is past
-  the tolerance. With `batch_by`, only the rows with that column's highest value are judged.
+  the tolerance. With `batch_by`, only the rows with that column's highest value are validated.
 #}
 {% macro _tolerate(relation, is_broken, tolerance, batch_by) %}
   {% set parts = modules.re.fullmatch('(<?) *([0-9]+)(?:(?:[.]([0-9]+))? *(%))?', tolerance | string | trim) %}
@@ -19,7 +19,7 @@
   {% endset %}
 
   {% set result = {'failures': 0} %}
-  {% if preflight._is_judging() %}
+  {% if preflight._is_validating() %}
     {% do preflight._use_utc() %}
     {% set broken, total = run_query(counts).rows[0] | map('int') %}
     {# In whole numbers, so that nothing is rounded. #}

@@ -1,22 +1,22 @@
 {# What differs between a relation and its declared columns, each with the action that `enforcement` gives it. #}
-{% macro _schema_findings(relation, shape, columns, enforcement) %}
-  {% set actions = {'missing_columns': 'block', 'extra_columns': 'warn', 'respelled_columns': 'warn', 'changed_types': 'block'} %}
+{% macro _schema_findings(relation, matched, columns, enforcement) %}
+  {% set actions = preflight._default_actions() %}
   {% for key, action in enforcement.items() %}
     {% if key not in actions or action not in ('ignore', 'warn', 'block') %}
       {% do exceptions.raise_compiler_error('enforcement cannot have ' ~ key ~ ': ' ~ action ~ '. Give ' ~ actions | join(', ') ~ ' one of ignore, warn and block.') %}
     {% endif %}
   {% endfor %}
   {% do actions.update(enforcement) %}
-  {% if not shape.exists %}
+  {% if not matched.exists %}
     {{ return([{'check': 'missing_table', 'subject': relation.identifier, 'action': 'block',
       'message': 'the table does not exist, or this role cannot see it. Load it, or correct its name.'}]) }}
   {% endif %}
 
   {% set found = [] %}
   {% for column in columns %}
-    {% set name, declared, sources = column.name | string, preflight._type(column.type), shape.sources[loop.index0] %}
+    {% set name, declared, sources = column.name | string, preflight._type(column.type), matched.sources[loop.index0] %}
     {% if not sources and not column.get('may_be_absent') %}
-      {% set alike = shape.extra | selectattr('type.family', 'eq', declared.family) | list %}
+      {% set alike = matched.extra | selectattr('type.family', 'eq', declared.family) | list %}
       {% set hint = ' If ' ~ alike[0].found ~ ' is its new name, add that to its `aliases`.' if alike | length == 1 else '' %}
       {% do found.append(('missing', name, actions.missing_columns, name ~ ' (' ~ column.type ~ ') is missing.' ~ hint)) %}
     {% endif %}
@@ -24,9 +24,8 @@
       {% if source.is_alias and (sources | length == 1 or not preflight._is_all_null(relation, source.found)) %}
         {% do found.append(('alias', name, 'warn', name ~ ' is read from its alias ' ~ source.found ~ '.')) %}
       {% endif %}
-      {% if source.rivals %}
-        {% set message = ([source.found] + source.rivals) | join(' and ') ~ ' could each be ' ~ source.name ~ '. Give one that very name.' %}
-        {% do found.append(('ambiguous', name, 'block', message)) %}
+      {% if source.ambiguity %}
+        {% do found.append(('ambiguous', name, 'block', source.ambiguity ~ ' in more than one way. Give one the declared name.')) %}
       {% elif not source.exact %}
         {% do found.append(('respelled', name, actions.respelled_columns, source.name ~ ' is spelled ' ~ source.found ~ '.')) %}
       {% endif %}
@@ -38,7 +37,7 @@
       {% endif %}
     {% endfor %}
   {% endfor %}
-  {% for other in shape.extra %}
+  {% for other in matched.extra %}
     {% do found.append(('extra', other.found, actions.extra_columns, other.found ~ ' (' ~ other.data_type ~ ') is new: it is not declared.')) %}
   {% endfor %}
 

@@ -1,6 +1,7 @@
 {#
-  Stage 0: the declared names FULL OUTER JOIN the relation's columns, on what stays of a name when it is respelled.
-  Gives `sources`, for each declared column the found ones that hold its values (own name first), and `extra`.
+  Stage 0: the declared names FULL OUTER JOIN the relation's columns. What is left on both sides is then matched as
+  `preflight check` matches it: apart from letter case and padding, and then apart from separators too.
+  Returns `sources`, for each declared column the found ones that hold its values (own name first), and `extra`.
 #}
 {% macro _match_columns(relation, columns) %}
   {% if relation is string %}
@@ -18,45 +19,53 @@
     {% endfor %}
   {% endfor %}
 
+  {% set folded = '' if preflight._keeps_case() else 'lower' %}
   {% set join_sql %}
     select declared.number, found.ordinal_position, found.column_name, found.data_type
-    from (
-      select number, {{ preflight._name_key('name') }} as name_key
-      from (values {% for entry in names %}({{ loop.index0 }}, {{ preflight._literal(entry.name) }}){{ ', ' if not loop.last }}{% endfor %}) as names (number, name)
-    ) as declared
-    full outer join (
-      select *, {{ preflight._name_key('column_name') }} as name_key from ({{ preflight._columns_sql(relation) }}) as listed
-    ) as found on found.name_key = declared.name_key
+    from (values {% for entry in names %}({{ loop.index0 }}, {{ preflight._literal(entry.name) }}){{ ', ' if not loop.last }}{% else %}(cast(null as integer), ''){% endfor %}) as declared (number, name)
+    full outer join ({{ preflight._columns_sql(relation) }}) as found on {{ folded }}(found.column_name) = {{ folded }}(declared.name)
     order by 2, 1
   {% endset %}
-  {% set pairs = run_query(join_sql).rows | selectattr('1', 'ne', none) | list %}
+  {% set found = {} %}
+  {% for number, position, name, data_type in run_query(join_sql).rows if position is not none and position not in found %}
+    {% do found.update({position: {'found': name, 'data_type': data_type | lower, 'type': preflight._type(data_type, found=true)}}) %}
+    {% if number is not none and 'found' not in names[number | int] %}
+      {% do preflight._pair(names[number | int], found[position], exact=true) %}
+    {% endif %}
+  {% endfor %}
 
-  {% set taken = {} %}
-  {% for exact_only in [true, false] %}
-    {% for number, position, name, data_type in pairs if number is not none %}
-      {% set entry = names[number | int] %}
-      {% set exact = name == entry.name or (not preflight._keeps_case() and name | lower == entry.name | lower) %}
-      {% if (exact or not exact_only) and 'found' not in entry and position not in taken %}
-        {% do taken.update({position: true}) %}
-        {% do entry.update({'found': name, 'data_type': data_type | lower, 'type': preflight._type(data_type, found=true), 'exact': exact, 'rivals': []}) %}
-      {% elif not exact_only and position not in taken and not entry.exact %}
-        {% do entry.rivals.append(name) %}
+  {% for loosely in [false, true] %}
+    {% set groups = {} %}
+    {% for entry in names if 'found' not in entry %}
+      {% do groups.setdefault(preflight._name_key(entry.name, loosely), ([], []))[0].append(entry) %}
+    {% endfor %}
+    {% for other in found.values() if 'is_taken' not in other %}
+      {% do groups.get(preflight._name_key(other.found, loosely), ([], []))[1].append(other) %}
+    {% endfor %}
+    {% for wanted, offered in groups.values() if offered %}
+      {% do preflight._pair(wanted[0], offered[0], exact=false) %}
+      {% if wanted | length > 1 or offered | length > 1 %}
+        {% do wanted[0].update({'ambiguity': offered | join(' and ', 'found') ~ ' could be read as ' ~ wanted | join(' or ', 'name')}) %}
       {% endif %}
     {% endfor %}
   {% endfor %}
 
-  {% set shape = {'exists': pairs | length > 0, 'sources': [], 'extra': [], 'unread': []} %}
-  {% for column in columns %}{% do shape.sources.append([]) %}{% endfor %}
-  {% for entry in names if 'found' in entry %}{% do shape.sources[entry.column].append(entry) %}{% endfor %}
-  {% for number, position, name, data_type in pairs if position not in taken %}
-    {% do taken.update({position: true}) %}
-    {% set other = {'found': name, 'data_type': data_type | lower, 'type': preflight._type(data_type, found=true)} %}
-    {% do shape.unread.append(other) %}
-    {% if not modules.re.match('(?is)_batch_id$|.*__v_text$|_(dlt|airbyte|fivetran)_', name) %}{% do shape.extra.append(other) %}{% endif %}
+  {% set matched = {'exists': found | length > 0, 'sources': [], 'extra': [], 'unread': []} %}
+  {% for column in columns %}{% do matched.sources.append([]) %}{% endfor %}
+  {% for entry in names if 'found' in entry %}{% do matched.sources[entry.column].append(entry) %}{% endfor %}
+  {% for other in found.values() if 'is_taken' not in other %}
+    {% do matched.unread.append(other) %}
+    {% if not modules.re.match('(?is)_batch_id$|.*__v_text$|_(dlt|airbyte|fivetran)_', other.found) %}{% do matched.extra.append(other) %}{% endif %}
   {% endfor %}
-  {{ return(shape) }}
+  {{ return(matched) }}
 {% endmacro %}
 
-{% macro _name_key(name) -%}
-  lower(replace(replace(replace(replace(replace({{ name }}, ' ', ''), '_', ''), '-', ''), '.', ''), '/', ''))
-{%- endmacro %}
+{% macro _pair(declared, found, exact) %}
+  {% do declared.update(found, exact=exact) %}
+  {% do found.update({'is_taken': true}) %}
+{% endmacro %}
+
+{% macro _name_key(name, loosely) %}
+  {% set folded = name.casefold() %}
+  {{ return((modules.re.sub('[_./-]', '', folded).split() | join or name) if loosely else folded.strip()) }}
+{% endmacro %}

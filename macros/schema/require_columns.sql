@@ -3,7 +3,7 @@
   {% if preflight._is_running() %}
     {% set findings = preflight._schema_findings(relation, preflight._match_columns(relation, columns), columns, enforcement) %}
     {% if findings | selectattr('action', 'eq', 'block') | list %}
-      {% set lines = [relation.render() ~ ' does not have the declared shape:'] %}
+      {% set lines = [relation.render() ~ ' does not have the declared columns:'] %}
       {% for finding in findings | sort(attribute='action') %}
         {% do lines.append(preflight._printable(finding.action ~ ': ' ~ finding.message)) %}
       {% endfor %}

@@ -1,38 +1,26 @@
-{# A contract's type, or with `found` an engine's, as its family and sizes. #}
+{# A contract's type, or with `found` the engine's, as its family and sizes. #}
 {% macro _type(name, found=false) %}
   {% set text = name | lower | trim %}
-  {% set sizes = modules.re.findall('[0-9]+', text.partition('(')[2]) | map('int') | list %}
-  {% set base = modules.re.sub(' *[(].*[)]', '', text) %}
-  {% set families = {
-    'text': ['text', 'string', 'varchar', 'character varying', 'character', 'char', 'bpchar', 'name', 'enum'],
-    'integer': ['integer', 'int'], 'numeric': ['numeric', 'decimal', 'number'], 'float': ['float'],
-    'boolean': ['boolean'], 'date': ['date'], 'time': ['time', 'time without time zone', 'time_ns', 'time with time zone'],
-    'timestamp': ['timestamp', 'timestamp without time zone', 'timestamp_s', 'timestamp_ms', 'timestamp_ns', 'timestamp_ntz'],
-    'timestamptz': ['timestamptz', 'timestamp with time zone', 'timestamp_tz', 'timestamptz_ns'],
-    'uuid': ['uuid'], 'binary': ['binary', 'blob', 'bytea', 'varbinary'], 'json': ['json', 'jsonb'],
-    'array': ['array'], 'struct': ['struct', 'row', 'map'],
-  } %}
-  {% set integers = {
-    'tinyint': 8, 'int16': 16, 'smallint': 16, 'utinyint': 16, 'int32': 32, 'usmallint': 32,
-    'int64': 64, 'bigint': 64, 'uinteger': 64, 'ubigint': 128, 'hugeint': 128, 'uhugeint': 256,
-  } %}
-  {% set floats = {'float32': 32, 'real': 32, 'float64': 64, 'double': 64, 'double precision': 64} %}
+  {% set base = modules.re.sub('(?s) *[(].*[)]', '', text) %}
+  {% set sizes = modules.re.findall('[(,] *([0-9]+)(?=[,)])', text) | map('int') | list %}
+  {% set named = preflight._found_types() if found else preflight._declared_types() %}
+  {% set plain = {'family': 'array'} if text.endswith(']') else named.get(base) or (none if found else preflight._any_engines_types().get(base)) %}
+  {% if not plain and not found %}
+    {% do exceptions.raise_compiler_error(name ~ ' is not a type. Use ' ~ named | join(', ') ~ ', or a sized one such as numeric(10,2).') %}
+  {% elif plain and plain.family == 'numeric' and sizes %}
+    {{ return({'family': 'numeric', 'precision': sizes[0], 'scale': (sizes + [0])[1]}) }}
+  {% elif plain and plain.family == 'text' and 'char' in base and sizes %}
+    {{ return({'family': 'text', 'length': sizes[0]}) }}
+  {% endif %}
+  {{ return(plain if plain and plain.family != 'null' else {'family': 'other'}) }}
+{% endmacro %}
 
-  {% if text.endswith(']') %}
-    {{ return({'family': 'array'}) }}
-  {% elif base in integers or base in floats %}
-    {{ return({'family': 'integer' if base in integers else 'float', 'bits': integers.get(base) or floats[base]}) }}
-  {% endif %}
-  {% for family, names in families.items() if base in names %}
-    {% if family == 'numeric' and sizes %}
-      {{ return({'family': family, 'precision': sizes[0], 'scale': (sizes + [0])[1]}) }}
-    {% endif %}
-    {{ return({'family': family, 'bits': 32} if found and family in ('integer', 'float') else {'family': family}) }}
-  {% endfor %}
-  {% if not found %}
-    {% do exceptions.raise_compiler_error(name ~ ' is not a type. Use ' ~ families | join(', ') ~ ', or a sized one such as int32 or numeric(10,2).') %}
-  {% endif %}
-  {{ return({'family': 'other'}) }}
+{# For the by-hand tests, which take an engine's name for a type, and run on adapters that preflight has no dialect for. #}
+{% macro _any_engines_types() %}
+  {% set types = preflight._declared_types() %}
+  {% do types.update(preflight._known_types()) %}
+  {% do types.update({'int': types.int32, 'number': types.numeric, 'timestamp_ntz': types.timestamp, 'timestamp_tz': types.timestamptz}) %}
+  {{ return(types) }}
 {% endmacro %}
 
 {# Whether a column is of the declared type: a family takes any member, a sized type only itself. #}
@@ -59,6 +47,8 @@
     {{ return(found.scale == 0 and 10 ** found.precision <= 2 ** (bits - 1)) }}
   {% elif change == ('numeric', 'numeric') %}
     {{ return('scale' in found and found.scale <= scale and found.precision - found.scale <= whole_digits) }}
+  {% elif declared.family == 'text' and declared.get('length') %}
+    {{ return(found.family == 'text' and found.get('length', declared.length + 1) <= declared.length) }}
   {% elif declared.family in ('timestamp', 'timestamptz') %}
     {{ return(found.family in ('date', 'timestamp', 'timestamptz')) }}
   {% endif %}

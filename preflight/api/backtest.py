@@ -4,8 +4,8 @@ from datetime import datetime
 from preflight.errors import PreflightError
 from preflight.local.backtest import run_backtest
 from preflight.local.backtest_report import Backtest
-from preflight.local.feeds import Enforce, plan, sources_of
-from preflight.local.params import clock
+from preflight.local.feeds import Enforce, find_work, sources_of
+from preflight.local.task import clock
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.sql.session import Session
 from preflight.text import listed
@@ -27,9 +27,9 @@ def backtest(
 
     `data` is as for `check`; with none, the contract's `files` are read. `freshness` runs only with `now`.
     """
-    moment, project = clock(now), find_project(project_dir, contract)
+    clock_time, project = clock(now), find_project(project_dir, contract)
     with Session(threads, memory_limit) as session:
-        todo = plan(session, project, contract, data, enforce)
+        todo = find_work(session, project, contract, data, enforce)
         if len(todo.feeds) != 1:
             raise PreflightError(f"Name the one dataset to test: {listed((c.dataset for c in todo.contracts), 'or')}.")
         (feed,) = todo.feeds
@@ -40,8 +40,8 @@ def backtest(
             project,
             feed.contract,
             feed.sources,
-            now=moment,
-            judges_freshness=now is not None,
+            now=clock_time,
+            checks_freshness=now is not None,
             params=params or {},
             baseline=sources_of(baseline, session) if baseline else [],
         )

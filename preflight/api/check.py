@@ -3,12 +3,14 @@ from contextlib import ExitStack
 from datetime import datetime
 
 from preflight.errors import PreflightError
-from preflight.local.feeds import Enforce, Plan, plan, sources_of
-from preflight.local.parallel import are_worth_sharing_out, judged_together
-from preflight.local.params import clock
+from preflight.findings import Verdict
+from preflight.local.feeds import Enforce, Work, find_work, sources_of
+from preflight.local.parallel import suits_threads, validated_in_parallel
+from preflight.local.related import Related
 from preflight.local.result import Result
 from preflight.local.run import Run
-from preflight.plan.report import BatchReport, Report, Verdict, parse_fail_on
+from preflight.local.task import clock
+from preflight.plan.report import BatchReport, Report, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.sql.session import Session
 
@@ -31,20 +33,20 @@ def check(
     threads: int | None = None,
     memory_limit: str | None = None,
 ) -> Report:
-    """Judge batches, and store nothing. Bad data gives a report; only "could not run" raises a PreflightError.
+    """Validate batches, and store nothing. Bad data gives a report; only "could not run" raises a PreflightError.
 
     `data` is a path, a list of paths, dicts, or a pandas, Polars or Arrow table. With none, the contract's `files`
     are read; with no contract either, every contract's. The other arguments are the options of `preflight check`.
     """
     fail_on = parse_fail_on(fail_on, "block" if accepted else "quarantine")
-    moment, project = clock(now), find_project(project_dir, contract)
+    clock_time, project = clock(now), find_project(project_dir, contract)
     with Session(threads, memory_limit) as session, ExitStack() as stack:
-        todo = plan(session, project, contract, data, enforce)
-        parts = None
+        todo = find_work(session, project, contract, data, enforce)
+        outputs = None
         if accepted or held:
-            from preflight.local.output_files import Parts
+            from preflight.local.output_files import OutputFiles
 
-            parts = Parts(session, todo, accepted, held)
+            outputs = OutputFiles(session, todo, accepted, held)
         stored = None
         if database or target or profiles_dir:
             from preflight.warehouse import open_warehouse
@@ -55,28 +57,28 @@ def check(
                 )
             )
         earlier = sources_of(baseline, session) if baseline else []
-        run = Run(session, project, moment, params or {}, stored, earlier, todo.contracts, always_profile=False)
-        batches, errors = _judge_all(run, todo, parts.add if parts else None)
-        if parts:
-            parts.write()
+        run = Run(session, Related(project, todo.contracts, stored), clock_time, params or {}, earlier, bool(outputs))
+        batches, errors = _validate_all(run, todo, outputs.add if outputs else None)
+        if outputs:
+            outputs.write()
     return Report(tuple(batches), fail_on, tuple(todo.unknown_files), (*todo.errors, *errors))
 
 
-def _judge_all(run: Run, todo: Plan, use: Callable[[Result], None] | None) -> tuple[list[BatchReport], list[str]]:
+def _validate_all(run: Run, todo: Work, use: Callable[[Result], None] | None) -> tuple[list[BatchReport], list[str]]:
     """One dataset's trouble never stops the others."""
     batches: list[BatchReport] = []
     errors: list[str] = []
     for feed in todo.feeds:
         batches += feed.no_files
         try:
-            if not use and are_worth_sharing_out(run, feed):
-                batches += judged_together(run, feed)
+            if not use and suits_threads(run, feed):
+                batches += validated_in_parallel(run, feed)
                 continue
             for source in feed.sources:
                 with run.session.scope(), run.session.progress(source.label):
                     # A batch that is loaded already must not clash with its own keys.
-                    without = [source.digest] if run.others.stored else []
-                    result = run.judge(feed.contract, source, without=without, to_write=bool(use))
+                    result = run.validate(feed.contract, source, [source.digest] if run.stored else [])
+                    run.remember(source, result)
                     if use:
                         use(result)
                     batches.append(result.report)

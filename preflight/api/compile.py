@@ -1,8 +1,9 @@
 from dataclasses import dataclass
 
-from preflight.dbt.compile_errors import obstacles
+from preflight.dbt.compile_errors import compile_errors
+from preflight.dbt.feed import feeds_for
 from preflight.dbt.files import generated_files
-from preflight.dbt.plan import plans_for
+from preflight.dbt.printer import Printer
 from preflight.errors import PreflightError
 from preflight.files import write_text
 from preflight.parsing.problems import ContractError, Problem
@@ -30,21 +31,20 @@ def compile(*, check: bool = False, project_dir: PathLike | None = None) -> Comp
     # An empty folder is no error here: the last contract's files must go too.
     contracts = project.require_valid() if project.contracts or project.problems or not project.folder.is_dir() else ()
     host = DbtProject(project.root)
-    plans = plans_for(contracts, host)
-    if problems := list(obstacles(plans, host)):
+    feeds = feeds_for(contracts, host)
+    if problems := list(compile_errors(feeds, host)):
         raise ContractError(problems)
-    files = generated_files(plans, host)
-    uncarried = [(engine, problem) for plan in plans for engine, problem in plan.uncarried]
-    if problems := [problem for engine, problem in uncarried if engine in host.adapters]:
+    printer = Printer()
+    files = generated_files(feeds, host, printer)
+    if problems := [problem for engine, problem in printer.problems if engine in host.adapters]:
         raise ContractError(problems)
-    warnings = [problem._replace(message=f"{problem.message} Until then it fails there.") for _, problem in uncarried]
+    warnings = [p._replace(message=f"{p.message} Until then it fails there.") for _, p in printer.problems]
     warnings += [
-        Problem(c.rule.position, f"dbt reports {c.rule.label} as skipped on rows that were not loaded. {c.skipped}")
-        for plan in plans
-        for c in plan.checks
+        Problem(c.rule.position, f"dbt skips {c.rule.label} on rows that were not loaded: {c.skipped.rstrip('.')}.")
+        for feed in feeds
+        for c in feed.plan.checks
         if c.skipped
     ]
-
     ours = host.generated_files()
     if foreign := next((path for path in files if path.exists() and path not in ours), None):
         raise PreflightError(f"{host.relative(foreign)} was not written by preflight, and is in the way. Move it.")

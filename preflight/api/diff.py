@@ -13,7 +13,7 @@ from preflight.evolution.diff.gate import Gate
 from preflight.evolution.diff.report import DiffReport
 from preflight.evolution.diff.revision import copy_from_git
 from preflight.evolution.impact import Evidence
-from preflight.local.params import clock
+from preflight.local.task import clock
 from preflight.parsing.problems import ContractError, Problem
 from preflight.project.links import link_problems
 from preflight.project.project import ContractLike, PathLike, Project, find_project, is_path

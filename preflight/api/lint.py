@@ -6,7 +6,7 @@ from pathlib import Path
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.evolution.lint import LintReport, warnings_on
-from preflight.local.params import clock
+from preflight.local.task import clock
 from preflight.parsing.problems import ContractError, Problem
 from preflight.project.links import link_problems
 from preflight.project.project import ContractLike, PathLike, Project, find_project

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.local.feeds import Enforce, Feed, plan, sources_of
-from preflight.local.params import clock
+from preflight.findings import Finding, Verdict
+from preflight.local.feeds import Enforce, Feed, find_work, sources_of
+from preflight.local.related import Related
 from preflight.local.run import Run
-from preflight.plan.report import BatchReport, Finding, Report, Verdict, parse_fail_on
+from preflight.local.task import clock
+from preflight.plan.report import BatchReport, Report, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, Project, find_project
 from preflight.sql.session import Session
 from preflight.warehouse import open_warehouse
@@ -36,16 +38,16 @@ def load(
     threads: int | None = None,
     memory_limit: str | None = None,
 ) -> Report:
-    """Judge batches, and write the accepted rows to the table and the held ones to quarantine, each batch or nothing.
+    """Validate batches, and write the accepted rows to the table and the held ones to quarantine, a batch at a time.
 
     `contract` and `data` are as for `check`; the other arguments are the options of `preflight load`. Bad data gives a
     report. "Could not run" raises a PreflightError, or, once other batches have a report, is among its `errors`.
     """
     fail_on = parse_fail_on(fail_on, "block")
-    moment, project = clock(now), find_project(project_dir, contract)
+    clock_time, project = clock(now), find_project(project_dir, contract)
     batches: list[BatchReport] = []
     with Session(threads, memory_limit) as session:
-        todo = plan(session, project, contract, data, enforce)
+        todo = find_work(session, project, contract, data, enforce)
         _require_one_batch(todo.feeds, replaces)
         earlier, errors = sources_of(baseline, session) if baseline else [], list(todo.errors)
         with open_warehouse(
@@ -58,10 +60,11 @@ def load(
             project_dir=project_dir,
             contract_file=contract_file(project, contract),
         ) as warehouse:
-            run = Run(session, project, moment, params or {}, warehouse, earlier, todo.contracts)
+            related = Related(project, todo.contracts, warehouse)
+            run = Run(session, related, clock_time, params or {}, earlier, writes_rows=True, accept_shift=accept_shift)
             for feed in todo.feeds:
                 batches += feed.no_files
-                loader = Loader(warehouse, run, feed.contract, replaces, accept_shift)
+                loader = Loader(warehouse, run, feed.contract, project.root, replaces)
                 try:
                     _require_own_table(feed.contract, project)
                     for report in _check_only(run, feed) if _built_by_dbt(feed) else loader.load(feed.sources):
@@ -100,8 +103,9 @@ def _check_only(run: Run, feed: Feed) -> Iterator[BatchReport]:
         if source.named:
             raise PreflightError(f"{why}. Use `preflight check`, or give the contract a `table:` instead.")
         with run.session.scope():
-            report = run.judge(contract, source, without=[source.digest]).report
-        yield replace(report, notes=(f"Only checked: {why}.",))
+            result = run.validate(contract, source, [source.digest])
+            run.remember(source, result)
+        yield replace(result.report, notes=(f"Only checked: {why}.",))
 
 
 def _drafted(unknown: Finding, root: Path) -> Finding:

@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict, Unpack
 
 from preflight.errors import PreflightError
+from preflight.findings import Verdict
 from preflight.local.feeds import Enforce, sources_of
-from preflight.local.params import clock
+from preflight.local.related import Related
 from preflight.local.run import Run
-from preflight.plan.report import BatchReport, Report, Verdict, parse_fail_on
+from preflight.local.task import clock
+from preflight.plan.report import BatchReport, Report, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.schema.enforcement import parse_overrides
 from preflight.sql.session import Session
@@ -105,11 +107,11 @@ def replay(
     memory_limit: str | None = None,
     **where: Unpack[Where],
 ) -> Report:
-    """Judge held rows again under today's contract, and load those that pass.
+    """Validate held rows again under today's contract, and load those that pass.
 
     A batch keeps the parameters and the clock of its load, unless `params` or `now` say otherwise.
     """
-    fail_on, overrides, moment = parse_fail_on(fail_on, "block"), parse_overrides(enforce), now and clock(now)
+    fail_on, overrides, given_time = parse_fail_on(fail_on, "block"), parse_overrides(enforce), now and clock(now)
     reports: builtins.list[BatchReport] = []
     with Session(threads, memory_limit) as session, _opened(session, contract, read_only=False, **where) as opened:
         warehouse, choice = opened
@@ -117,7 +119,8 @@ def replay(
         groups, errors = choice.by_contract()
 
         def new_run(then: datetime, stored: Mapping[str, object]) -> Run:
-            return Run(session, choice.project, moment or then, {**stored, **(params or {})}, warehouse, earlier)
+            related, all_params = Related(choice.project, (), warehouse), {**stored, **(params or {})}
+            return Run(session, related, given_time or then, all_params, earlier, accept_shift=accept_shift)
 
         for todays, batches in groups:
             replayer = Replayer(warehouse, todays.enforced(overrides), new_run, choice.rows, accept_shift)

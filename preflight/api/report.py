@@ -1,7 +1,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from preflight.local.params import clock
+from preflight.local.task import clock
 from preflight.project.project import PathLike, find_project
 from preflight.reports.site import write_site
 from preflight.reports.site.datasets import DatasetPage, read_datasets

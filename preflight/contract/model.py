@@ -2,45 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from preflight.contract.rules import (
-    AliasConflict,
-    BatchRule,
-    Convertible,
-    Length,
-    Overlap,
-    Rule,
-    Shift,
-    Unique,
-)
 from preflight.parsing.problems import NOWHERE, Position
+from preflight.rules import implied_rules
+from preflight.rules.base import BatchRule, Rule
+from preflight.rules.implied import Convertible
+from preflight.rules.keys import PrimaryKey
+from preflight.schema.columns import Column, Deprecation, TableName
 from preflight.schema.enforcement import Action, Enforcement, Settings
-from preflight.schema.types import NUMBERS, ColumnType
+from preflight.schema.types import ColumnType
 from preflight.schema.values import Tolerance, Version
 
 Write = Literal["append", "merge", "replace"]
 OnResend = Literal["block", "replace", "append"]
 
 MAX_COLUMNS = 10_000
-
-
-class Alias(NamedTuple):
-    name: str
-    until: date | None = None
-
-    def has_expired(self, today: date) -> bool:
-        return self.until is not None and today > self.until
-
-
-class Deprecation(NamedTuple):
-    remove_after: date | None = None
-    replaced_by: str | None = None
-
-    def has_passed(self, today: date) -> bool:
-        return self.remove_after is not None and today > self.remove_after
 
 
 class ReadOptions(NamedTuple):
@@ -53,15 +31,6 @@ class ReadOptions(NamedTuple):
     skip_rows: int | None = None
     sheet: str | None = None
     null_values: tuple[str, ...] = ()
-
-
-class TableName(NamedTuple):
-    schema: str
-    name: str
-    database: str | None = None
-
-    def __str__(self) -> str:
-        return ".".join(part for part in (self.database, self.schema, self.name) if part)
 
 
 class Consumer(NamedTuple):
@@ -80,29 +49,6 @@ class ChangePolicy(NamedTuple):
     allow: tuple[str, ...] = ()
     additive: str | None = None
     breaking: str | None = None
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    type: ColumnType
-    description: str | None = None
-    unit: str | None = None
-    formats: tuple[str, ...] = ()
-    aliases: tuple[Alias, ...] = ()
-    may_be_absent: bool = False
-    deprecated: Deprecation | None = None
-    meta: Any = field(default=None, hash=False)
-    position: Position = field(default=NOWHERE, compare=False)
-    key_positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)
-    takes_families: tuple[str, ...] = field(default=(), compare=False)  # where ODCS leaves the type open
-
-    def takes(self, found: ColumnType) -> bool:
-        """Whether a typed source's column has the type that is asked for."""
-        return self.type.is_met_by(found) or found.family in self.takes_families
-
-    def position_of(self, key: str) -> Position:
-        return self.key_positions.get(key, self.position)
 
 
 @dataclass(frozen=True)
@@ -150,8 +96,12 @@ class Contract:
         return {column.name: column for column in self.columns}
 
     @property
+    def null_values(self) -> tuple[str, ...]:
+        return self.read.null_values
+
+    @property
     def primary_key(self) -> tuple[str, ...]:
-        return next((rule.columns for rule in self.declared_rules if isinstance(rule, Unique) and rule.is_key), ())
+        return next((rule.columns for rule in self.declared_rules if isinstance(rule, PrimaryKey)), ())
 
     @cached_property
     def column_types(self) -> tuple[tuple[str, ColumnType], ...]:
@@ -161,7 +111,7 @@ class Contract:
     def rules(self) -> tuple[Rule, ...]:
         """The one list that check, load and compile all enforce: the implied rules, and the declared ones."""
         declared = {rule.label for rule in self.declared_rules}
-        implied = [rule for column in self.columns for rule in _implied_rules(column, declared)]
+        implied = [rule for column in self.columns for rule in implied_rules(column, declared)]
         return (*implied, *map(self._with_merge_key_held, self.declared_rules))
 
     def action_for(self, rule: Rule) -> Action:
@@ -180,29 +130,7 @@ class Contract:
 
     def _with_merge_key_held(self, rule: Rule) -> Rule:
         """A row with a bad key cannot be merged, so no tolerance or warning lets it through."""
-        if self.write != "merge" or not (isinstance(rule, Unique) and rule.is_key):
+        if self.write != "merge" or not isinstance(rule, PrimaryKey):
             return rule
         blocks = self.action_for(rule) == "block"
         return replace(rule, tolerance=Tolerance(), action="block" if blocks else "quarantine")
-
-
-def _implied_rules(column: Column, declared: set[str]) -> list[Rule]:
-    name, at = column.name, column.position
-    rules: list[Rule] = [Convertible("type", name, (name,), position=at)]
-    if column.type.length and f"max_length:{name}" not in declared:
-        rules.append(Length("max_length", name, (name,), column.type.length, of_type=True, position=at))
-    if column.aliases:
-        rules.append(AliasConflict("alias_conflict", name, (name,), position=at))
-    if column.deprecated and column.deprecated.replaced_by:
-        rules.append(Overlap("overlap", name, (name, column.deprecated.replaced_by), position=at))
-    if column.unit and column.type.family in NUMBERS:
-        rules.append(Shift("shift", name, (name,), None, action="warn", position=at))
-    return rules
-
-
-def name_key(name: str) -> str:
-    """What stays of a column's name when it is respelled: no letter case, spaces or `_ - . /`."""
-    return "".join(name.casefold().translate(_SEPARATORS).split()) or name
-
-
-_SEPARATORS = dict.fromkeys(map(ord, "_-./"))

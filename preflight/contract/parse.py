@@ -4,20 +4,21 @@ import re
 from collections.abc import Sequence
 
 from preflight.contract.consistency import inconsistencies
-from preflight.contract.model import MAX_COLUMNS, Consumer, Contract, OnResend, TableName, Write
-from preflight.contract.parse_columns import UNKNOWN_TYPE, parse_column, parse_deprecation, parse_meta
-from preflight.contract.parse_rules import parse_dataset_rules
+from preflight.contract.model import MAX_COLUMNS, Consumer, Contract, OnResend, Write
+from preflight.contract.parse_columns import parse_column, parse_deprecation, parse_meta
+from preflight.contract.parse_rules import contract_rules
 from preflight.contract.parse_settings import DEFAULTS_KEYS, parse_settings
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Entries, Node
 from preflight.parsing.problems import Problem
-from preflight.schema.types import COMPARABLE, ColumnType, parse_type
+from preflight.rules import ON_CONTRACTS
+from preflight.schema.columns import TableName
+from preflight.schema.types import COMPARABLE, UNKNOWN_TYPE, ColumnType, parse_type
 from preflight.schema.values import Version, parse_version
 
 CONTRACT_KEYS = (
     "dataset", "version", "description", "files", "table", "seed", "model", "write", "on_resend", "batch_by",
-    "primary_key", "columns", "params", "rules", "row_count", "freshness", "reconcile", "consumers", "deprecated",
-    "meta", *DEFAULTS_KEYS,
+    "columns", "params", "consumers", "deprecated", "meta", *ON_CONTRACTS, *DEFAULTS_KEYS,
 )  # fmt: skip
 WRITES: tuple[Write, ...] = ("append", "merge", "replace")
 ON_RESENDS: tuple[OnResend, ...] = ("block", "replace", "append")
@@ -40,7 +41,7 @@ def parse_contract(node: Node, defaults: Sequence[Node], problems: list[Problem]
         dataset=dataset,
         version=fields.value("version", parse_version) or Version(0, 0, 0),
         columns=tuple(column for column, _ in parsed),
-        declared_rules=(*(rule for _, rules in parsed for rule in rules), *parse_dataset_rules(fields)),
+        declared_rules=(*(rule for _, rules in parsed for rule in rules), *contract_rules(fields)),
         description=fields.text("description"),
         files=fields.values("files", _file_pattern),
         table=fields.value("table", _table_name) or TableName("raw", dataset),

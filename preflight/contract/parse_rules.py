@@ -1,69 +1,73 @@
-"""Reads the rules that stand at the top of a contract, apart from any one column."""
+"""Reads rules, each through its class in the registry."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from preflight.contract.parse_columns import long_form, rule_options
-from preflight.contract.rules import Conditional, Freshness, Reconcile, RowCount, Rule, Unique
 from preflight.parsing.fields import Fields
-from preflight.parsing.nodes import Node
-from preflight.parsing.problems import Problem
-from preflight.schema.values import Tolerance, parse_count, parse_margin, parse_span
-
-EXPECT_KEYS = ("name", "expect", "tolerance", "action", "description")
-ROW_COUNT_KEYS = ("min", "max", "action", "description")
-FRESHNESS_KEYS = ("column", "max_age", "action", "description")
-RECONCILE_KEYS = ("name", "value", "with", "other", "by", "within", "action", "description")
-
-
-def parse_dataset_rules(fields: Fields) -> Iterator[Rule]:
-    if fields.get("primary_key") is not None:
-        form, key = long_form(fields, "primary_key", ("tolerance", "action", "description"))
-        if form.need(key, "[id]") and (columns := form.values(key, str)):
-            yield Unique("primary_key", None, columns, **rule_options(form))
-    for node in fields.items("rules"):
-        yield from _expect(node, fields.problems)
-    if fields.get("row_count") is not None:
-        yield from _row_count(fields.child("row_count", ROW_COUNT_KEYS))
-    if fields.get("freshness") is not None:
-        yield from _freshness(fields.child("freshness", FRESHNESS_KEYS))
-    for node in fields.items("reconcile"):
-        yield from _reconcile(node, fields.problems)
+from preflight.parsing.nodes import Entries
+from preflight.rules import ON_COLUMNS, ON_CONTRACTS
+from preflight.rules.base import BatchRule, Rule
+from preflight.rules.syntax import Form, Syntax
+from preflight.schema.columns import Column
+from preflight.schema.enforcement import TAKES, parse_action
+from preflight.schema.types import UNKNOWN_TYPE
+from preflight.schema.values import Tolerance, parse_tolerance
+from preflight.text import listed
 
 
-def _expect(node: Node, problems: list[Problem]) -> Iterator[Rule]:
-    fields = Fields(node, "a rule", EXPECT_KEYS, problems)
-    fields.need("name", "ends_after_start")
-    fields.need("expect", "ended_at >= started_at")
-    name, sql = fields.text("name"), fields.text("expect")
-    options = rule_options(fields) | {"position": fields.position_of("expect")}
-    if name is not None and sql is not None:
-        yield Conditional("expect", name, (), sql.strip(), **options)
+def column_rules(fields: Fields, column: Column) -> Iterator[Rule]:
+    for key, (kind, syntax) in ON_COLUMNS.items():
+        if key not in fields.node.entries:
+            continue
+        if fields.get(key) is None:
+            fields.complain(key, f"{key} has no value, so it would check nothing. Give one, or remove it.")
+        elif column.type.family in syntax.families:
+            yield from _parse(kind, syntax, *_written_at(fields, kind, syntax), column)
+        elif column.type != UNKNOWN_TYPE:
+            is_length = column.type.family == "text" and f"{key}_length" in ON_COLUMNS
+            applies = f"It is for {listed(syntax.families, 'or')} columns."
+            applies += f" For its length, use {key}_length." if is_length else ""
+            fields.complain(key, f"{key} cannot apply to {column.name}, which is {column.type}. {applies}")
 
 
-def _row_count(fields: Fields) -> Iterator[Rule]:
-    if fields.get("max") is None:
-        fields.need("min", "1")
-    least, most = fields.value("min", parse_count), fields.value("max", parse_count)
-    if least is not None and most is not None and least > most:
-        fields.complain("min", f"row_count's min {least} is above its max {most}, so no batch can pass. Swap them.")
-    yield RowCount("row_count", None, (), least, most, **rule_options(fields, on_batch=True))
+def contract_rules(fields: Fields) -> Iterator[Rule]:
+    for key, (kind, syntax) in ON_CONTRACTS.items():
+        if syntax.place == "list":
+            what = "a rule" if key == "rules" else f"a {kind.name} rule"
+            for node in fields.items(key):
+                yield from _parse(kind, syntax, Fields(node, what, keys_of(kind, syntax), fields.problems), "value")
+        elif fields.get(key) is not None:
+            yield from _parse(kind, syntax, *_written_at(fields, kind, syntax))
 
 
-def _freshness(fields: Fields) -> Iterator[Rule]:
-    fields.need("column", "updated_at")
-    fields.need("max_age", "36h")
-    column, max_age = fields.text("column"), fields.value("max_age", parse_span)
-    options = rule_options(fields, on_batch=True)
-    if column is not None and max_age is not None:
-        yield Freshness("freshness", column, (column,), max_age, **options)
+def keys_of(kind: type[Rule], syntax: Syntax) -> tuple[str, ...]:
+    """Those of the long form."""
+    return (*syntax.keys, *(() if issubclass(kind, BatchRule) else ("tolerance",)), "action", "description")
 
 
-def _reconcile(node: Node, problems: list[Problem]) -> Iterator[Rule]:
-    fields = Fields(node, "a reconcile rule", RECONCILE_KEYS, problems)
-    for key, example in (("name", "matches_provider"), ("value", "sum(amount)"), ("with", "payments")):
-        fields.need(key, example)
-    name, value, dataset, other = map(fields.text, ("name", "value", "with", "other"))
-    within = fields.value("within", parse_margin) or Tolerance()
-    by, options = fields.values("by", str), rule_options(fields, on_batch=True)
-    if name is not None and value is not None and dataset is not None:
-        yield Reconcile("reconcile", name, by, value.strip(), dataset, (other or value).strip(), within, **options)
+def _written_at(fields: Fields, kind: type[Rule], syntax: Syntax) -> tuple[Fields, str]:
+    """A rule's keys, and the one that has its value: `min: 1`, or `min: {value: 1, …}`."""
+    key = syntax.key
+    if isinstance(fields.get(key), Entries) or not syntax.has_short_form:
+        return fields.child(key, keys_of(kind, syntax)), "value"
+    node, position = fields.node.entries[key], fields.position_of(key)
+    return Fields(Entries({key: node}, position, {key: position}), key, None, fields.problems), key
+
+
+def _parse(
+    kind: type[Rule], syntax: Syntax, fields: Fields, value_key: str, on: Column | None = None
+) -> Iterator[Rule]:
+    for name, key in syntax.keys.items():
+        if key.example:
+            fields.need(value_key if name == "value" else name, key.example)
+    if syntax.one_of and all(fields.get(name) is None for name in syntax.one_of):
+        fields.need(syntax.one_of[0], "1")
+    takes = tuple(a for a in TAKES["broken_rules"] if not (issubclass(kind, BatchRule) and a == "quarantine"))
+    options = {
+        "tolerance": fields.value("tolerance", parse_tolerance) or Tolerance(),
+        "action": fields.value("action", partial(parse_action, takes=takes)),
+        "description": fields.text("description"),
+        "position": fields.position,
+    }
+    if rule := kind.parse(Form(fields, value_key, options, on)):
+        yield rule

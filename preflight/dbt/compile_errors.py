@@ -2,61 +2,60 @@
 
 from collections.abc import Iterator, Sequence
 
-from preflight.contract.rules import References
-from preflight.dbt.plan import Plan
+from preflight.dbt.feed import Feed
+from preflight.dbt.models import MODELS
 from preflight.parsing.problems import Problem
 from preflight.project.dbt_project import DbtProject
 from preflight.schema.types import ORDERED
 
 _OWN_COLUMNS = ("_batch", "_record", "_undeclared", "_checked_at", "_shape_warns", "_rows", "_loaded", "_one")
 _OWN_PREFIXES = ("_value_", "_empty_", "_bad_", "_has_", "_raw_", "_breaks_", "_references_", "_is_")
-_PARTS = ("", "__checked", "__audit", "__quarantine")
 
 
-def obstacles(plans: Sequence[Plan], host: DbtProject) -> Iterator[Problem]:
-    for plan in plans:
-        yield from (_in_own_model if plan.contract.model else _in_feed)(plan, host)
-        yield from _in_columns(plan)
-        if first := next((p for p in plans if p is not plan and p.stem.lower() == plan.stem.lower()), None):
-            message = f"{first.contract.position.file} also makes the dbt model {plan.stem}. Rename one."
-            yield Problem(plan.contract.position, message)
-        if _waits_for(plan, plan, set()):
+def compile_errors(feeds: Sequence[Feed], project: DbtProject) -> Iterator[Problem]:
+    for feed in feeds:
+        yield from (_in_own_model if feed.contract.model else _in_feed)(feed, project)
+        yield from _in_columns(feed)
+        if first := next((p for p in feeds if p is not feed and p.stem.lower() == feed.stem.lower()), None):
+            message = f"{first.contract.position.file} also makes the dbt model {feed.stem}. Rename one."
+            yield Problem(feed.contract.position, message)
+        if _waits_for(feed, feed, set()):
             message = "its references lead back to it through other datasets, and dbt can build no cycle. Remove one."
-            yield Problem(plan.contract.position, message)
+            yield Problem(feed.contract.position, message)
 
 
-def _in_own_model(plan: Plan, host: DbtProject) -> Iterator[Problem]:
-    at = plan.contract.position_of("model")
-    if file := host.described_in("models", plan.model):
+def _in_own_model(feed: Feed, project: DbtProject) -> Iterator[Problem]:
+    at = feed.contract.position_of("model")
+    if file := project.described_in("models", feed.model):
         remedy = "Turn that description into the contract with `preflight infer`, then remove it there."
-        yield Problem(at, f"{file} already describes the model {plan.model}, and dbt takes only one. {remedy}")
-    if plan.stem not in host.nodes:
-        yield Problem(at, f"the dbt project has no model {plan.stem}. Write {plan.stem}.sql, or correct the name.")
+        yield Problem(at, f"{file} already describes the model {feed.model}, and dbt takes only one. {remedy}")
+    if feed.stem not in project.nodes:
+        yield Problem(at, f"the dbt project has no model {feed.stem}. Write {feed.stem}.sql, or correct the name.")
 
 
-def _in_feed(plan: Plan, host: DbtProject) -> Iterator[Problem]:
-    contract = plan.contract
-    for name in dict.fromkeys((plan.model, *(plan.stem + part for part in _PARTS))):
-        if path := host.nodes.get(name):
+def _in_feed(feed: Feed, project: DbtProject) -> Iterator[Problem]:
+    contract = feed.contract
+    for name in dict.fromkeys((feed.model, *(feed.stem + part for part in MODELS))):
+        if path := project.nodes.get(name):
             remedy = f"Rename one; or, if the contract is for that model, write `model: {name}`."
             remedy = remedy if path.suffix != ".csv" else f"Rename it, such as to raw_{name}.csv."
             yield Problem(
-                contract.position, f"{host.relative(path)} has the name of this feed's model {name}. {remedy}"
+                contract.position, f"{project.relative(path)} has the name of this feed's model {name}. {remedy}"
             )
-    if file := host.described_in("models", plan.model):
-        message = f"{file} describes a model {plan.model}, which this contract makes and describes. Remove it there."
+    if file := project.described_in("models", feed.model):
+        message = f"{file} describes a model {feed.model}, which this contract makes and describes. Remove it there."
         yield Problem(contract.position, message)
-    if contract.seed and contract.seed not in host.nodes:
+    if contract.seed and contract.seed not in project.nodes:
         message = f"the dbt project has no seed {contract.seed}. Add seeds/{contract.seed}.csv, or correct the name."
         yield Problem(contract.position_of("seed"), message)
-    if plan.source and set(str(contract.table)) & set('"{}'):
+    if feed.source and set(str(contract.table)) & set('"{}'):
         yield Problem(
             contract.position_of("table"), "dbt cannot name a table with a brace or a double quote. Rename it."
         )
 
 
-def _in_columns(plan: Plan) -> Iterator[Problem]:
-    contract = plan.contract
+def _in_columns(feed: Feed) -> Iterator[Problem]:
+    contract = feed.contract
     for column in contract.columns:
         if column.name.lower() in _OWN_COLUMNS or column.name.lower().startswith(_OWN_PREFIXES):
             remedy = f"Declare it under another name, with `aliases: [{column.name}]`."
@@ -67,9 +66,9 @@ def _in_columns(plan: Plan) -> Iterator[Problem]:
         yield Problem(contract.position_of("batch_by"), message)
 
 
-def _waits_for(plan: Plan, wanted: Plan, seen: set[Plan]) -> bool:
+def _waits_for(feed: Feed, wanted: Feed, seen: set[Feed]) -> bool:
     """Whether a feed's models are built from `wanted`'s."""
-    rules = [] if plan.contract.model else plan.contract.rules
-    others = {plan.other(rule) or plan for rule in rules if isinstance(rule, References)} - {plan} - seen
+    checks = () if feed.contract.model else feed.plan.row_checks
+    others = {feed.feed_of(check.other) for check in checks if check.other} - {feed} - seen
     seen |= others
     return any(other is wanted or _waits_for(other, wanted, seen) for other in others)

@@ -1,44 +1,38 @@
 """The text of every file that `compile` writes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from preflight.dbt import jinja
-from preflight.dbt.audit import audit_sql
-from preflight.dbt.checked import checked_sql
-from preflight.dbt.outputs import published_sql, quarantine_sql
-from preflight.dbt.plan import Plan
+from preflight.dbt.feed import Feed
+from preflight.dbt.models import MODELS
+from preflight.dbt.printer import Printer
 from preflight.dbt.properties import exposures, properties
 from preflight.project.dbt_project import SIGNATURE, DbtProject
 from preflight.text import listed, printable
 
 
-def generated_files(plans: Sequence[Plan], host: DbtProject) -> dict[Path, str]:
+def generated_files(feeds: Sequence[Feed], project: DbtProject, printer: Printer) -> dict[Path, str]:
     files = {}
-    for model in dict.fromkeys(plan.model for plan in plans):
-        majors = [plan for plan in plans if plan.model == model]
-        files[host.output / model / f"{model}.yml"] = _yaml_file(properties(majors, host), _origin(majors))
-        for plan in majors:
-            for name, sql in _models(plan):
-                files[host.output / model / f"{name}.sql"] = jinja.in_sql(f"-- {_origin([plan])}\n\n{sql}\n")
-    if consumers := exposures(plans, host):
-        files[host.output / "exposures.yml"] = _yaml_file(consumers, f"{SIGNATURE} from the contracts. Do not edit.")
+    for model in dict.fromkeys(feed.model for feed in feeds):
+        majors = [feed for feed in feeds if feed.model == model]
+        files[project.output / model / f"{model}.yml"] = _yaml_file(
+            properties(majors, project, printer), _origin(majors)
+        )
+        for feed in majors:
+            for ending, query in MODELS.items() if not feed.contract.model else ():
+                text = f"-- {_origin([feed])}\n\n{printer.sql(feed, query)}\n"
+                files[project.output / model / f"{feed.stem}{ending}.sql"] = jinja.in_sql(text)
+    if consumers := exposures(feeds, project):
+        files[project.output / "exposures.yml"] = _yaml_file(consumers, f"{SIGNATURE} from the contracts. Do not edit.")
     return files
 
 
-def _models(plan: Plan) -> Iterator[tuple[str, str]]:
-    if not plan.contract.model:
-        yield f"{plan.stem}__checked", checked_sql(plan)
-        yield f"{plan.stem}__audit", audit_sql(plan, jinja.rows_of(plan.node("checked")), plan.checks)
-        yield f"{plan.stem}__quarantine", quarantine_sql(plan)
-        yield plan.stem, published_sql(plan)
-
-
-def _origin(plans: Sequence[Plan]) -> str:
-    files = dict.fromkeys(printable(plan.contract.position.file) for plan in plans)
+def _origin(feeds: Sequence[Feed]) -> str:
+    files = dict.fromkeys(printable(feed.contract.position.file) for feed in feeds)
     return f"{SIGNATURE} from {listed(files)}. Do not edit."
 
 

@@ -1,14 +1,17 @@
-"""Keeps a contract's text as text through dbt's Jinja, and lets one file carry each engine's SQL."""
+"""Keeps a contract's text as text through dbt's Jinja, and lets one file hold each engine's SQL."""
 
 import re
 import uuid
 from collections.abc import Mapping
+from itertools import accumulate
+from os.path import commonprefix
 from typing import Any
 
 # Stands round what dbt is meant to evaluate, so that it can pass through code that builds SQL.
 # No contract can hold it, and `in_sql` takes it out again.
 _MARK = uuid.uuid4().hex
-_JINJA_SYNTAX = re.compile(r"\{[{%#]+|[%#]\}|\r")
+_JINJA_SYNTAX = re.compile(r"\{[{%#]+|[%#]\}|\r|\{\Z")
+_LONG = 40
 
 
 class Live(str):
@@ -87,20 +90,49 @@ def for_second_rendering(value: Any) -> Any:
     return as_text(in_yaml(value))
 
 
-def by_engine(forms: Mapping[str, str], separator: str = "") -> str:
-    """SQL that gives each engine its form. Adapters that are not named take PostgreSQL's."""
-    default, trim = forms["postgres"], bool(separator)
+def by_engine(forms: Mapping[str, str]) -> str:
+    """SQL that gives each engine its form, with a branch only round the part of a line that differs.
+
+    An adapter that dbt dispatches to PostgreSQL's takes the last branch. The macros refuse any other.
+    """
+    lines = [form.split("\n") for form in forms.values()]
+    if len(set(map(len, lines))) > 1:
+        return _branches(forms)
+    return "\n".join(_line(dict(zip(forms, line, strict=True))) for line in zip(*lines, strict=True))
+
+
+def _line(forms: Mapping[str, str]) -> str:
+    if len(set(forms.values())) == 1:
+        return next(iter(forms.values()))
+    words = {
+        engine: re.findall(f"{_MARK}.*?{_MARK}|[ (),]|(?:(?!{_MARK})[^ (),])+", form) for engine, form in forms.items()
+    }
+    first = next(iter(words.values()))
+    start = len(commonprefix(list(words.values())))
+    end = len(commonprefix([own[start:][::-1] for own in words.values()]))
+    # A branch reads best as whole expressions, with its brackets closed.
+    depths = {engine: [0, *accumulate((word == "(") - (word == ")") for word in own)] for engine, own in words.items()}
+    floor = min(min(own[start : len(own) - end]) for own in depths.values())
+    depth = next(iter(depths.values()))
+    while start and (depth[start] > floor or first[start - 1] not in " (,"):
+        start -= 1
+    while end and depth[-1 - end] > floor:
+        end -= 1
+    middles = {engine: "".join(own[start : len(own) - end]) for engine, own in words.items()}
+    return "".join([*first[:start], _branches(middles), *first[len(first) - end :]])
+
+
+def _branches(forms: Mapping[str, str]) -> str:
+    last = forms.get("postgres", next(reversed(list(forms.values()))))
     own: dict[str, list[str]] = {}
     for engine, form in forms.items():
-        if form != default:
+        if form != last:
             own.setdefault(form, []).append(engine)
-    if not own:
-        return default
-    branches = [
-        statement(f"{'elif' if position else 'if'} target.type in {engines}", trim and position > 0) + form
-        for position, (form, engines) in enumerate(own.items())
-    ]
-    return separator.join([*branches, statement("else", trim) + default, statement("endif", trim)])
+    # Long ones go on lines of their own, where the space that Jinja then trims is none of theirs.
+    wraps = max(map(len, forms.values())) > _LONG and all(form and form == form.strip() for form in forms.values())
+    tests = [f"{'elif' if n else 'if'} target.type in {engines}" for n, engines in enumerate(own.values())]
+    parts = zip([*tests, "else", "endif"], [*own, last, ""], strict=True)
+    return ("\n    " * wraps).join(statement(test, wraps and n > 0) + form for n, (test, form) in enumerate(parts))
 
 
 def _in_string(character: str, quote: str) -> str:

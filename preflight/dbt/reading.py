@@ -1,19 +1,15 @@
-"""From a raw table to typed cells."""
+"""The arguments of stage 0, and of the macro that reads a raw table."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from preflight.contract.model import Column, Contract
-from preflight.contract.rules import Overlap
+from preflight.contract.model import Contract
 from preflight.dbt import jinja
-from preflight.dbt.conversions import conversion_name, own_templates
-from preflight.dbt.engines import DIALECTS, each
-from preflight.dbt.plan import Plan
-from preflight.schema.types import ColumnType
-from preflight.sql.convert import Converted, convert
+from preflight.dbt.generated_macros import conversion_name, own_templates
+from preflight.rules.base import RowRule
+from preflight.schema.columns import Column
+from preflight.sql.dialects import all_dialects
 from preflight.sql.dialects.duckdb import DUCKDB
-from preflight.sql.quoting import quote_name
-from preflight.sql.rules import Cell, first_filled
 
 
 def declared_columns(contract: Contract) -> list[dict[str, Any]]:
@@ -21,7 +17,7 @@ def declared_columns(contract: Contract) -> list[dict[str, Any]]:
     return [_declared(column) for column in contract.columns]
 
 
-def shape_enforcement(contract: Contract) -> dict[str, str]:
+def stage_zero_actions(contract: Contract) -> dict[str, str]:
     """Stage 0's actions, where they are not its defaults. A seed is text, so it has no types to change."""
     enforcement = contract.enforcement
     actions: dict[str, str] = {
@@ -33,57 +29,18 @@ def shape_enforcement(contract: Contract) -> dict[str, str]:
     return {key: action for key, action in actions.items() if action != getattr(type(enforcement)(), key)}
 
 
-def read_sql(plan: Plan, columns: Sequence[Column], name: str, *, whole: bool) -> str:
-    """Jinja that sets `name` to a query with `_value_N` and `_empty_N` for each column's names.
+def read_call(rows: str, contract: Contract, columns: Sequence[Column], *, whole: bool) -> str:
+    """Jinja for a query with `_value_N` and `_empty_N` for each column's names, on the relation `rows`.
 
     With `whole`, it also has what the quarantine and the audit need. Without, it has no rows if a column is missing.
     """
-    contract = plan.contract
     lines = [f"  {jinja.data(_to_read(column, contract))}," for column in columns]
-    arguments = "\n".join([f"{plan.rows}, [", *lines, "]"])
-    arguments += f", enforcement={jinja.data(shape_enforcement(contract))}" if whole else ""
+    arguments = "\n".join([f"{rows}, [", *lines, "]"])
+    arguments += f", enforcement={jinja.data(stage_zero_actions(contract))}" if whole else ""
     if own_templates(DUCKDB, columns, contract):
-        engines = "".join(f"  '{d.name}': {jinja.data(own_templates(d, columns, contract))},\n" for d in DIALECTS)
-        arguments += f", spellings={{\n{engines}}}"
-    return jinja.statement(f"set {name} = preflight._read({arguments})")
-
-
-def cells_of(columns: Sequence[Column]) -> dict[str, Cell]:
-    """Each column on the rows of `cells_sql`."""
-    return {
-        column.name: Cell(quote_name(column.name), f"_bad_{number}", _readings(column, number))
-        for number, column in enumerate(columns, 1)
-    }
-
-
-def cells_sql(columns: Sequence[Column], rows: str) -> str:
-    """Adds each column's value under its own name, and whether it is bad, to what `_read` gives."""
-    merged = {column.name: first_filled(_readings(column, number)) for number, column in enumerate(columns, 1)}
-    lines = [
-        f"    {_filled(column, columns, merged, ())} as {quote_name(column.name)},"
-        f" {merged[column.name].bad} as _bad_{number}"
-        for number, column in enumerate(columns, 1)
-    ]
-    return "  select\n" + ",\n".join(["    *", *lines]) + f"\n  from ({jinja.evaluated(rows)}) as readings"
-
-
-def _filled(column: Column, columns: Sequence[Column], merged: dict[str, Converted], seen: tuple[str, ...]) -> str:
-    """Rows from before a column existed take its value from the one that it replaces."""
-    own = merged[column.name]
-    for old in columns:
-        if old.deprecated and old.deprecated.replaced_by == column.name and old.name not in seen:
-            value = _carried(_filled(old, columns, merged, (*seen, column.name)), old.type, column.type)
-            return f"case when {own.empty} then {value} else {own.value} end"
-    return own.value
-
-
-def _carried(value: str, old: ColumnType, new: ColumnType) -> str:
-    return value if old == new else each(lambda dialect: dialect.cast(convert(dialect, value, old, new).value, new))
-
-
-def _readings(column: Column, number: int) -> list[Converted]:
-    suffixes = ["", *(f"_{position}" for position, _ in enumerate(column.aliases, 1))]
-    return [Converted(f"_value_{number}{suffix}", f"_empty_{number}{suffix}") for suffix in suffixes]
+        engines = (f"  '{d.name}': {jinja.data(own_templates(d, columns, contract))},\n" for d in all_dialects())
+        arguments += f", spellings={{\n{''.join(engines)}}}"
+    return f"preflight._read({arguments})"
 
 
 def _declared(column: Column) -> dict[str, Any]:
@@ -94,6 +51,8 @@ def _declared(column: Column) -> dict[str, Any]:
 
 def _to_read(column: Column, contract: Contract) -> dict[str, Any]:
     """The overlap check must know whether the table has each of its two columns."""
-    in_overlap = any(isinstance(rule, Overlap) and column.name in rule.columns for rule in contract.rules)
+    in_overlap = any(
+        isinstance(rule, RowRule) and rule.needs_its_columns and column.name in rule.columns for rule in contract.rules
+    )
     optional = {"spelling": column.formats and conversion_name(column), "in_overlap": in_overlap}
     return _declared(column) | {key: value for key, value in optional.items() if value}

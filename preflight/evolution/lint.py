@@ -6,11 +6,12 @@ from datetime import date
 from typing import Any
 
 from preflight.contract.model import Contract
-from preflight.contract.rules import Unenforced
 from preflight.evolution.report import ContractsReport
+from preflight.findings import Finding, Verdict
 from preflight.parsing.problems import Position, Problem
-from preflight.plan.report import REPORT_VERSION, Finding, Verdict
+from preflight.plan.report import REPORT_VERSION
 from preflight.project.links import links_of, target_of
+from preflight.rules.quality import Unenforced
 from preflight.text import closest, suggest
 
 

@@ -1,4 +1,4 @@
-"""Judges past batches under several policies of enforcement, to show what each would have cost."""
+"""Validates past batches under several policies of enforcement, to show what each would have cost."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -7,15 +7,13 @@ from datetime import datetime
 import duckdb
 
 from preflight.contract.model import Contract
-from preflight.contract.rules import Freshness
 from preflight.errors import PreflightError
 from preflight.local.backtest_report import AS_WRITTEN, POLICIES, Backtest, PastBatch
 from preflight.local.batch_rules import skipped
+from preflight.local.history import Profile, unflagged
+from preflight.local.related import Related
 from preflight.local.result import Result
-from preflight.local.run import Run
-from preflight.local.shift import unflagged
-from preflight.local.stored import Profile
-from preflight.plan.report import BatchReport, Finding, Rows
+from preflight.local.run import Run, unreadable
 from preflight.project.project import Project
 from preflight.schema.enforcement import parse_overrides
 from preflight.sources import read
@@ -34,11 +32,16 @@ class _EarlierBatches:
         self.newest_first: list[Profile] = []
 
     def rows(
-        self, contract: Contract, columns: Sequence[str], *, among: str | None = None, without: Collection[str] = ()
+        self,
+        contract: Contract,
+        columns: Sequence[str],
+        *,
+        among: str | None = None,
+        exclude_batches: Collection[str] = (),
     ) -> None:
         return None
 
-    def profiles(self, contract: Contract, without: Collection[str] = ()) -> Sequence[Profile]:
+    def profiles(self, contract: Contract, exclude_batches: Collection[str] = ()) -> Sequence[Profile]:
         return self.newest_first
 
 
@@ -49,16 +52,16 @@ def run_backtest(
     sources: Sequence[Batch],
     *,
     now: datetime,
-    judges_freshness: bool,
+    checks_freshness: bool,
     params: Mapping[str, object],
     baseline: Sequence[Batch],
 ) -> Backtest:
     """`sources` are oldest first. By today's clock every past batch is stale, so freshness may be left out."""
-    left_out = [] if judges_freshness else [rule for rule in contract.declared_rules if isinstance(rule, Freshness)]
+    left_out = [] if checks_freshness else [rule for rule in contract.declared_rules if rule.goes_stale]
     not_run = [skipped(rule, "it needs the time when the batch came, which --now gives") for rule in left_out]
     tested = replace(contract, declared_rules=tuple(r for r in contract.declared_rules if r not in left_out))
     earlier, batches = _EarlierBatches(), []
-    run = Run(session, project, now, params, earlier, baseline)
+    run = Run(session, Related(project, (), earlier), now, params, baseline)
     for source in sources:
         with session.scope(), session.progress(source.label):
             results = _under_each_policy(run, tested, source)
@@ -75,25 +78,24 @@ def _under_each_policy(run: Run, contract: Contract, source: Batch) -> dict[str,
     try:
         table = _read_once(run.session, source, contract)
     except Unreadable as error:
-        finding = Finding(error.check, error.subject, "block", error.message, remedy=error.remedy)
-        return dict.fromkeys(POLICIES, Result(BatchReport(contract, source.label, "block", Rows(), (finding,))))
+        return dict.fromkeys(POLICIES, unreadable(contract, source.label, error))
 
-    def judge(settings: Sequence[str]) -> Result:
+    def validate(settings: Sequence[str]) -> Result:
         with run.session.scope():
-            return run.judge(contract.enforced(parse_overrides(settings)), source, table=table)
+            return run.validate_table(contract.enforced(parse_overrides(settings)), source.label, table)
 
-    strictest = judge(POLICIES[_STRICTEST])
+    strictest = validate(POLICIES[_STRICTEST])
     faults = {finding.check for finding in strictest.report.findings if finding.action not in ("skipped", "tolerated")}
 
     def that_matter(settings: Sequence[str]) -> tuple[str, ...]:
         idle = tuple(key for key, check in _ON_NAMES.items() if check not in faults)
         return tuple(setting for setting in settings if faults and not setting.startswith(idle))
 
-    judged = {that_matter(POLICIES[_STRICTEST]): strictest}
+    results = {that_matter(POLICIES[_STRICTEST]): strictest}
     for settings in map(that_matter, POLICIES.values()):
-        if settings not in judged:
-            judged[settings] = judge(settings)
-    return {policy: judged[that_matter(settings)] for policy, settings in POLICIES.items()}
+        if settings not in results:
+            results[settings] = validate(settings)
+    return {policy: results[that_matter(settings)] for policy, settings in POLICIES.items()}
 
 
 def _read_once(session: Session, source: Batch, contract: Contract) -> RawTable:

@@ -7,8 +7,10 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from preflight.contract.model import Contract
-from preflight.contract.rules import RowRule, Unique
-from preflight.plan.report import REPORT_VERSION, BatchReport, Finding
+from preflight.findings import Finding
+from preflight.plan.report import REPORT_VERSION, BatchReport
+from preflight.rules.base import RowRule
+from preflight.rules.keys import PrimaryKey
 from preflight.schema.values import Tolerance
 
 AS_WRITTEN = "as written"
@@ -104,7 +106,7 @@ def _tolerances(contract: Contract) -> dict[tuple[str, str | None], Tolerance]:
     """Of the rules that can take one. A bad key cannot be merged, whatever its tolerance."""
     merges = contract.write == "merge"
     rules = [rule for rule in contract.declared_rules if isinstance(rule, RowRule)]
-    own = {(r.check, r.subject): r.tolerance for r in rules if not (merges and isinstance(r, Unique) and r.is_key)}
+    own = {(r.check, r.subject): r.tolerance for r in rules if not (merges and isinstance(r, PrimaryKey))}
     return own | {("quarantine_limit", None): contract.enforcement.quarantine_limit}
 
 

@@ -1,14 +1,16 @@
 """From counts to a verdict: which rules are past their tolerance, which rows are held, and what that costs."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from preflight.contract.model import Contract
-from preflight.contract.rules import RowRule
-from preflight.local.messages import share
-from preflight.plan.report import Finding, Outcome, Rows, Verdict, verdict_of
-
-RowsFailing = Callable[..., Sequence[int]]  # for each group of tests, the rows that fail any of them
+from preflight.findings import Finding, Outcome, Verdict
+from preflight.local.bitmap import Bitmap
+from preflight.local.task import Task
+from preflight.plan.report import Rows
+from preflight.plan.verdict import is_past, verdict_of
+from preflight.schema.values import Tolerance
+from preflight.sql.session import Session
+from preflight.text import share
 
 
 class Decision(NamedTuple):
@@ -20,36 +22,34 @@ class Decision(NamedTuple):
 _ORDER: tuple[Outcome, ...] = ("block", "quarantine", "evolve", "warn", "ignore", "skipped", "tolerated")
 
 
-def outcome_of(rule: RowRule, contract: Contract, count: int, total: int) -> Outcome:
-    return "tolerated" if rule.tolerance.allows(count, total) else contract.action_for(rule)
+def are_past(session: Session, counts: Iterable[tuple[int, Tolerance]], total: int) -> Sequence[bool]:
+    tests = [
+        is_past(f"{count}::bigint", f"{total}::bigint", tolerance) if count else "false" for count, tolerance in counts
+    ]
+    return session.rows(f"select {', '.join(tests)}")[0] if set(tests) - {"false"} else [False] * len(tests)
 
 
 def decide(
-    contract: Contract,
-    findings: Sequence[Finding],
-    on_rows: Mapping[Hashable, Finding],
-    rows_failing: RowsFailing,
-    judged: int,
-    total: int,
+    task: Task, findings: Sequence[Finding], on_rows: Mapping[Hashable, Finding], bitmap: Bitmap, total: int
 ) -> Decision:
-    """`on_rows` are those of `findings` that name rows, by test. `judged` rows are at hand, of a batch of `total`."""
+    """`on_rows` are those of `findings` that name rows, by test. The bitmap's rows are some of a batch of `total`."""
+    contract, at_hand, limit = task.contract, bitmap.total, task.plan.quarantine_limit
     holding = tests_with(on_rows, "quarantine")
     spoiling = spoiling_tests(on_rows)
-    held, spoiled, either = rows_failing(holding, spoiling, {*holding, *spoiling})
-    limit = contract.enforcement.quarantine_limit
-    if not limit.allows(held, total):
+    held, spoiled, either = bitmap.rows_failing(holding, spoiling, {*holding, *spoiling})
+    if are_past(task.session, [(held, limit)], total)[0]:
         message = f"{share(held, total)} would be held, over the quarantine limit of {limit}, so the whole batch is"
         remedy = "To load the good rows all the same, raise it: `--enforce quarantine_limit=100%`."
-        remedy = remedy if held < judged else "No row would be accepted. Start with the findings below."
+        remedy = remedy if held < at_hand else "No row would be accepted. Start with the findings below."
         at = contract.position_of("enforcement")
         findings = [*findings, Finding("quarantine_limit", None, "block", message, held, remedy, position=at)]
     verdict = verdict_of(findings, held)
     good = either - spoiled
     if verdict == "block":
-        held, good = judged, judged - spoiled
+        held, good = at_hand, at_hand - spoiled
     if any(finding.check in ("missing", "ambiguous") for finding in findings):
         good = 0
-    return Decision(verdict, Rows(judged, judged - held, held, good), in_order(findings))
+    return Decision(verdict, Rows(at_hand, at_hand - held, held, good), in_order(findings))
 
 
 def tests_with(on_rows: Mapping[Hashable, Finding], *actions: Outcome) -> Collection[Hashable]:

@@ -5,11 +5,13 @@ from collections.abc import Hashable
 
 import duckdb
 
-from preflight.contract.rules import AliasConflict, Conditional, Rule
-from preflight.local.scan import Filled, Scan, Task
-from preflight.plan.report import Example
+from preflight.findings import Example
+from preflight.local.scan import Filled, Scan
+from preflight.local.task import Task
+from preflight.rules.base import RowRule, Rule
+from preflight.rules.implied import AliasConflict
 from preflight.sql.dialects.base import SPACES
-from preflight.sql.expressions.sandbox import columns_read, expression_of
+from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.session import Session, reason_of
 from preflight.text import shortened
 
@@ -20,7 +22,7 @@ _MAY_RAISE = re.compile(r"[-+*/%']|\w\(")  # anything but comparisons
 def examples_of(session: Session, scan: Scan, tests: list[Hashable]) -> dict[Hashable, tuple[Example, ...]]:
     if not tests:
         return {}
-    firsts = {test: scan.marks.first_rows[test] for test in tests}
+    firsts = {test: scan.bitmap.first_rows[test] for test in tests}
     wanted = sorted({row for rows in firsts.values() for row in rows})
     parts = {test: _parts(scan, test) for test in tests}
     places = {sql: place for place, sql in enumerate({sql for named in parts.values() for sql in named.values()}, 1)}
@@ -38,15 +40,15 @@ def examples_of(session: Session, scan: Scan, tests: list[Hashable]) -> dict[Has
     return {test: tuple(example(test, row) for row in firsts[test]) for test in tests}
 
 
-def error_raised(task: Task, scan: Scan, rule: Conditional) -> str | None:
+def error_raised(task: Task, scan: Scan, rule: RowRule) -> str | None:
     """What the condition raised on the first rows that break it, if it did."""
     contract = task.contract
-    expression = expression_of(rule.sql, contract)
+    expression = expression_of(rule.own_sql, contract)
     reads_text = any(contract.by_name[name].type.family == "text" for name in expression.names("column"))
     if not (reads_text or _MAY_RAISE.search(expression.template)):
         return None
-    condition = task.sql(rule.sql, contract, {name: cell.value for name, cell in scan.projection.cells.items()})
-    rows = scan.projection.over(_only(scan, scan.marks.first_rows[rule]))
+    condition = task.context(scan.projection.cells).expression(rule.own_sql)
+    rows = scan.projection.over(_only(scan, scan.bitmap.first_rows[rule]))
     try:
         task.session.rows(f"select case when {condition} then 1 end from {rows}")
     except (duckdb.DataError, duckdb.InvalidInputException) as error:
@@ -70,5 +72,5 @@ def _parts(scan: Scan, test: Hashable) -> dict[str, str]:
     if isinstance(test, AliasConflict):
         return {match.name: projection.as_text(match.field) for match in scan.layout.matches[test.columns[0]]}
     if isinstance(test, Rule):
-        return {name: _shown(scan, name) for name in columns_read(test, projection.contract)}
+        return {name: _shown(scan, name) for name in test.reads(projection.contract)}
     return {"": projection.as_text(test.field) if isinstance(test, Filled) else "_malformed"}

@@ -1,4 +1,4 @@
-"""Works out which batches a run judges, against which contracts, and in what order."""
+"""Works out which batches a run validates, against which contracts, and in what order."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.plan.report import BatchReport, Finding, Rows
+from preflight.findings import Finding
+from preflight.plan.report import BatchReport, Rows
 from preflight.project.files import files_beside, files_of
 from preflight.project.links import named_first
 from preflight.project.project import ContractLike, Project
@@ -29,7 +30,7 @@ class Feed(NamedTuple):
     no_files: Sequence[BatchReport] = ()
 
 
-class Plan(NamedTuple):
+class Work(NamedTuple):
     """The subject of each of `unknown_files` is the file's path from the root. `errors` kept a dataset out."""
 
     feeds: Sequence[Feed]
@@ -41,7 +42,9 @@ class Plan(NamedTuple):
         return [feed.contract for feed in self.feeds]
 
 
-def plan(session: Session, project: Project, wanted: ContractLike | None, data: object, enforce: Enforce = ()) -> Plan:
+def find_work(
+    session: Session, project: Project, wanted: ContractLike | None, data: object, enforce: Enforce = ()
+) -> Work:
     """`data` is a path, a list of paths, or rows in memory. With None, each contract's `files` are read."""
     overrides = parse_overrides(enforce)
     chosen = [contract.enforced(overrides) for contract in project.select(wanted)]
@@ -49,7 +52,7 @@ def plan(session: Session, project: Project, wanted: ContractLike | None, data: 
         if len(chosen) != 1:
             names = listed((contract.dataset for contract in chosen), "or", most=8)
             raise PreflightError(f"Name the one dataset that this data belongs to: {names}.")
-        return Plan([Feed(chosen[0], sources_of(data, session))])
+        return Work([Feed(chosen[0], sources_of(data, session))])
     with_files = [contract for contract in chosen if contract.files]
     errors = list(map(str, project.problems)) if wanted is None else []
     if not with_files and not errors:
@@ -61,7 +64,7 @@ def plan(session: Session, project: Project, wanted: ContractLike | None, data: 
     feeds = [_feed(contract, project.root) for contract in named_first(with_files, with_files)]
     # One dataset's run says nothing of others' files, unless its contract asks for more than a warning.
     watching = [c for c in with_files if wanted is None or c.enforcement.unknown_files in ("evolve", "block")]
-    return Plan(feeds, _unknown_files(watching, project) if watching else (), errors)
+    return Work(feeds, _unknown_files(watching, project) if watching else (), errors)
 
 
 def sources_of(data: object, session: Session) -> list[Batch]:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from preflight.contract.model import Alias, Column, Contract, name_key
+from preflight.contract.model import Contract
+from preflight.schema.columns import Alias, Column, name_key
 from preflight.sources.table import Field, Unreadable
 from preflight.text import listed
 
@@ -28,7 +29,7 @@ class Layout(NamedTuple):
 def match_columns(
     contract: Contract, fields: Sequence[Field], today: date, are_apart: Callable[[int, int], bool] | None = None
 ) -> Layout:
-    """`are_apart` says that no row fills both of two fields. Two such spellings of a JSON key are one column."""
+    """`are_apart` says that no row fills both of two fields. Two such forms of a JSON key are one column."""
     names = {
         column.name: [column.name, *(alias.name for alias in column.aliases if not alias.has_expired(today))]
         for column in contract.columns
@@ -54,7 +55,7 @@ def match_columns(
 
 
 def _pair(names: Sequence[str], fields: Sequence[Field]) -> dict[str, int]:
-    """The closer spelling wins: exact, then apart from case and padding, then apart from separators too."""
+    """The closer name wins: exact, then apart from case and padding, then apart from separators too."""
     found: dict[str, int] = {}
     for key in (str, lambda name: name.strip().casefold(), name_key):
         wanted, offered, taken = defaultdict(list), defaultdict(list), set(found.values())
@@ -64,8 +65,8 @@ def _pair(names: Sequence[str], fields: Sequence[Field]) -> dict[str, int]:
         for index, field in enumerate(fields):
             if index not in taken:
                 offered[key(field.name)].append(index)
-        for spelling, indexes in offered.items():
-            if not (candidates := wanted.get(spelling)):
+        for form, indexes in offered.items():
+            if not (candidates := wanted.get(form)):
                 continue
             if len(indexes) > 1 or len(candidates) > 1:
                 raise Unreadable(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from preflight.errors import PreflightError
-from preflight.local.feeds import Plan
+from preflight.local.feeds import Work
 from preflight.local.result import Result
 from preflight.project.project import PathLike
 from preflight.sources.writing import check_output_path, write_rows
@@ -11,10 +11,10 @@ from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session
 
 
-class Parts:
+class OutputFiles:
     """The batches of one dataset go into one pair of files. A file is written even with no rows, so none goes stale."""
 
-    def __init__(self, session: Session, todo: Plan, accepted: PathLike | None, held: PathLike | None) -> None:
+    def __init__(self, session: Session, todo: Work, accepted: PathLike | None, held: PathLike | None) -> None:
         if len(todo.feeds) != 1:
             raise PreflightError("--accepted and --held take the rows of one dataset. Name it: `preflight check NAME`.")
         self._session, self._feed = session, todo.feeds[0]

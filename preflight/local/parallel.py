@@ -1,7 +1,7 @@
-"""Judges a feed's small batches on several threads, since DuckDB keeps only one busy with each."""
+"""Validates a feed's small batches on several threads, since DuckDB keeps only one busy with each."""
 
 from collections.abc import Iterator
-from copy import copy
+from dataclasses import replace
 
 from preflight.local.feeds import Feed
 from preflight.local.run import Run
@@ -14,29 +14,28 @@ _FEWEST_BATCHES = 4
 _MOST_THREADS = 4  # past this they wait for Python's lock
 
 
-def are_worth_sharing_out(run: Run, feed: Feed) -> bool:
+def suits_threads(run: Run, feed: Feed) -> bool:
     """Only where no batch leaves anything for a later one, and no warehouse is attached."""
     return (
         len(feed.sources) >= _FEWEST_BATCHES
-        and not (run.others.stored or run.others.wanted_from(feed.contract))
+        and not (run.stored or run.related.wanted_from(feed.contract))
         and all(source.path.stat().st_size < _SMALL for source in feed.sources)
     )
 
 
-def judged_together(run: Run, feed: Feed) -> Iterator[BatchReport]:
+def validated_in_parallel(run: Run, feed: Feed) -> Iterator[BatchReport]:
     """In the feed's order."""
     from concurrent.futures import ThreadPoolExecutor
 
-    def judge(source: Batch) -> BatchReport:
-        own_run = copy(run)
-        with Session(beside=run.session) as own_run.session:
-            return own_run.judge(feed.contract, source).report
+    def validate(batch: Batch) -> BatchReport:
+        with Session(beside=run.session) as session:
+            return replace(run, session=session).validate(feed.contract, batch).report
 
     threads, done = min(run.session.value("select current_setting('threads')"), _MOST_THREADS), 0
     with (
         ThreadPoolExecutor(threads) as pool,
         run.session.progress(feed.contract.dataset, lambda: 100 * done / len(feed.sources)),
     ):
-        for report in pool.map(judge, feed.sources):
+        for report in pool.map(validate, feed.sources):
             done += 1
             yield report

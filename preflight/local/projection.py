@@ -4,53 +4,49 @@ from collections.abc import Collection, Mapping, Sequence
 
 from preflight.contract.model import Contract
 from preflight.local.matching import Layout
+from preflight.rules.base import Cell
 from preflight.schema.types import TEMPORAL, TEXT, ColumnType
 from preflight.sources.table import Field
-from preflight.sql.convert import PLAIN, Converted, ValueFormat, convert, is_empty_text
-from preflight.sql.convert.fast_path import quick_cast, quick_cast_can_fail, quick_regex
+from preflight.sql.convert import PLAIN, Converted, ValueFormat, convert, first_filled, is_empty_text
+from preflight.sql.convert.fast_path import fast_cast, fast_cast_can_fail, fast_regex
 from preflight.sql.dialects.duckdb import DUCKDB
-from preflight.sql.rules import Cell, first_filled
 
 _CELLS_IN_A_REGEX = 24
 
 
 class Projection:
-    """Text that is plainly spelled needs no more than a cast, and one regex vouches for many cells of a row at once.
+    """Exact conversions. Plainly written text needs only a cast, and one regex vouches for many cells of a row at once.
 
-    With `only_quick`, every value is taken to be plain and good, which is much cheaper to plan and to run. The result
-    then holds only if `is_slow` is true for no row. The fields in `plain` are known to be so.
+    The fields in `plain` are known to have only plain, good values.
     """
 
     def __init__(
-        self,
-        contract: Contract,
-        layout: Layout,
-        spellings: Mapping[str, ValueFormat],
-        *,
-        only_quick: bool = False,
-        plain: Collection[int] = (),
+        self, contract: Contract, layout: Layout, formats: Mapping[str, ValueFormat], plain: Collection[int] = ()
     ) -> None:
-        self.contract, self.layout, self.spellings = contract, layout, spellings
+        self.contract, self.layout, self.formats = contract, layout, formats
         self._known_plain = plain
-        self._taken_as_plain = range(len(layout.fields)) if only_quick else plain
-        self.is_odd: dict[int, str] = {}  # `is_slow`, field by field
+        self.is_odd: dict[int, str] = {}  # for each field, a test that its value is not plain and good
         self._texts = {
             f"t{index}": text
             for index, field in enumerate(layout.fields)
             if (text := _text_of(field, f"c{index}", contract.read.null_values)) != f"c{index}"
         }
-        self._quick: list[list[tuple[str, str]]] = []
+        self._fast: list[list[tuple[str, str]]] = []
         self._values: dict[str, str] = {}
         self._doubts: list[str] = []
         self.cells = {column.name: self._cell(column.name, column.type) for column in contract.columns}
 
     @property
-    def is_slow(self) -> str:
-        return " or ".join([*(f"not quick{number}" for number in range(len(self._quick))), *self._doubts]) or "false"
+    def guards(self) -> list[str]:
+        """Conditions that a scan must evaluate, and that raise where this projection does not hold."""
+        return []
+
+    def _is_taken_as_plain(self, field: int) -> bool:
+        return field in self._known_plain
 
     def over(self, rows: str, *, with_cells: bool = True) -> str:
         """A subquery with the columns of `rows`, those that `raw` names, and those that the cells name."""
-        flags = {f"quick{number}": _all_match(cells) for number, cells in enumerate(self._quick)}
+        flags = {f"fast{number}": _all_match(cells) for number, cells in enumerate(self._fast)}
         for layer in filter(None, (self._texts, flags, self._values) if with_cells else (self._texts,)):
             rows = f"select *, {', '.join(f'{sql} as {name}' for name, sql in layer.items())} from ({rows})"
         return f"({rows})"
@@ -75,12 +71,12 @@ class Projection:
         return f"case {filled} end" if fields else "cast(null as varchar)"
 
     def written(self, column: str) -> str:
-        """Like `shown`, but null for a JSON number, which has no spelling."""
+        """Like `shown`, but null for a JSON number, which has no format."""
         fields = [m.field for m in self.layout.matches[column] if self.layout.fields[m.field].kind == "json"]
         bare = " or ".join(f"not starts_with(c{field}, '\"')" for field in fields)
         return f"case when {bare} then null else {self.shown(column)} end" if fields else self.shown(column)
 
-    def converted(self, field: int, wanted: ColumnType, spelling: ValueFormat = PLAIN) -> str:
+    def converted(self, field: int, wanted: ColumnType, value_format: ValueFormat = PLAIN) -> str:
         raw, found = self.raw(field)
         is_json = self.layout.fields[field].kind == "json"
         if is_json and wanted.family == "json":
@@ -92,45 +88,58 @@ class Projection:
         ):
             whole = DUCKDB.cast(raw, found)
             return f"case when epoch_ns({raw}) % 1000 = 0 then {convert(DUCKDB, whole, found, wanted).value} end"
-        value = convert(DUCKDB, raw, found, wanted, spelling).value
-        if is_json and spelling.decimal == ",":
+        value = convert(DUCKDB, raw, found, wanted, value_format).value
+        if is_json and value_format.decimal == ",":
             return f"case when starts_with(c{field}, '\"') then {value} else {self.converted(field, wanted)} end"
         if is_json and wanted.family in ("text", "binary"):
             return f"case when not (starts_with(c{field}, '{{') or starts_with(c{field}, '[')) then {value} end"
         return value
 
     def _cell(self, column: str, wanted: ColumnType) -> Cell:
-        spelling = self.spellings.get(column, PLAIN)
+        value_format = self.formats.get(column, PLAIN)
         fields = [match.field for match in self.layout.matches.get(column, ())]
-        names = [self._reading(field, wanted, spelling) for field in fields]
+        names = [self._reading(field, wanted, value_format) for field in fields]
         if not names:
             return Cell(DUCKDB.cast("null", wanted), "false")
         first = first_filled(names)
-        return Cell(first.value, "false" if all(f in self._taken_as_plain for f in fields) else first.bad, names)
+        return Cell(first.value, "false" if all(self._is_taken_as_plain(f) for f in fields) else first.bad, names)
 
-    def _reading(self, field: int, wanted: ColumnType, spelling: ValueFormat) -> Converted:
+    def _reading(self, field: int, wanted: ColumnType, value_format: ValueFormat) -> Converted:
         raw, found = self.raw(field)
-        regex = quick_regex(wanted, spelling) if found.family == "text" else None
+        regex = fast_regex(wanted, value_format) if found.family == "text" else None
         empty, doubt = self.is_empty(field), None
-        if field in self._taken_as_plain and (as_is := _doubt_as_is(raw, self.layout.fields[field], wanted)):
+        if self._is_taken_as_plain(field) and (as_is := _doubt_as_is(raw, self.layout.fields[field], wanted)):
             value, empty, doubt = DUCKDB.cast(raw, wanted), f"({raw} is null)", as_is
         elif regex is None:
-            value, doubt = self.converted(field, wanted, spelling), f"(v{field} is null and not {empty})"
+            value, doubt = self.converted(field, wanted, value_format), f"(v{field} is null and not {empty})"
         elif field in self._known_plain:
-            value = quick_cast(raw, wanted)
+            value = fast_cast(raw, wanted)
         else:
-            if not self._quick or len(self._quick[-1]) == _CELLS_IN_A_REGEX:
-                self._quick.append([])
-            self._quick[-1].append((raw, regex))
-            value = quick_cast(raw, wanted)
-            doubt = f"(v{field} is null and {raw} <> '')" if quick_cast_can_fail(wanted) else None
-            if field not in self._taken_as_plain:
-                is_quick = f"quick{len(self._quick) - 1} or {DUCKDB.matches(raw, regex)}"
-                value = f"case when {is_quick} then {value} else {self.converted(field, wanted, spelling)} end"
+            if not self._fast or len(self._fast[-1]) == _CELLS_IN_A_REGEX:
+                self._fast.append([])
+            self._fast[-1].append((raw, regex))
+            value = fast_cast(raw, wanted)
+            doubt = f"(v{field} is null and {raw} <> '')" if fast_cast_can_fail(wanted) else None
+            if not self._is_taken_as_plain(field):
+                is_fast = f"fast{len(self._fast) - 1} or {DUCKDB.matches(raw, regex)}"
+                value = f"case when {is_fast} then {value} else {self.converted(field, wanted, value_format)} end"
         self._values[f"v{field}"] = value
         self._doubts += [doubt] if doubt else []
         self.is_odd[field] = " or ".join(filter(None, (regex and f"not {DUCKDB.matches(raw, regex)}", doubt)))
         return Converted(f"v{field}", empty)
+
+
+class FastProjection(Projection):
+    """Takes every value to be plain and good, which is much cheaper to plan and to run."""
+
+    @property
+    def guards(self) -> list[str]:
+        """A cast that cannot succeed raises a ConversionException at the first other value, so little is wasted."""
+        odd = [*(f"not fast{number}" for number in range(len(self._fast))), *self._doubts]
+        return [f"cast(case when {' or '.join(odd)} then 'odd' end as boolean)"] if odd else []
+
+    def _is_taken_as_plain(self, field: int) -> bool:
+        return True
 
 
 def _text_of(field: Field, raw: str, null_values: Sequence[str]) -> str:

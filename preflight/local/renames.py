@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
-from preflight.contract.model import Column, Contract, name_key
+from preflight.contract.model import Contract
 from preflight.local.matching import Layout
+from preflight.schema.columns import Column, name_key
 
 _MOST_PAIRS = 20_000
 _LIKELY = 0.6

@@ -1,17 +1,19 @@
-"""A judged batch: its report, and its accepted and held rows as SQL."""
+"""A validated batch: its report, and its accepted and held rows as SQL."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from preflight.contract.rules import Convertible
+from preflight.findings import Finding
 from preflight.local.decide import in_order, spoiling_tests, tests_with
+from preflight.local.history import Profile
 from preflight.local.scan import Scan
-from preflight.local.stored import Profile
-from preflight.plan.report import BatchReport, Finding
+from preflight.plan.report import BatchReport
+from preflight.rules.implied import Convertible
 from preflight.schema.types import TEXT, ColumnType
 from preflight.sources.table import Field, RawTable
+from preflight.sql.convert import ValueFormat
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 
@@ -41,9 +43,9 @@ class Result:
         return self.scan.table if self.scan else None
 
     @property
-    def spellings(self) -> dict[str, Any]:
-        """How the batch's columns were read, in a form that JSON can hold."""
-        return {name: s._asdict() for name, s in self.scan.projection.spellings.items()} if self.scan else {}
+    def formats(self) -> Mapping[str, ValueFormat]:
+        """How the batch's columns were read."""
+        return self.scan.projection.formats if self.scan else {}
 
     @cached_property
     def columns(self) -> tuple[LoadedColumn, ...]:
@@ -65,7 +67,7 @@ class Result:
 
     def blocked_by(self, finding: Finding) -> "Result":
         rows = self.report.rows
-        good = rows.total - self.scan.marks.rows_failing(spoiling_tests(self.on_rows))[0] if self.scan else 0
+        good = rows.total - self.scan.bitmap.rows_failing(spoiling_tests(self.on_rows))[0] if self.scan else 0
         if self.report.verdict != "block":
             lacks_column = any(other.check == "missing" for other in self.report.findings)
             rows = rows._replace(accepted=0, held=rows.total, good_held=0 if lacks_column else good)
@@ -77,13 +79,15 @@ class Result:
         if self.scan is None or self.report.verdict == "block":
             nulls = [f"{DUCKDB.cast('null', column.type)} as {quote_name(column.name)}" for column in self.columns]
             return f"select {', '.join([*nulls, *['0::bigint as _row'] * numbered])} limit 0"
-        marks, table, holding = self.scan.marks, self.scan.table, tests_with(self.on_rows, "quarantine")
-        if not numbered and all(column.name in marks.kept for column in self.columns):
-            kept = ", ".join(f"{DUCKDB.cast(marks.kept[c.name], c.type)} as {quote_name(c.name)}" for c in self.columns)
-            return f"select {kept} from (from {marks.numbered} where not {marks.is_among(holding)})"
+        bitmap, table, holding = self.scan.bitmap, self.scan.table, tests_with(self.on_rows, "quarantine")
+        if not numbered and all(column.name in bitmap.kept for column in self.columns):
+            kept = ", ".join(
+                f"{DUCKDB.cast(bitmap.kept[c.name], c.type)} as {quote_name(c.name)}" for c in self.columns
+            )
+            return f"select {kept} from (from {bitmap.numbered} where not {bitmap.is_among(holding)})"
         rows = table.numbered if numbered or table.rows is None else table.rows
         if holding:
-            rows = f"from ({table.numbered}) where not {marks.is_among(holding)}"
+            rows = f"from ({table.numbered}) where not {bitmap.is_among(holding)}"
         # Named outside, since a declared name may be that of a working column.
         values = ", ".join([*(DUCKDB.cast(column.sql, column.type) for column in self.columns), *["_row"] * numbered])
         names = ", ".join([*(quote_name(column.name) for column in self.columns), *["_row"] * numbered])
@@ -99,16 +103,16 @@ class Result:
         emptying = [test for test in self.on_rows if isinstance(test, Convertible) and test not in holding]
         if self.scan is None or not (is_blocked or holding or emptying):
             return "select 0::bigint as _row, []::varchar[] as reasons, '' as record, '' as status limit 0"
-        marks, table, tests = self.scan.marks, self.scan.table, [*holding, *emptying]
+        bitmap, table, tests = self.scan.bitmap, self.scan.table, [*holding, *emptying]
         on_batch = [f.label for f in self.report.findings if f.action == "block" and f not in self.on_rows.values()]
-        labels = [f"case when {marks.fails_any([t])} then {quote_text(self.on_rows[t].label)} end" for t in tests]
+        labels = [f"case when {bitmap.fails_any([t])} then {quote_text(self.on_rows[t].label)} end" for t in tests]
         reasons = (
             f"list_filter([{', '.join([*labels, *map(quote_text, on_batch)])}]::varchar[], lambda r: r is not null)"
         )
-        status = f"case when {is_blocked or marks.fails_any(holding)} then 'held' else 'emptied' end"
-        chosen = "" if is_blocked else f" where {marks.is_among(tests)}"
+        status = f"case when {is_blocked or bitmap.fails_any(holding)} then 'held' else 'emptied' end"
+        chosen = "" if is_blocked else f" where {bitmap.is_among(tests)}"
         records = f"(select _row, {table.record} as record from ({table.numbered}){chosen}) records"
-        joined = f"{records} left join {marks.flagged} using (_row)" if tests else records
+        joined = f"{records} left join {bitmap.flagged} using (_row)" if tests else records
         return f"select _row, {reasons} as reasons, record, {status} as status from {joined}"
 
     def _evolved(self, scan: Scan) -> Iterator[LoadedColumn]:

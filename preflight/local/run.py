@@ -1,204 +1,205 @@
-"""Judges batches one after another. A later dataset can look in what an earlier one brought."""
+"""Validates batches one after another. A later dataset can look in what an earlier one brought."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from functools import cache
 
 import duckdb
 
 from preflight.contract.model import Contract
-from preflight.contract.rules import (
-    AliasConflict,
-    Convertible,
-    Freshness,
-    Overlap,
-    Query,
-    Reconcile,
-    References,
-    RowCount,
-    Rule,
-    Shift,
-    Unenforced,
-    Unique,
-)
 from preflight.errors import PreflightError
-from preflight.local import batch_rules, keys
+from preflight.findings import Finding
+from preflight.local import keys
+from preflight.local.batch_rules import BatchRules, History, empty_batch, finding, skipped
 from preflight.local.decide import decide, tests_with
-from preflight.local.levels import Levels, profiled_columns
-from preflight.local.params import param_sql
-from preflight.local.related import Judged, Others, total_columns
+from preflight.local.history import Profile, Stored
+from preflight.local.related import Related, Seen
 from preflight.local.result import Result
 from preflight.local.row_findings import row_findings
-from preflight.local.scan import Partial, Scan, Task, scan
-from preflight.local.schema_findings import shape_findings
-from preflight.local.stored import Profile, Stored
-from preflight.plan.report import BatchReport, Finding, Rows
-from preflight.project.project import Project
+from preflight.local.scan import Partial, Scan, scan
+from preflight.local.schema_findings import schema_findings
+from preflight.local.task import Task, param_sql
+from preflight.plan.checks import Check, CheckPlan, plan_for
+from preflight.plan.report import BatchReport, Rows
+from preflight.rules.base import LookupRule, MetricRule, UniqueRule
+from preflight.rules.baselines import Figures
+from preflight.rules.quality import Query, Unenforced
 from preflight.sources import read
 from preflight.sources.batch import Batch
 from preflight.sources.table import RawTable, Unreadable
-from preflight.sql.convert import ValueFormat
-from preflight.sql.expressions.sandbox import columns_read
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
 
-# Text of so many bytes keeps its converted values in memory, since to parse it again would take as long as the check.
+# Text of so many bytes keeps its converted values for the write, since to parse it again takes as long as the check.
 KEPT_WHOLE = range(4 * 2**20, 256 * 2**20)
 
 
+@dataclass(frozen=True)
 class Run:
-    def __init__(
-        self,
-        session: Session,
-        project: Project,
-        now: datetime,
-        params: Mapping[str, object],
-        stored: Stored | None = None,
-        baseline: Sequence[Batch] = (),
-        chosen: Sequence[Contract] = (),
-        *,
-        always_profile: bool = True,
-    ) -> None:
-        """`chosen` are the contracts of the run. A batch that nothing will store needs no profile without history."""
-        self.session, self.project, self.now, self.params = session, project, now, params
-        self.others = Others(project, chosen, stored)
-        self._levels, self._always_profile = Levels(stored, baseline), always_profile
+    """What the batches of one command share. `baseline` is known good data, oldest first, for where history lacks.
 
-    def judge(
+    `writes_rows` says that the accepted rows will be asked for. With `accept_shift`, no batch is compared with history.
+    """
+
+    session: Session
+    related: Related
+    now: datetime
+    params: Mapping[str, object]
+    baseline: Sequence[Batch] = ()
+    writes_rows: bool = False
+    accept_shift: bool = False
+    _baseline_profiles: dict[str, list[Profile]] = field(default_factory=dict)
+
+    @property
+    def stored(self) -> Stored | None:
+        return self.related.stored
+
+    def validate(self, contract: Contract, batch: Batch, exclude_batches: Collection[str] = ()) -> Result:
+        """Call it outside any transaction."""
+        task = self._task(contract, exclude_batches)
+        try:
+            table = read(batch, contract, self.session)
+        except Unreadable as error:
+            return unreadable(contract, batch.label, error)
+        if self.writes_rows and table.size in KEPT_WHOLE and any(field.kind != "typed" for field in table.fields):
+            task = replace(task, keep=list(contract.by_name))
+        return self._validate(task, batch.label, table, None)
+
+    def validate_table(
         self,
         contract: Contract,
-        source: Batch,
-        *,
-        table: RawTable | None = None,
-        without: Collection[str] = (),
+        label: str,
+        table: RawTable,
+        exclude_batches: Collection[str] = (),
         partial: Partial | None = None,
-        use_history: bool = True,
-        to_write: bool = False,
     ) -> Result:
-        """Call it outside any transaction. `without` are digests of stored batches whose keys and levels do not count.
+        """For rows that are at hand already."""
+        return self._validate(self._task(contract, exclude_batches), label, table, partial)
 
-        `to_write` says that the accepted rows will be asked for.
-        """
-        task = Task(self.session, contract, self.now, param_sql(contract, self.params))
-        history = self._levels.earlier(task, without) if use_history else []
-        wanted = self.others.wanted_from(contract)
-        profiles = self._always_profile or bool(history) or any(rule.check == "max_shift" for rule in contract.rules)
-        task = replace(task, keep=sorted({*wanted, *_columns_for_batch_rules(contract, profiles)}))
-        if partial:
-            task = replace(task, total=partial.total, spellings=_spellings(partial.spellings))
-        try:
-            table = table or read(source, contract, self.session)
-            if to_write and table.size in KEPT_WHOLE and any(field.kind != "typed" for field in table.fields):
-                task = replace(task, keep=list(contract.by_name))
-            found = scan(task, table)
-            result = self._judge(task, found, source, history, without)
-        except Unreadable as error:
-            finding = Finding(error.check, error.subject, "block", error.message, remedy=error.remedy)
-            result = Result(BatchReport(contract, source.label, "block", Rows(), (finding,)))
-        except duckdb.OutOfMemoryException:
-            raise PreflightError(
-                f"{source.label} ran out of memory. Raise --memory-limit, or lower --threads."
-            ) from None
-        if wanted:
-            self._remember(result, source, wanted)
-        return result
-
-    def forget(self, source: Batch) -> None:
-        """Take back a batch that was judged, and then not loaded."""
-        self.others.judged[:] = [b._replace(is_blocked=True) if b.source == source else b for b in self.others.judged]
-
-    def _judge(
-        self, task: Task, found: Scan, source: Batch, history: Sequence[Profile], without: Collection[str]
-    ) -> Result:
-        contract, marks = task.contract, found.marks
-        total = max(task.total or 0, marks.total)
-        findings = [Finding(n.check, None, "warn", n.message, remedy=n.remedy) for n in found.table.notices]
-        skipped = [*_not_run(contract, found), *self._across_rows(task, found, without)]
-        findings += [*shape_findings(self.session, contract, found), *found.findings, *skipped]
-        on_rows = row_findings(task, found, findings, total, has_table=self.others.stored is not None)
-        findings += on_rows.values()
-        profile: Profile = {}
-        if not total:
-            findings.append(batch_rules.empty_batch(contract))
-        if marks.total == total:  # part of a batch says nothing of the whole, which was judged when it came
-            findings += self._on_batch(task, found)
-            if columns := profiled_columns(contract, found):
-                from preflight.local import shift
-
-                profile = shift.profile(self.session, marks.table, columns)
-                findings += shift.shift_findings(contract, profile, history)
-        verdict, rows, ordered = decide(contract, findings, on_rows, marks.rows_failing, marks.total, total)
-        return Result(BatchReport(contract, source.label, verdict, rows, ordered), found, on_rows, profile)
-
-    def _across_rows(self, task: Task, found: Scan, without: Collection[str]) -> Iterator[Finding]:
-        for rule in found.rules:
-            if isinstance(rule, Unique):
-                keys.mark_repeats(self.session, found.marks, rule)
-                keys.mark_stored(found.marks, rule, task.contract, self.others, without)
-            elif isinstance(rule, References) and (
-                why := keys.mark_unknown(found.marks, rule, task.contract, self.others)
-            ):
-                yield batch_rules.skipped(rule, why)
-        found.marks.add_up()
-
-    def _on_batch(self, task: Task, found: Scan) -> list[Finding]:
-        contract, marks = task.contract, found.marks
-        findings: list[Finding | None] = []
-        rules = [rule for rule in contract.rules if not found.unusable.keys() & _reads(rule, contract)]
-        for rule in rules:
-            if isinstance(rule, RowCount):
-                findings.append(batch_rules.row_count(contract, rule, marks.total))
-            elif isinstance(rule, Freshness):
-                findings.append(batch_rules.freshness(task, marks, rule))
-            elif isinstance(rule, Unenforced):
-                findings.append(Finding(rule.check, rule.subject, "skipped", rule.reason, position=rule.position))
-            elif isinstance(rule, Reconcile):
-                from preflight.local.reconcile import reconcile
-
-                findings.append(reconcile(task, marks, rule, self.others))
-        if queries := [rule for rule in rules if isinstance(rule, Query)]:
-            from preflight.local.queries import query_findings
-
-            named = ", ".join(f"{column} as {quote_name(name)}" for name, column in marks.kept.items())
-            findings += query_findings(
-                self.session, contract, queries, f"select {named or 1} from {marks.table}", task.now
+    def remember(self, batch: Batch, result: Result) -> None:
+        """Keep what later datasets of the run will look at, in a table that outlives the batch's scope."""
+        report = result.report
+        if not (wanted := self.related.wanted_from(report.contract)):
+            return
+        table, columns = f"memory.main.{self.session.new_name('seen')}", []
+        if result.scan:
+            bitmap = result.scan.bitmap
+            columns = [name for name in wanted if name in bitmap.kept]
+            held = bitmap.is_among(tests_with(result.on_rows, "quarantine"))
+            values = "".join(f", {bitmap.kept[name]} as {quote_name(name)}" for name in columns)
+            self.session.execute(
+                f"create table {table} as select not {held} as _accepted{values} from {bitmap.numbered}"
             )
-        return [finding for finding in findings if finding]
+        self.related.seen.append(Seen(report.contract.major_name, batch, table, columns, report.verdict == "block"))
 
-    def _remember(self, result: Result, source: Batch, wanted: Collection[str]) -> None:
-        """In a table that outlives the batch's scope."""
-        report, table, columns = result.report, f"memory.main.{self.session.new_name('judged')}", []
-        if found := result.scan:
-            marks, columns = found.marks, [name for name in wanted if name in found.marks.kept]
-            held = marks.is_among(tests_with(result.on_rows, "quarantine"))
-            values = "".join(f", {marks.kept[name]} as {quote_name(name)}" for name in columns)
-            rows = f"select not {held} as _accepted{values} from {marks.numbered}"
-            self.session.execute(f"create table {table} as {rows}")
-        self.others.judged.append(Judged(report.contract.major_name, source, table, columns, report.verdict == "block"))
+    def _task(self, contract: Contract, exclude_batches: Collection[str]) -> Task:
+        plan = plan_for(contract, self.related.target)
+        if not (self.stored or self.baseline):  # nothing could compare or keep what an implied rule measures
+            plan = replace(plan, checks=tuple(c for c in plan.checks if not (c.is_on_batch and c.rule.is_implied)))
+        keep = sorted({*self.related.wanted_from(contract), *_read_after_the_scan(plan)})
+        return Task(self.session, plan, self.now, param_sql(contract, self.params), keep, exclude_batches)
+
+    def _validate(self, task: Task, label: str, table: RawTable, partial: Partial | None) -> Result:
+        try:
+            return self._decide(task, label, scan(task, table, partial), partial.total if partial else 0)
+        except Unreadable as error:
+            return unreadable(task.contract, label, error)
+        except duckdb.OutOfMemoryException:
+            raise PreflightError(f"{label} ran out of memory. Raise --memory-limit, or lower --threads.") from None
+
+    def _decide(self, task: Task, label: str, found: Scan, total: int) -> Result:
+        contract, bitmap = task.contract, found.bitmap
+        total = max(total, bitmap.total)
+        not_run = [*_not_run(task.plan, found), *self._across_rows(task, found)]
+        on_schema = list(schema_findings(self.session, contract, found))
+        on_rows = row_findings(task, found, on_schema, total, has_table=self.stored is not None)
+        findings = [Finding(n.check, None, "warn", n.message, remedy=n.remedy) for n in found.table.notices]
+        findings += [*(f for f in on_schema if f.action != "quarantine"), *found.findings, *not_run, *on_rows.values()]
+        findings += [] if total else [empty_batch(task.plan)]
+        on_batch = BatchRules(task, bitmap, self.related, None if self.accept_shift else self._history(task))
+        if bitmap.total == total:  # part of a batch says nothing of the whole, which was validated when it came
+            checks = [c for c in task.plan.checks if c.is_on_batch and not _lacking(c, contract, found)]
+            findings += [_never_runs(check) for check in checks if check.skipped]
+            findings += on_batch.findings([check for check in checks if not check.skipped])
+        verdict, rows, ordered = decide(task, findings, on_rows, bitmap, total)
+        return Result(BatchReport(contract, label, verdict, rows, ordered), found, on_rows, on_batch.profile)
+
+    def _across_rows(self, task: Task, found: Scan) -> Iterator[Finding]:
+        for check in found.checks:
+            if isinstance(check.rule, UniqueRule):
+                keys.mark_repeats(self.session, found.bitmap, check.rule)
+                keys.mark_stored(task, found.bitmap, check.rule, self.stored)
+            elif isinstance(check.rule, LookupRule) and (
+                why := keys.mark_unknown(task, found.bitmap, check, self.related)
+            ):
+                yield skipped(check.rule, why)
+        found.bitmap.add_up()
+
+    def _history(self, task: Task) -> History:
+        """The warehouse's good batches; and the baseline, for a metric of which they know too little."""
+
+        @cache
+        def stored() -> Sequence[Profile]:
+            return self.stored.profiles(task.contract, task.exclude_batches) if self.stored else ()
+
+        def earlier(key: str, needed: int) -> Sequence[Figures]:
+            found = [profile[key] for profile in stored() if key in profile]
+            return found if len(found) >= needed else [*found, *(p[key] for p in self._baseline(task) if key in p)]
+
+        return earlier
+
+    def _baseline(self, task: Task) -> list[Profile]:
+        name = task.contract.major_name
+        if name not in self._baseline_profiles:
+            self._baseline_profiles[name] = [self._profile(task, batch) for batch in reversed(self.baseline)]
+        return self._baseline_profiles[name]
+
+    def _profile(self, task: Task, batch: Batch) -> Profile:
+        try:
+            found = scan(task, read(batch, task.contract, self.session))
+        except Unreadable as error:
+            raise PreflightError(
+                f"--baseline {batch.label}: {error.message}. Give a file that is known good."
+            ) from None
+        drifting = [c for c in task.plan.checks if isinstance(c.rule, MetricRule) and c.rule.drift]
+        on_batch = BatchRules(task, found.bitmap, self.related, None)
+        list(on_batch.findings([check for check in drifting if not _lacking(check, task.contract, found)]))
+        return on_batch.profile
 
 
-def _spellings(stored: Mapping[str, Any]) -> dict[str, ValueFormat]:
-    return {name: ValueFormat(spelling["decimal"], tuple(spelling["formats"])) for name, spelling in stored.items()}
+def unreadable(contract: Contract, label: str, error: Unreadable) -> Result:
+    blocking = Finding(error.check, error.subject, "block", error.message, remedy=error.remedy)
+    return Result(BatchReport(contract, label, "block", Rows(), (blocking,)))
 
 
-def _reads(rule: Rule, contract: Contract) -> Sequence[str]:
-    return total_columns(rule, rule.value, contract) if isinstance(rule, Reconcile) else columns_read(rule, contract)
-
-
-def _columns_for_batch_rules(contract: Contract, profiles: bool) -> Iterator[str]:
-    for rule in contract.rules:
-        if isinstance(rule, Query):
+def _read_after_the_scan(plan: CheckPlan) -> Iterator[str]:
+    contract = plan.contract
+    for check in plan.checks:
+        if isinstance(check.rule, Query):
             yield from contract.by_name
-        elif isinstance(rule, Freshness | Reconcile) or (isinstance(rule, Shift) and profiles):
-            yield from _reads(rule, contract)
-        elif isinstance(rule, References) and contract.is_named(rule.dataset):
-            yield from rule.other_columns
+        elif check.is_on_batch or isinstance(check.rule, UniqueRule | LookupRule):
+            yield from check.rule.reads(contract)
+        if isinstance(check.rule, LookupRule) and contract.is_named(check.rule.dataset):
+            yield from check.rule.other_columns
 
 
-def _not_run(contract: Contract, found: Scan) -> Iterator[Finding]:
+def _lacking(check: Check, contract: Contract, found: Scan) -> str | None:
+    """Why the rule cannot read one of its columns."""
+    names = check.rule.reads(contract) if found.unusable else ()
+    return next((f"{name} {found.unusable[name]}" for name in names if name in found.unusable), None)
+
+
+def _not_run(plan: CheckPlan, found: Scan) -> Iterator[Finding]:
     """What a column only implies is not listed: the finding on the column says it all."""
-    for rule in contract.rules if found.unusable else ():
-        lacking = [name for name in _reads(rule, contract) if name in found.unusable]
-        if lacking and not isinstance(rule, Convertible | AliasConflict | Overlap) and rule.check != "shift":
-            yield batch_rules.skipped(rule, f"{lacking[0]} {found.unusable[lacking[0]]}")
+    for check in plan.checks:
+        if why := _lacking(check, plan.contract, found):
+            yield from [] if check.rule.is_implied else [skipped(check.rule, why)]
+        elif check.skipped and not check.is_on_batch:
+            yield _never_runs(check)
+
+
+def _never_runs(check: Check) -> Finding:
+    assert check.skipped
+    is_sentence = isinstance(check.rule, Unenforced)
+    return finding(check.rule, "skipped", check.skipped) if is_sentence else skipped(check.rule, check.skipped)

@@ -1,32 +1,30 @@
 """Runs a contract's row rules over one batch, settling on the way how the batch is to be read."""
 
-from collections.abc import Collection, Hashable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import duckdb
 
 from preflight.contract.model import Contract
-from preflight.contract.rules import Conditional, Convertible, Overlap, References, RowRule, Rule, Unique
 from preflight.errors import PreflightError
+from preflight.findings import Finding
 from preflight.local.bitmap import Bitmap
-from preflight.local.detection import declared_spellings, detect_spellings
+from preflight.local.detection import declared_formats, detect_formats
 from preflight.local.matching import Layout, match_columns
-from preflight.local.projection import Projection
-from preflight.plan.report import Finding
+from preflight.local.projection import FastProjection, Projection
+from preflight.local.task import Task
+from preflight.plan.checks import Check
+from preflight.rules.base import RowRule
+from preflight.rules.implied import Convertible
 from preflight.schema.types import ColumnType
 from preflight.sources.table import RawTable, Unreadable
 from preflight.sql.convert import ValueFormat
-from preflight.sql.dialects.duckdb import DUCKDB
-from preflight.sql.expressions.sandbox import columns_read, expression_of
-from preflight.sql.rules import Row, broken
-from preflight.sql.session import Session, reason_of
+from preflight.sql.session import reason_of
 
 MALFORMED, _UNREAD = "malformed", "unread"
 _WIDE = 100  # columns
-_NOT_QUICK = "a value needs the exact conversion"
 
 
 class Filled(NamedTuple):
@@ -36,27 +34,10 @@ class Filled(NamedTuple):
 
 
 class Partial(NamedTuple):
-    """The rows at hand are some of a batch of `total` rows, which was read with these `Result.spellings`."""
+    """The rows at hand are some of a batch of `total` rows, whose columns were read in these `formats`."""
 
     total: int
-    spellings: Mapping[str, object]
-
-
-@dataclass(frozen=True)
-class Task:
-    """`keep` are the columns whose values other datasets or rules on the batch will want. `params` are SQL."""
-
-    session: Session
-    contract: Contract
-    now: datetime
-    params: Mapping[str, str]
-    keep: Collection[str] = ()
-    spellings: Mapping[str, ValueFormat] | None = None  # known already
-    total: int | None = None
-
-    def sql(self, text: str, contract: Contract, values: Mapping[str, str], *, total: bool = False) -> str:
-        now = DUCKDB.literal(self.now.replace(tzinfo=None), ColumnType("timestamptz"))
-        return expression_of(text, contract, total=total).sql(contract, values.__getitem__, self.params, now)
+    formats: Mapping[str, ValueFormat]
 
 
 @dataclass(frozen=True)
@@ -66,18 +47,18 @@ class Scan:
     table: RawTable
     layout: Layout
     projection: Projection
-    marks: Bitmap
-    rules: list[RowRule]  # those that ran
+    bitmap: Bitmap
+    checks: list[Check]  # those on rows that ran
     unusable: Mapping[str, str]
-    findings: list[Finding]
+    findings: Sequence[Finding] = ()  # on the formats that were detected
 
 
-def scan(task: Task, table: RawTable) -> Scan:
+def scan(task: Task, table: RawTable, partial: Partial | None = None) -> Scan:
     """Raises Unreadable."""
     while True:
         try:
             with _time_limit(task, table):
-                return _scan(task, table)
+                return _scan(task, table, partial or Partial(0, {}))
         except (duckdb.InterruptException, duckdb.OutOfMemoryException):
             raise
         except duckdb.Error as error:
@@ -86,7 +67,8 @@ def scan(task: Task, table: RawTable) -> Scan:
             table = table.recover(error)
 
 
-def _scan(task: Task, table: RawTable) -> Scan:
+def _scan(task: Task, table: RawTable, partial: Partial) -> Scan:
+    """The fast path takes every value to be plainly written, and stops at the first that is not."""
     contract = task.contract
     both = f"select count(*) from ({table.numbered}) where "
     layout = match_columns(
@@ -94,75 +76,57 @@ def _scan(task: Task, table: RawTable) -> Scan:
     )
     is_fatal = contract.enforcement.missing_columns == "block"
     unusable = {column.name: "is missing" for column in layout.missing if is_fatal}
-    spellings = {**(task.spellings or {}), **declared_spellings(contract)}
-    try:
-        return _attempt(task, table, layout, spellings, unusable, only_quick=True)
-    except duckdb.InvalidInputException as error:
-        if reason_of(error) != _NOT_QUICK:
-            raise
-    plain = _plain_fields(task, table, layout, spellings)
-    found = _attempt(task, table, layout, spellings, unusable, plain=plain)
-    bad = [rule.columns[0] for rule in found.marks.failed if isinstance(rule, Convertible)]
-    if not bad or found.marks.total < (task.total or 0):
+    fast = FastProjection(contract, layout, {**partial.formats, **declared_formats(contract)})
+    with suppress(duckdb.ConversionException):
+        return _mark(task, table, fast, unusable)
+    return _scan_exactly(task, table, fast, unusable, total=partial.total)
+
+
+def _scan_exactly(task: Task, table: RawTable, fast: FastProjection, unusable: dict[str, str], *, total: int) -> Scan:
+    """Where that finds bad values, a column may be written throughout in another format."""
+    contract, layout, rows = task.contract, fast.layout, table.rows or table.numbered
+    plain: set[int] = set()
+    if len(layout.matches) >= _WIDE:  # one more pass costs less than planning the exact conversion of every column
+        tests = ", ".join(f"bool_or({test})" for test in fast.is_odd.values())
+        odd = task.session.rows(f"select {tests} from {fast.over(rows)}")[0]
+        plain = {field for field, is_odd in zip(fast.is_odd, odd, strict=True) if not is_odd}
+    found = _mark(task, table, Projection(contract, layout, fast.formats, plain), unusable)
+    bad = [rule.columns[0] for rule in found.bitmap.failed if isinstance(rule, Convertible)]
+    if not bad or found.bitmap.total < total:
         return found
-    detected, findings = detect_spellings(task.session, found.projection, table.rows or table.numbered, bad)
+    detected, findings = detect_formats(task.session, found.projection, rows, bad)
+    if not (detected or findings):
+        return found
     unusable |= {str(f.subject): "can be read two ways" for f in findings if f.check == "ambiguous"}
-    if detected or findings:
-        plain -= {match.field for name in detected for match in layout.matches[name]}
-        found = _attempt(task, table, layout, spellings | detected, unusable, plain=plain)
-        found.findings.extend(findings)
-    return found
+    plain -= {match.field for name in detected for match in layout.matches[name]}
+    found = _mark(task, table, Projection(contract, layout, {**fast.formats, **detected}, plain), unusable)
+    return replace(found, findings=findings)
 
 
-def _plain_fields(task: Task, table: RawTable, layout: Layout, spellings: Mapping[str, ValueFormat]) -> set[int]:
-    """In a wide batch, one more pass costs less than planning the exact conversion of every column."""
-    if len(layout.matches) < _WIDE:
-        return set()
-    quick = Projection(task.contract, layout, spellings, only_quick=True)
-    tests = ", ".join(f"bool_or({test})" for test in quick.is_odd.values())
-    odd = task.session.rows(f"select {tests} from {quick.over(table.rows or table.numbered)}")[0]
-    return {field for field, is_odd in zip(quick.is_odd, odd, strict=True) if not is_odd}
-
-
-def _attempt(
-    task: Task,
-    table: RawTable,
-    layout: Layout,
-    spellings: Mapping[str, ValueFormat],
-    unusable: Mapping[str, str],
-    *,
-    only_quick: bool = False,
-    plain: Collection[int] = (),
-) -> Scan:
-    contract = task.contract
-    projection = Projection(contract, layout, spellings, only_quick=only_quick, plain=plain)
-    values = {name: cell.value for name, cell in projection.cells.items()}
-    row = Row(DUCKDB, contract, projection.cells, lambda rule: task.sql(rule.sql, contract, values))
-    rules = [r for r in contract.rules if isinstance(r, RowRule) and _can_run(r, contract, layout, unusable)]
+def _mark(task: Task, table: RawTable, projection: Projection, unusable: Mapping[str, str]) -> Scan:
+    contract, layout, row = task.contract, projection.layout, task.context(projection.cells)
     tests: dict[Hashable, str] = {MALFORMED: "false"}
-    tests |= {rule: broken(rule, row) for rule in rules}
+    checks = []
+    for check in task.plan.row_checks:
+        rule = check.rule
+        assert isinstance(rule, RowRule)
+        is_absent = rule.needs_its_columns and not all(name in layout.matches for name in rule.columns)
+        if not is_absent and not (unusable and unusable.keys() & rule.reads(contract)):
+            checks.append(check)
+            tests[rule] = rule.fails(row)
     tests |= {Filled(field): f"not {projection.is_empty(field)}" for field in _fields_to_count(contract, layout)}
     # DuckDB finds a damaged value only in a column that the query reads.
     unread = [f"bit_count(hash({', '.join(f'c{field}' for field in layout.extra)})) > 64"] if layout.extra else []
-    # The first value that is not plain stops a quick scan, so little of it is wasted.
-    stop = [f"case when {projection.is_slow} then error('{_NOT_QUICK}') end"] if only_quick else []
-    tests[_UNREAD] = " or ".join([*unread, *stop]) or "false"
-    keys = [name for rule in rules if isinstance(rule, Unique | References) for name in rule.columns]
-    marks = Bitmap(
+    tests[_UNREAD] = " or ".join([*unread, *projection.guards]) or "false"
+    bitmap = Bitmap(
         task.session,
         projection.over(table.rows or table.numbered),
         tests,
-        {name: values[name] for name in (*keys, *task.keep) if name not in unusable},
+        {name: row.value(name) for name in task.keep if name not in unusable},
         is_numbered=table.rows is None,
         only_if="(_malformed is null)" if table.has_malformed else None,
     )
-    return Scan(table, layout, projection, marks, rules, unusable, [])
-
-
-def _can_run(rule: Rule, contract: Contract, layout: Layout, unusable: Mapping[str, str]) -> bool:
-    if isinstance(rule, Overlap) and not all(name in layout.matches for name in rule.columns):
-        return False
-    return not any(name in unusable for name in columns_read(rule, contract))
+    return Scan(table, layout, projection, bitmap, checks, unusable)
 
 
 def _fields_to_count(contract: Contract, layout: Layout) -> Iterator[int]:
@@ -188,7 +152,7 @@ def time_allowed(size: int) -> int:
 @contextmanager
 def _time_limit(task: Task, table: RawTable) -> Iterator[None]:
     """Only a contract's own SQL can make a scan run away."""
-    names = [str(rule.subject) for rule in task.contract.rules if isinstance(rule, Conditional)]
+    names = [str(rule.subject) for rule in task.contract.rules if isinstance(rule, RowRule) and rule.own_sql]
     seconds = time_allowed(table.size)
     with task.session.time_limit(seconds if names else None) as has_run_out:
         try:

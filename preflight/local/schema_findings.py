@@ -1,22 +1,23 @@
-"""The findings on a batch's shape: columns that are missing, new, renamed or retyped."""
+"""The findings on a batch's schema: columns that are missing, new, renamed or retyped."""
 
 import json
 import re
 from collections.abc import Iterator
 from functools import partial
 
-from preflight.contract.model import Column, Contract
+from preflight.contract.model import Contract
+from preflight.findings import Finding
 from preflight.local.matching import Match
 from preflight.local.renames import likely_renames
 from preflight.local.scan import Filled, Scan
-from preflight.plan.report import Finding
+from preflight.schema.columns import Column
 from preflight.sql.session import Session
 from preflight.text import plural
 
 _SAMPLE = 200
 
 
-def shape_findings(session: Session, contract: Contract, scan: Scan) -> Iterator[Finding]:
+def schema_findings(session: Session, contract: Contract, scan: Scan) -> Iterator[Finding]:
     layout = scan.layout
     renames = likely_renames(contract, layout, partial(_fits, session, scan)) if layout.missing else {}
     for column in layout.missing:
@@ -38,7 +39,7 @@ def _fits(session: Session, scan: Scan, field: int, column: Column) -> bool | No
         f" count({projection.converted(field, column.type)}) from {sample}"
     )[0]
     if not filled or (not converted and column.type.family not in ("integer", "numeric", "float")):
-        return None  # a date in another spelling is still a date
+        return None  # a date in another format is still a date
     return bool(converted * 2 > filled)
 
 
@@ -70,7 +71,7 @@ def _naming(contract: Contract, scan: Scan, column: Column, match: Match) -> Ite
         remedy = "Use one spelling in the batch and the contract, or set `respelled_columns: ignore`."
         yield Finding("respelled", column.name, action, message, remedy=remedy, position=column.position)
     is_sole_name = len(scan.layout.matches[column.name]) == 1
-    if match.name != column.name and (is_sole_name or Filled(match.field) in scan.marks.counts):
+    if match.name != column.name and (is_sole_name or Filled(match.field) in scan.bitmap.counts):
         until = next(alias.until for alias in column.aliases if alias.name == match.name)
         message = f"{column.name} came under its alias {match.name}" + (f", which ends on {until}" if until else "")
         remedy = f"Settle on one name with {contract.owner}."
@@ -85,7 +86,7 @@ def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> It
     message = f"{column.name} is {found}, not {column.type}"
     if field.type.family != "null" and column.type.holds_all_of(field.type):
         yield Finding("type_changed", column.name, "warn", f"{message}; every such value fits", position=at)
-    elif Filled(match.field) not in scan.marks.counts:
+    elif Filled(match.field) not in scan.bitmap.counts:
         yield Finding("type_changed", column.name, "warn", f"{message}; it has no values", position=at)
     elif contract.enforcement.changed_types == "warn":
         yield Finding("type_changed", column.name, "warn", f"{message}; each value is converted", position=at)
@@ -96,7 +97,7 @@ def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> It
 
 def _extra(contract: Contract, scan: Scan, field: int, replaces: str | None) -> Finding:
     name, action = scan.layout.fields[field].name, contract.enforcement.extra_columns
-    rows = scan.marks.counts.get(Filled(field))
+    rows = scan.bitmap.counts.get(Filled(field))
     message = f"{name or 'A column with no name'} is not in the contract"
     message += f"; it probably replaces {replaces}" if replaces else ""
     if action == "quarantine":

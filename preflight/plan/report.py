@@ -1,63 +1,14 @@
 """What a run found. Every output format prints these."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.errors import ContractBroken, PreflightError
-from preflight.parsing.problems import NOWHERE, Position
-from preflight.schema.enforcement import Action
+from preflight.findings import VERDICTS, Finding, Verdict
+from preflight.plan.verdict import verdict_of, worst
 
-Verdict = Literal["pass", "warn", "quarantine", "block"]
-Outcome = Action | Literal["tolerated", "skipped"]
-
-VERDICTS: tuple[Verdict, ...] = ("pass", "warn", "quarantine", "block")  # mildest first
 REPORT_VERSION = 1
-
-
-class Example(NamedTuple):
-    row: int
-    value: str | None
-    line: int | None = None
-
-
-@dataclass(frozen=True)
-class Finding:
-    """`message` says what and how many; `remedy` what to do next; `position` where the contract asks for it."""
-
-    check: str
-    subject: str | None
-    action: Outcome
-    message: str
-    rows: int | None = None
-    remedy: str | None = None
-    examples: tuple[Example, ...] = ()
-    position: Position = NOWHERE
-
-    @property
-    def label(self) -> str:
-        return self.check if self.subject is None else f"{self.check}:{self.subject}"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "check": self.check,
-            "subject": self.subject,
-            "action": self.action,
-            "rows": self.rows,
-            "message": self.message,
-            "remedy": self.remedy,
-            "examples": [
-                {"row": e.row, "value": e.value} | ({"line": e.line} if e.line else {}) for e in self.examples
-            ],
-            "position": self.position._asdict() if self.position.file else None,
-        }
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Finding":
-        examples = tuple(Example(**example) for example in stored["examples"])
-        position = Position(**stored["position"]) if stored["position"] else NOWHERE
-        return cls(**{**stored, "examples": examples, "position": position})
 
 
 class Rows(NamedTuple):
@@ -144,19 +95,6 @@ class Report:
             "findings": [finding.to_dict() for finding in self.findings],
             "errors": list(self.errors),
         }
-
-
-def verdict_of(findings: Iterable[Finding], held: int) -> Verdict:
-    actions = {finding.action for finding in findings}
-    if "block" in actions:
-        return "block"
-    if held:
-        return "quarantine"
-    return "warn" if actions & {"warn", "evolve", "skipped"} else "pass"
-
-
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return max(verdicts, key=VERDICTS.index, default="pass")
 
 
 def parse_fail_on(word: str | None, default: Verdict) -> Verdict:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from preflight.contract.model import TableName
 from preflight.errors import PreflightError
 from preflight.project.profile import Profile
+from preflight.schema.columns import TableName
 
 SIGNATURE = "Written by `preflight compile`"
 

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from preflight.contract.consistency import unknown_columns
 from preflight.contract.model import Contract
-from preflight.contract.rules import Reconcile, References
 from preflight.parsing.problems import Problem
+from preflight.rules.base import LinkRule, LookupRule
 from preflight.schema.types import NUMBERS, TEMPORAL, ColumnType
-from preflight.sql.validation import validate_total
-
-Link = References | Reconcile
+from preflight.sql.expressions.validation import aggregate_type
 
 
-def links_of(contract: Contract) -> list[Link]:
-    return [rule for rule in contract.declared_rules if isinstance(rule, Link)]
+def links_of(contract: Contract) -> list[LinkRule]:
+    return [rule for rule in contract.declared_rules if isinstance(rule, LinkRule)]
 
 
 def highest_named(name: str, contracts: Sequence[Contract]) -> Contract | None:
@@ -21,7 +19,7 @@ def highest_named(name: str, contracts: Sequence[Contract]) -> Contract | None:
     return max((c for c in contracts if c.is_named(name)), key=lambda contract: contract.version, default=None)
 
 
-def target_of(link: Link, contract: Contract, contracts: Sequence[Contract]) -> Contract | None:
+def target_of(link: LinkRule, contract: Contract, contracts: Sequence[Contract]) -> Contract | None:
     return contract if contract.is_named(link.dataset) else highest_named(link.dataset, contracts)
 
 
@@ -30,15 +28,15 @@ def link_problems(contract: Contract, contracts: Sequence[Contract]) -> Iterator
     for link in links_of(contract):
         if not (other := target_of(link, contract, contracts)):
             continue
-        names = link.other_columns if isinstance(link, References) else link.columns
+        names = link.other_columns
         yield from unknown_columns(other, names, link.check, link.position)
         for own, theirs in zip(map(contract.by_name.get, link.columns), map(other.by_name.get, names), strict=False):
             if own and theirs and not _comparable(own.type, theirs.type):
                 types = f"{own.name} is {own.type} and {other.dataset}.{theirs.name} is {theirs.type}"
                 yield Problem(link.position, f"{link.check} cannot match them: {types}. Give both one type.")
-        if isinstance(link, Reconcile):
+        if link.other_sql:
             try:
-                validate_total(link.other, other)
+                aggregate_type(link.other_sql, other)
             except ValueError as error:
                 yield Problem(link.position, f"the rule {link.subject}, on {other.dataset}, {error}")
 
@@ -53,11 +51,11 @@ def named_first(chosen: Sequence[Contract], contracts: Sequence[Contract]) -> li
     waiting = {contract.major_name: contract for contract in chosen}
     ordered: list[Contract] = []
 
-    def waits(contract: Contract, kind: type | tuple[type, ...]) -> bool:
+    def waits(contract: Contract, kind: type) -> bool:
         targets = [target_of(link, contract, contracts) for link in links_of(contract) if isinstance(link, kind)]
         return any(target and target is not contract and target.major_name in waiting for target in targets)
 
     while waiting:
-        ready = min(waiting.values(), key=lambda c: (waits(c, References), waits(c, (References, Reconcile))))
+        ready = min(waiting.values(), key=lambda c: (waits(c, LookupRule), waits(c, LinkRule)))
         ordered.append(waiting.pop(ready.major_name))
     return ordered

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from preflight.contract.consistency import rule_problems
 from preflight.contract.model import Contract
 from preflight.contract.parse import parse_contract
 from preflight.parsing.nodes import Entries, Node, Scalar, read_yaml
 from preflight.parsing.problems import ContractError, Problem
-from preflight.sql.validation import sql_problems
 
 FOLDER = "contracts"
 SUFFIXES = (".yml", ".yaml")
@@ -26,7 +26,7 @@ def read_file(path: Path, root: Path, top: Path | None = None) -> list[Contract]
     except ContractError as error:
         raise ContractError([*problems, *error.problems]) from None
     for contract in contracts:
-        problems += sql_problems(contract)
+        problems += rule_problems(contract)
     if problems:
         raise ContractError(problems)
     return [replace(contract, path=str(path)) for contract in contracts]

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from preflight.errors import PreflightError
+from preflight.findings import VERDICTS, Finding
 from preflight.parsing.problems import NOWHERE, Position, Problem
-from preflight.plan.report import VERDICTS, BatchReport, Finding, Report, verdict_of
+from preflight.plan.report import BatchReport, Report
+from preflight.plan.verdict import verdict_of
 from preflight.text import addressed, listed, plural
 
 if TYPE_CHECKING:

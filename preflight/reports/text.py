@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from click import style
 
-from preflight.plan.report import VERDICTS, BatchReport, Example, Finding, Report
+from preflight.findings import VERDICTS, Example, Finding
+from preflight.plan.report import BatchReport, Report
 from preflight.text import addressed, listed, plural, printable, shortened
 
 _HEADINGS = {"pass": "PASSED", "warn": "WARNED", "quarantine": "QUARANTINED", "block": "BLOCKED"}

@@ -44,6 +44,10 @@ class Enforcement(NamedTuple):
         return self.bad_values in ("ignore", "warn", "evolve")
 
 
+def holds_rows(action: Action) -> bool:
+    return action in ("quarantine", "block")
+
+
 def parse_action(word: str, takes: tuple[Action, ...] = ACTIONS) -> Action:
     name = word.strip().lower()
     for action in takes:

@@ -71,7 +71,8 @@ class ColumnType(NamedTuple):
         return other.family == self.family
 
 
-TEXT = ColumnType("text")
+TEXT, TIMESTAMP, DOUBLE = ColumnType("text"), ColumnType("timestamp"), ColumnType("float", 64)
+UNKNOWN_TYPE = ColumnType("other")  # stands in for a type that has an error, so that other errors are still found
 
 NAMED_TYPES = {family: ColumnType(family) for family in FAMILIES} | {
     "string": TEXT,

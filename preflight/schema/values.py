@@ -41,11 +41,6 @@ class Tolerance(NamedTuple):
     def __bool__(self) -> bool:
         return self.amount > 0
 
-    def allows(self, part: int | Decimal, whole: int | Decimal) -> bool:
-        """Compared exactly: nothing is rounded."""
-        used, limit = (part * 100, self.amount * whole) if self.is_percent else (part, self.amount)
-        return not part or (used < limit if self.strict else used <= limit)
-
 
 def parse_version(text: str) -> Version:
     if found := re.fullmatch(r"v?([0-9]{1,9})\.([0-9]{1,9})\.([0-9]{1,9})", text.strip()):
@@ -105,8 +100,8 @@ def parse_timestamp(text: str) -> datetime:
         raise ValueError(f"{text} is not a timestamp. Write it like 2027-03-01T09:30:00Z.") from None
 
 
-def in_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+def in_utc(timestamp: datetime) -> datetime:
+    return timestamp.astimezone(UTC) if timestamp.tzinfo else timestamp.replace(tzinfo=UTC)
 
 
 def parse_span(text: str) -> timedelta:
@@ -156,10 +151,16 @@ def _number_for(text: str, column_type: ColumnType) -> Decimal:
 
 
 def show_value(value: Value) -> str:
-    """The plain spelling of a value, which `parse_value` reads back."""
+    """The plain text of a value, which `parse_value` reads back."""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, Decimal):
         digits = format(value, "f")
         return digits.rstrip("0").rstrip(".") if "." in digits else digits
     return str(value)
+
+
+def yaml_value(value: Value | Tolerance) -> str | bool | Decimal:
+    if isinstance(value, Tolerance):
+        return str(value) if value.is_percent or value.strict else value.amount
+    return value if isinstance(value, str | bool | Decimal) else show_value(value)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from preflight.contract.model import name_key
+from preflight.schema.columns import name_key
 from preflight.sources.source import Source
 from preflight.sources.table import Unreadable
 from preflight.text import plural, shortened

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, NoReturn
 
 import duckdb
 
-from preflight.sources.duck_types import contract_type
 from preflight.sources.limits import check_names
 from preflight.sources.scans import NOT_THE_FILE, raw_table
 from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable
+from preflight.sql.dialects.duckdb import contract_type
 from preflight.sql.session import reason_of
 from preflight.text import shortened
 

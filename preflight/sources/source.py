@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from preflight.contract.model import Contract, ReadOptions, name_key
+from preflight.contract.model import Contract, ReadOptions
+from preflight.schema.columns import name_key
 from preflight.sources.table import Notice
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session

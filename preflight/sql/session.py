@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -29,7 +28,6 @@ _SAFE_CONFIG: dict[str, Any] = {
     "disabled_optimizers": "type_pushdown,statistics_propagation",
 }
 _MEMORY_FOR_A_THREAD = 128 * 2**20
-_entered: ContextVar["Session | None"] = ContextVar("session", default=None)
 
 
 class Session:
@@ -55,11 +53,9 @@ class Session:
             raise
 
     def __enter__(self) -> Self:
-        self._outer = _entered.set(self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        _entered.reset(self._outer)
         self.close()
 
     @classmethod
@@ -156,9 +152,8 @@ def _parser() -> duckdb.DuckDBPyConnection:
 
 
 def ask(sql: str) -> Any:
-    """One value that needs no data, as when a contract's SQL is parsed and bound. Starting a DuckDB takes 20 ms."""
-    session = _entered.get()
-    with (session.db if session and session in Session._open else _parser()).cursor() as cursor:
+    """One value that needs no data, as when a contract's SQL is parsed and bound."""
+    with _parser().cursor() as cursor:
         return cursor.execute(sql).fetchall()[0][0]
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
+from preflight.findings import Finding
 from preflight.local.result import VARIANT_SUFFIX, Result
-from preflight.plan.report import Finding
 from preflight.schema.types import TEXT, ColumnType
 from preflight.sql.convert import convert
 from preflight.sql.dialects.duckdb import DUCKDB

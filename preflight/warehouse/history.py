@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from preflight.local.stored import Profile
-from preflight.plan.report import Finding
+from preflight.findings import Finding
+from preflight.local.history import Profile
 from preflight.warehouse.store.batches import StoredBatch, read_details
 from preflight.warehouse.store.quarantine import Selection
 from preflight.warehouse.stored import Warehouse

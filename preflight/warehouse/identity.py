@@ -7,7 +7,7 @@ from pathlib import Path
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.plan.report import Finding
+from preflight.findings import Finding
 from preflight.sources.batch import Batch
 from preflight.text import listed
 from preflight.warehouse.commands import Commands

@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from preflight.contract.model import Contract
-from preflight.plan.report import REPORT_VERSION, Finding
+from preflight.findings import Finding
+from preflight.plan.report import REPORT_VERSION
 from preflight.sources.json.parser import DECODER, json_text
 from preflight.warehouse.history import Held, count_held
 from preflight.warehouse.store.batches import StoredBatch, read_details

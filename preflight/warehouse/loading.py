@@ -1,20 +1,20 @@
-"""Judges each file and stores it, in one transaction: accepted rows, held rows, and the batch's own record."""
+"""Validates each file and stores it, in one transaction: accepted rows, held rows, and the batch's own record."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from preflight.contract.model import Contract
+from preflight.local.history import unflagged
 from preflight.local.result import Result
 from preflight.local.run import Run
-from preflight.local.shift import flagged_columns
 from preflight.plan.report import BatchReport
 from preflight.sources.batch import Batch
 from preflight.warehouse import identity as arrivals
 from preflight.warehouse.accepted import blocked_as_unstorable, require_count, write_accepted
 from preflight.warehouse.identity import RESENT, Arrival, Succession
 from preflight.warehouse.notes import known_notes, stored_notes, taken_out_notes
-from preflight.warehouse.outcomes import with_shift_accepted
 from preflight.warehouse.store.batches import Details, StoredBatch, add_batch, read_details, update_batch
 from preflight.warehouse.store.kept_files import keep_copy, keep_file, may_be_misread
 from preflight.warehouse.store.quarantine import hold, overtake_snapshots, supersede
@@ -31,14 +31,14 @@ class Loader:
     warehouse: Warehouse
     run: Run
     contract: Contract
+    root: Path
     replaces: str | None = None
-    accept_shift: bool = False
 
     def load(self, sources: Sequence[Batch]) -> Iterator[BatchReport]:
         """An error ends it, since a later file must not get ahead of an earlier one."""
         db, session = self.warehouse.db, self.run.session
         TableSchema(db, self.contract).require_fit()
-        waiting = [Arrival(source, self.run.project.root, session.scratch) for source in sources]
+        waiting = [Arrival(source, self.root, session.scratch) for source in sources]
         earlier = self._earlier()
         outdated = arrivals.outdated(self.contract, waiting, earlier)
         has_news = False
@@ -46,7 +46,9 @@ class Loader:
             is_outdated = arrival in outdated
             with session.scope(), session.progress(arrival.source.label), arrival.watched():
                 # Most of a pattern's files are known, and to say so takes no lock.
-                report = None if self.replaces or self.accept_shift else self._if_known(arrival, earlier, is_outdated)
+                report = (
+                    None if self.replaces or self.run.accept_shift else self._if_known(arrival, earlier, is_outdated)
+                )
                 if report is None:
                     report, has_news = self._load_locked(arrival, is_outdated), True
                     earlier = self._earlier()
@@ -60,18 +62,14 @@ class Loader:
         return arrivals.lineage(self.contract, self.warehouse.batches(self.contract.dataset))
 
     def _load_locked(self, arrival: Arrival, is_outdated: bool) -> BatchReport:
-        try:
-            with self.warehouse.locked(self.contract.dataset):
-                earlier = self._earlier()
-                known = arrivals.known_batch(self.contract, arrival, earlier, is_outdated=is_outdated)
-                named = arrivals.to_replace(self.replaces, known, earlier) if self.replaces else []
-                arrivals.require_not_overtaken(self.contract, named, earlier)
-                if not named and (report := self._if_known(arrival, earlier, is_outdated)):
-                    return report
-                return self._judge_and_store(arrival, earlier, known, named)
-        except BaseException:
-            self.run.forget(arrival.source)
-            raise
+        with self.warehouse.locked(self.contract.dataset):
+            earlier = self._earlier()
+            known = arrivals.known_batch(self.contract, arrival, earlier, is_outdated=is_outdated)
+            named = arrivals.to_replace(self.replaces, known, earlier) if self.replaces else []
+            arrivals.require_not_overtaken(self.contract, named, earlier)
+            if not named and (report := self._if_known(arrival, earlier, is_outdated)):
+                return report
+            return self._validate_and_store(arrival, earlier, known, named)
 
     def _if_known(self, arrival: Arrival, earlier: list[StoredBatch], is_outdated: bool) -> BatchReport | None:
         """The stored report, unless the batch is new, or was blocked for a reason that the user has now answered."""
@@ -81,13 +79,13 @@ class Loader:
         db, source = self.warehouse.db, arrival.source
         details = read_details(db, [batch])[batch.batch_id]
         is_live = batch.superseded_by is None and not batch.rows_discarded
-        accepts_shift = is_live and self.accept_shift and source.named
+        accepts_shift = is_live and self.run.accept_shift and source.named
         notes = known_notes(self.warehouse, self.contract, batch) if source.named else ()
         if is_live and batch.verdict == "block":
             was_resent = any(finding.check == RESENT for finding in details.findings)
             if accepts_shift or (was_resent and self._succession(arrival, earlier, []).resent is None):
                 return None
-        elif accepts_shift and flagged_columns(details.findings):
+        elif accepts_shift and unflagged(details.profile, details.findings) != details.profile:
             update_batch(db, batch, starts_baseline=True)
             notes = (*notes, "Later batches are compared with its levels.")
         stored = (batch.verdict, batch.rows, details.findings, notes, batch.batch_id)
@@ -97,7 +95,7 @@ class Loader:
         label, commands = arrival.source.label, self.warehouse.commands
         return arrivals.succession(self.contract, label, arrival.path, earlier, named, commands)
 
-    def _judge_and_store(
+    def _validate_and_store(
         self, arrival: Arrival, earlier: list[StoredBatch], known: StoredBatch | None, named: list[StoredBatch]
     ) -> BatchReport:
         source = arrival.source
@@ -106,21 +104,17 @@ class Loader:
         after = self._succession(arrival, earlier, [*named, *([known] if known and known not in named else [])])
         twins = arrivals.held_under_another_major(self.contract, source.digest, earlier)
         after.abandoned += [batch for batch in twins if batch not in (*after.abandoned, *after.replaced)]
-        without = [batch.digest for batch in after.replaced]
-        result = self.run.judge(
-            self.contract, source, without=without, use_history=not self.accept_shift, to_write=True
-        )
-        if self.accept_shift:
-            result = with_shift_accepted(result)
+        result = self.run.validate(self.contract, source, [batch.digest for batch in after.replaced])
         if after.resent:
             result = result.blocked_by(after.resent)
-            self.run.forget(source)
         replaces = named[0].batch_id if named else None
         try:
-            return self._commit(arrival, result, known, after, replaces)
+            report = self._commit(arrival, result, known, after, replaces)
         except Unstorable as error:  # Held, so that it does not stand in the way of the next batch.
-            self.run.forget(source)
-            return self._commit(arrival, blocked_as_unstorable(result, error), known, after, replaces)
+            result = blocked_as_unstorable(result, error)
+            report = self._commit(arrival, result, known, after, replaces)
+        self.run.remember(source, result)
+        return report
 
     def _commit(
         self, arrival: Arrival, result: Result, known: StoredBatch | None, after: Succession, replaces: str | None
@@ -159,7 +153,7 @@ class Loader:
             digest=digest,
             sequence=sequence,
             replaces=replaces,
-            starts_baseline=self.accept_shift and report.verdict != "block",
+            starts_baseline=self.run.accept_shift and report.verdict != "block",
         )
 
     def _store(self, result: Result, batch: StoredBatch, source: Batch, after: Succession) -> int:

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from preflight.contract.rules import Rule, Shift
-from preflight.local.decide import tests_with
+from preflight.local.decide import are_past, tests_with
 from preflight.local.result import Result
+from preflight.rules.base import Rule
+from preflight.rules.shift import Shift
 from preflight.schema.types import TEXT
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
@@ -41,19 +42,6 @@ def reasons_then(session: Session, old: str) -> set[str]:
     return {label for (label,) in session.rows(f"select distinct unnest(reasons) from ({old})")}
 
 
-def with_shift_accepted(result: Result) -> Result:
-    """`max_shift` was given no history on purpose, so its finding must not say that there is none."""
-    findings = tuple(
-        replace(
-            f, message=f"max_shift of {f.subject} did not run: --accept-shift takes this level as real", remedy=None
-        )
-        if f.check == "max_shift"
-        else f
-        for f in result.report.findings
-    )
-    return replace(result, report=replace(result.report, findings=findings))
-
-
 def blocked_if_unproven(result: Result, reasons: Collection[str]) -> Result:
     """A rule that blocked the batch, and cannot run now, has not been met."""
     contract = result.report.contract
@@ -74,13 +62,13 @@ def is_over_limit_by_overtaken_rows(warehouse: Warehouse, result: Result, batch:
     report = result.report
     if not result.scan or not any(finding.check == "quarantine_limit" for finding in report.findings):
         return False
-    marks = result.scan.marks
+    bitmap = result.scan.bitmap
     held = warehouse.db.session.value(
-        f"select count(*) from {marks.flagged} where {marks.fails_any(tests_with(result.on_rows, 'quarantine'))}"
+        f"select count(*) from {bitmap.flagged} where {bitmap.fails_any(tests_with(result.on_rows, 'quarantine'))}"
         f" and _row not in ({_overtaken(warehouse, result, batch)})"
     )
     whole = max(batch.rows_total - batch.rows_discarded, report.rows.total)
-    return report.contract.enforcement.quarantine_limit.allows(held, whole)
+    return not are_past(warehouse.db.session, [(held, report.contract.enforcement.quarantine_limit)], whole)[0]
 
 
 def outcomes_of(
@@ -121,15 +109,15 @@ def _skipped_rules(result: Result) -> list[Rule]:
 def _overtaken(warehouse: Warehouse, result: Result, batch: StoredBatch) -> str:
     """A SELECT of the rows whose key a later batch has merged."""
     contract = result.report.contract
-    key, marks = contract.primary_key, result.scan.marks if result.scan else None
-    if contract.write != "merge" or marks is None or not set(key) <= marks.kept.keys():
+    key, bitmap = contract.primary_key, result.scan.bitmap if result.scan else None
+    if contract.write != "merge" or bitmap is None or not set(key) <= bitmap.kept.keys():
         return _NO_ROWS
     later_ids = literals(b.batch_id for b in warehouse.batches(batch.dataset) if b.sequence > batch.sequence)
-    keys = ", ".join(f"{marks.kept[name]} as {quote_name(name)}" for name in key)
-    stored = warehouse.rows(contract, [*key, BATCH_ID], among=f"select {keys} from {marks.table}")
+    keys = ", ".join(f"{bitmap.kept[name]} as {quote_name(name)}" for name in key)
+    stored = warehouse.rows(contract, [*key, BATCH_ID], among=f"select {keys} from {bitmap.table}")
     if stored is None:
         return _NO_ROWS
-    same = " and ".join(f"stored.{quote_name(name)} = own.{marks.kept[name]}" for name in key)
-    own = f"select {marks.row} as _row, {', '.join(marks.kept[name] for name in key)} from {marks.table}"
+    same = " and ".join(f"stored.{quote_name(name)} = own.{bitmap.kept[name]}" for name in key)
+    own = f"select {bitmap.row} as _row, {', '.join(bitmap.kept[name] for name in key)} from {bitmap.table}"
     later = f"select 1 from ({stored}) stored where {same} and stored.{BATCH_ID} in ({later_ids})"
     return f"select _row from ({own}) own where exists ({later})"

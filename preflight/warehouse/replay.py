@@ -1,19 +1,19 @@
-"""Judges a batch's held rows again under today's contract, and loads those that now pass."""
+"""Validates a batch's held rows again under today's contract, and loads those that now pass."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
-from typing import Any
+from functools import partial
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
+from preflight.findings import Finding
 from preflight.local.result import Result
 from preflight.local.run import Run
 from preflight.local.scan import Partial
-from preflight.plan.report import BatchReport, Finding, Rows, verdict_of
+from preflight.plan.report import BatchReport, Rows
+from preflight.plan.verdict import verdict_of
 from preflight.schema.enforcement import parse_overrides
-from preflight.sources.batch import Batch
 from preflight.warehouse import identity as arrivals
 from preflight.warehouse.accepted import blocked_as_unstorable, require_count, write_accepted
 from preflight.warehouse.history import Held, count_held
@@ -26,7 +26,6 @@ from preflight.warehouse.outcomes import (
     outcomes_of,
     reasons_then,
     stored_rows,
-    with_shift_accepted,
 )
 from preflight.warehouse.store.batches import Details, StoredBatch, read_details, update_batch
 from preflight.warehouse.store.kept_files import has_copy, restored
@@ -39,7 +38,7 @@ from preflight.warehouse.store.quarantine import (
     settle,
     supersede,
 )
-from preflight.warehouse.store.records import fields_of, reading_of, rebuild, splitting_of
+from preflight.warehouse.store.records import fields_of, formats_of, reading_of, rebuild, splitting_of
 from preflight.warehouse.stored import Warehouse
 from preflight.warehouse.table_schema import TableSchema
 from preflight.warehouse.targets.base import Unstorable, explained
@@ -78,7 +77,7 @@ class Replayer:
         details = read_details(db, [batch])[batch.batch_id]
         after = self._succession(batch, earlier)
         old = None if held.has_file or self._was_misread(batch, details) else stored_rows(db, batch)
-        result = self._judge(batch, details, old, after, reasons_then(db.session, old) if old else held.reasons)
+        result = self._validate(batch, details, old, after, reasons_then(db.session, old) if old else held.reasons)
         try:
             return self._commit(batch, details, result, old, after, earlier)
         except Unstorable as error:
@@ -91,7 +90,7 @@ class Replayer:
         is_untouched = count_held(self.warehouse.db, Selection([batch]))[batch.batch_id].rows == batch.rows_total
         return is_untouched and not self.rows and has_copy(self.warehouse.db, batch)
 
-    def _judge(
+    def _validate(
         self, batch: StoredBatch, details: Details, old: str | None, after: Succession, reasons: Collection[str]
     ) -> Result:
         """Of the `old` rows, or else of the kept file. `reasons` are what held them."""
@@ -99,22 +98,22 @@ class Replayer:
         if contract.write == "replace" and batch.verdict != "block":
             contract = replace(contract, write="append")  # These rows join their snapshot, whose keys count.
         run = self.new_run(batch.loaded_at, details.reading["params"])
-        without = [replaced.digest for replaced in after.replaced]
-        table = partial = None
-        if old is not None:
-            table = rebuild(db.session, fields_of(details.reading), old)
-            # Where every row is at hand, its spellings are found afresh, as those of a new file would be.
+        excluded = [replaced.digest for replaced in after.replaced]
+        if old is None:
+            validate = partial(run.validate, batch=restored(db, batch), exclude_batches=excluded)
+        else:
+            # Where every row is at hand, its formats are found afresh, as those of a new file would be.
             is_whole = not batch.rows_accepted and not batch.rows_discarded
-            partial = Partial(batch.rows_total - batch.rows_discarded, {} if is_whole else details.reading["spellings"])
-        source = restored(db, batch) if old is None else Batch(batch.source, Path(batch.source))
-        how: dict[str, Any] = {"table": table, "without": without, "partial": partial}
-        result = run.judge(contract, source, use_history=not self.accept_shift, **how)
+            some = Partial(batch.rows_total - batch.rows_discarded, {} if is_whole else formats_of(details.reading))
+            table = rebuild(db.session, fields_of(details.reading), old)
+            validate = partial(
+                run.validate_table, label=batch.source, table=table, exclude_batches=excluded, partial=some
+            )
+        result = validate(contract)
         if is_over_limit_by_overtaken_rows(self.warehouse, result, batch):
-            unlimited = contract.enforced(parse_overrides("quarantine_limit=100%"))
-            result = run.judge(unlimited, source, use_history=not self.accept_shift, **how)
+            result = validate(contract.enforced(parse_overrides("quarantine_limit=100%")))
         result = replace(result, report=replace(result.report, contract=self.contract))
         if self.accept_shift:
-            result = with_shift_accepted(result)
             reasons = {reason for reason in reasons if not reason.startswith("max_shift:")}
         result = blocked_if_unproven(result, reasons)
         return result.blocked_by(after.resent) if after.resent else result

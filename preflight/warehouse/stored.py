@@ -5,8 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from preflight.contract.model import Contract
-from preflight.local.shift import unflagged
-from preflight.local.stored import Profile
+from preflight.local.history import Profile, unflagged
 from preflight.schema.types import NUMBERS, TEXT, ColumnType
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
@@ -38,7 +37,12 @@ class Warehouse:
         return self.db.locked(f"the dataset {dataset}")
 
     def rows(
-        self, contract: Contract, columns: Sequence[str], *, among: str | None = None, without: Collection[str] = ()
+        self,
+        contract: Contract,
+        columns: Sequence[str],
+        *,
+        among: str | None = None,
+        exclude_batches: Collection[str] = (),
     ) -> str | None:
         db = self.db
         stored = db.columns(contract.table)
@@ -47,24 +51,28 @@ class Warehouse:
         homes = {name: _home(contract, name, stored) for name in columns}
         read = {home: stored[home] for home in homes.values() if home} or {next(iter(stored)): TEXT}
         source = f"{db.name(contract.table) if among is None else db.matching(contract.table, read, among)} as stored"
-        left_out = [b.batch_id for b in self.batches(contract.dataset) if b.digest in without] if without else []
+        left_out = (
+            [b.batch_id for b in self.batches(contract.dataset) if b.digest in exclude_batches]
+            if exclude_batches
+            else []
+        )
         if left_out and BATCH_ID in stored:
             source += f" where {BATCH_ID} is null or {BATCH_ID} not in ({literals(left_out)})"
         cells = [f"{_cell(contract, name, home, stored)} as {quote_name(name)}" for name, home in homes.items()]
         return f"select {', '.join(cells) or 'true'} from ({db.fetch(read, source)})"
 
-    def profiles(self, contract: Contract, without: Collection[str] = ()) -> Sequence[Profile]:
+    def profiles(self, contract: Contract, exclude_batches: Collection[str] = ()) -> Sequence[Profile]:
         good: list[StoredBatch] = []
         for batch in reversed(self.batches(contract.dataset)):
             if batch.is_of(contract) and batch.verdict != "block":
-                good += [batch] if batch.superseded_by is None and batch.digest not in without else []
+                good += [batch] if batch.superseded_by is None and batch.digest not in exclude_batches else []
                 if batch.starts_baseline or len(good) == _BATCHES_IN_HISTORY:
                     break
         details = read_details(self.db, good) if good else {}
-        return [_level(batch, details[batch.batch_id]) for batch in good]
+        return [_as_history(batch, details[batch.batch_id]) for batch in good]
 
 
-def _level(batch: StoredBatch, details: Details) -> Profile:
+def _as_history(batch: StoredBatch, details: Details) -> Profile:
     return details.profile if batch.starts_baseline else unflagged(details.profile, details.findings)
 
 

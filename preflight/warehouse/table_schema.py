@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from preflight.contract.model import Column, Contract
+from preflight.contract.model import Contract
 from preflight.errors import PreflightError
+from preflight.schema.columns import Column
 from preflight.schema.types import TEXT, ColumnType
 from preflight.sql.convert import convert
 from preflight.sql.dialects.duckdb import DUCKDB

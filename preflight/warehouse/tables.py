@@ -1,7 +1,7 @@
 """A warehouse's table, read as a batch is."""
 
-from preflight.contract.model import TableName
 from preflight.errors import PreflightError
+from preflight.schema.columns import TableName
 from preflight.sources.table import Field, RawTable
 from preflight.sql.quoting import quote_text
 from preflight.warehouse.stored import Warehouse

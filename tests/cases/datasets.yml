@@ -21,7 +21,7 @@ references is skipped with no contract to look in:
   contract: *refers
   files: {t.csv: "user,n\n1,1\n"}
   findings: {"references:user": skipped}
-  says: [there is no contract for users]
+  says: [there is no valid contract for users]
 
 references must name a real column:
   contract: "columns: [{name: user, type: integer, references: users.ib}]"

@@ -12,8 +12,8 @@ import random
 import yaml
 
 import preflight
+from preflight.contract.consistency import rule_problems
 from preflight.schema.enforcement import TAKES
-from preflight.sql.validation import sql_problems
 from tests.support.contracts import contract_of
 
 SEEDS = int(os.environ.get("PREFLIGHT_TEST_SEEDS", "40"))
@@ -95,7 +95,7 @@ def edited(contract, rng, times):
             parsed = as_contract(changed)
         except AssertionError:
             continue
-        if parsed != as_contract(contract) and len(parsed.columns) > 2 and not list(sql_problems(parsed)):
+        if parsed != as_contract(contract) and len(parsed.columns) > 2 and not list(rule_problems(parsed)):
             contract, times = changed, times - 1
     return contract
 

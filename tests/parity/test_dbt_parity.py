@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 import preflight
-from preflight.dbt.plan import plans_for
+from preflight.dbt.feed import feeds_for
 from preflight.project import dbt_project
 from preflight.project.project import find_project
 from preflight.schema.types import FAMILIES, parse_type
@@ -50,7 +50,7 @@ class Both:
         preflight.load("lookup", database=folder / "lookup.duckdb", **self.options)
         self.project.compile()
         self.plans = {
-            plan.model: plan for plan in plans_for(find_project(folder).contracts, dbt_project.DbtProject(folder))
+            feed.model: feed.plan for feed in feeds_for(find_project(folder).contracts, dbt_project.DbtProject(folder))
         }
         self.built = self.project.dbt("build", "--vars", json.dumps({"since": SINCE, "preflight_now": NOW}))
         assert self.built.statuses, self.built.log

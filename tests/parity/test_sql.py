@@ -6,11 +6,11 @@ import random
 import pytest
 import yaml
 
-from preflight.dbt.engines import user_sql
+from preflight.rules.base import Cell, Context
+from preflight.rules.conditions import is_not_true
 from preflight.schema.types import TEXT, parse_type
 from preflight.sql.convert import PLAIN, ValueFormat, convert
 from preflight.sql.dialects.duckdb import DUCKDB
-from preflight.sql.rules import is_not_true
 from preflight.sql.session import Session
 from tests.support.contracts import contract_of
 from tests.support.dbt import ENGINE, Warehouse, comparable
@@ -227,7 +227,8 @@ def test_conditions_mean_the_same(warehouse):
 
     def condition(sql):
         def outcome(dialect):
-            text = f"({user_sql(sql, contract, dialect, str, 'none')})"
+            row = Context(dialect, contract, {name: Cell(name) for name in COLUMNS}, str, "null")
+            text = f"({row.expression(sql)})"
             is_false = dialect.is_false_or_fails(text)
             return f"case when {is_false} then false when not ({is_not_true(text, dialect)}) then true end"
 

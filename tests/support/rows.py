@@ -1,12 +1,12 @@
 """Typed rows as SQL. Apart from `dbt.py`, which imports no internal module so that tests/released can use it."""
 
-from preflight.dbt.engines import DIALECTS
 from preflight.schema.types import parse_type
+from preflight.sql.dialects import all_dialects
 from preflight.sql.quoting import quote_name, quote_text
 
 
 def dialect_of(warehouse):
-    return next(dialect for dialect in DIALECTS if dialect.name == warehouse.engine)
+    return next(dialect for dialect in all_dialects() if dialect.name == warehouse.engine)
 
 
 def rows_sql(dialect, columns, rows):

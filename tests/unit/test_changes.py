@@ -1,15 +1,16 @@
 """Each difference between two contracts gets its name and its compatibility."""
 
 from dataclasses import fields, replace
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
 import pytest
 
-from preflight.contract import rules
-from preflight.contract.model import Alias, ChangePolicy, Column, Consumer, Contract, Deprecation, ReadOptions
+from preflight.contract.model import ChangePolicy, Consumer, Contract, ReadOptions
 from preflight.evolution.diff.change import version_needed
 from preflight.evolution.diff.changes import changes_between
+from preflight.rules.values import Required
+from preflight.schema.columns import Alias, Column, Deprecation
 from preflight.schema.enforcement import Enforcement
 from preflight.schema.types import ColumnType
 from preflight.schema.values import Tolerance, Version
@@ -174,7 +175,7 @@ def test_the_version_needed_follows_the_old_policy(old, new, version):
 BASE = contract_of(f"columns: [{ID}, {{name: a, type: integer}}]\nconsumers: [x]")
 SHARE, TEXT = Tolerance(Decimal(1), True), ColumnType("text")
 OTHER_VALUES = {
-    "columns": BASE.columns[:1], "declared_rules": (rules.Required("required", "a", ("a",)),), "params": {"p": TEXT},
+    "columns": BASE.columns[:1], "declared_rules": (Required("a", ("a",)),), "params": {"p": TEXT},
     "table": BASE.table._replace(schema="s"), "read": ReadOptions(sheet="s"), "write": "replace", "type": TEXT,
     "enforcement": Enforcement(bad_values="warn"), "consumers": (), "change_policy": ChangePolicy(1),
     "deprecated": Deprecation(), "aliases": (Alias("b"),), "may_be_absent": True, "files": ("f",), "formats": ("%Y",),
@@ -209,45 +210,3 @@ def test_every_setting_is_compared():
     for name in Enforcement._fields:
         others.append(replace(BASE, enforcement=Enforcement(**{name: OTHER_VALUES.get(name, "ignore")})))
     assert [other for other in others if not changes_between(BASE, other)] == []
-
-
-ONE, TWO = Decimal(1), Decimal(2)
-# For each class of rule: its check, and two values for each of its own fields.
-RULES = {
-    rules.Required: ("required", {}),
-    rules.Unique: ("unique", {}),
-    rules.Conditional: ("expect", {"sql": ("a > 1", "a > 2")}),
-    rules.Allowed: ("allowed", {"values": ((ONE,), (TWO,))}),
-    rules.Bound: ("min", {"value": (ONE, TWO), "exclusive": (False, True)}),
-    rules.Length: ("max_length", {"length": (1, 2), "of_type": (False, False)}),  # of_type is the column's type
-    rules.Pattern: ("pattern", {"pattern": ("x", "y")}),
-    rules.References: ("references", {"dataset": ("u", "v"), "other_columns": (("x",), ("y",))}),
-    rules.RowCount: ("row_count", {"min": (1, 2), "max": (None, 9)}),
-    rules.Freshness: ("freshness", {"max_age": (timedelta(1), timedelta(2))}),
-    rules.Shift: ("max_shift", {"factor": (TWO, Decimal(3))}),
-    rules.Reconcile: (
-        "reconcile",
-        {"value": ("sum(a)", "max(a)"), "dataset": "uv", "other": ("sum(x)", "sum(y)"), "within": (Tolerance(), SHARE)},
-    ),
-    rules.Query: ("quality", {"sql": ("select 1", "select 2"), "comparisons": ((("<", (ONE,)),), (("<", (TWO,)),))}),
-    rules.Unenforced: ("quality", {"reason": ("One.", "Two.")}),
-}
-IMPLIED_BY_A_COLUMN = {rules.Convertible, rules.AliasConflict, rules.Overlap}
-
-
-def test_every_class_of_rule_is_listed():
-    assert {*rules.RowRule.__subclasses__(), *rules.BatchRule.__subclasses__()} == RULES.keys() | IMPLIED_BY_A_COLUMN
-
-
-@pytest.mark.parametrize("kind", RULES, ids=lambda kind: kind.__name__)
-def test_every_field_of_a_rule_is_compared(kind):
-    check, own = RULES[kind]
-    shared = {"columns": (("a",), ("id",)), "tolerance": (Tolerance(), SHARE), "action": ("warn", "block")}
-    values = shared | {"description": ("x", "y")} | own
-    assert {field.name for field in fields(kind)} == {"check", "subject", "position", *values}
-    rule = kind(check, "a", **{name: pair[0] for name, pair in values.items()})
-    old = replace(BASE, declared_rules=(rule,))
-    assert changes_between(BASE, old) and changes_between(old, BASE) and not changes_between(old, old)
-    for name, (first, second) in values.items():
-        new = replace(BASE, declared_rules=(replace(rule, **{name: second}),))
-        assert bool(changes_between(old, new)) == (first != second), name

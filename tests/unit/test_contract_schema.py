@@ -8,13 +8,15 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from preflight.contract import parse_rules
+from preflight.contract import json_schema
 from preflight.contract.formats import FORMAT_OF_WORD
 from preflight.contract.model import ChangePolicy, Consumer, ReadOptions
 from preflight.contract.parse import CONTRACT_KEYS, ON_RESENDS, WRITES, parse_contract
 from preflight.contract.parse_columns import COLUMN_KEYS
+from preflight.contract.parse_rules import keys_of as rule_keys
 from preflight.contract.parse_settings import BREAKING_CHANGES, COMPATIBILITIES, DEFAULTS_KEYS
 from preflight.parsing.nodes import parse_yaml
+from preflight.rules import ON_CONTRACTS
 from preflight.schema.enforcement import ACTIONS, DLT_WORDS, Enforcement
 from preflight.schema.types import NAMED_TYPES
 from tests.support.every_key import EVERY_KEY
@@ -59,10 +61,7 @@ def mappings(value, path=()):
         (SCHEMA["definitions"]["enforcement"], Enforcement._fields),
         (SCHEMA["definitions"]["change_policy"], ChangePolicy._fields),
         (SCHEMA["properties"]["consumers"]["anyOf"][0], Consumer._fields),
-        (SCHEMA["properties"]["rules"], parse_rules.EXPECT_KEYS),
-        (SCHEMA["properties"]["row_count"], parse_rules.ROW_COUNT_KEYS),
-        (SCHEMA["properties"]["freshness"], parse_rules.FRESHNESS_KEYS),
-        (SCHEMA["properties"]["reconcile"], parse_rules.RECONCILE_KEYS),
+        *((SCHEMA["properties"][key], rule_keys(*rule)) for key, rule in ON_CONTRACTS.items()),
     ],
 )
 def test_it_offers_the_keys_that_the_parser_takes(schema, keys):
@@ -110,3 +109,9 @@ def test_they_agree_on_words_and_values():
     verdicts = [(VALIDATOR.is_valid(SMALL | change), parses(SMALL | change), change) for change in changes]
     assert [change for valid, parsed, change in verdicts if valid != parsed] == []
     assert {valid for valid, _, _ in verdicts} == {True, False}
+
+
+def test_the_rules_parts_are_up_to_date():
+    assert json_schema.PATH.read_text("utf-8") == json_schema.schema_text(), (
+        "run python -m preflight.contract.json_schema"
+    )

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from preflight.schema.types import TEXT, parse_type
 from preflight.sql.convert import PLAIN, convert
-from preflight.sql.convert.fast_path import quick_cast, quick_cast_can_fail, quick_regex
+from preflight.sql.convert.fast_path import fast_cast, fast_cast_can_fail, fast_regex
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.session import Session
 
@@ -98,12 +98,12 @@ def test_text_converts_exactly_or_not_at_all(session, type_name, texts, oracle, 
     wanted = parse_type(type_name)
     values = data.draw(st.lists(texts, min_size=80, max_size=80))
     exact = convert(DUCKDB, "x", TEXT, wanted).value
-    is_quick = DUCKDB.matches("x", quick_regex(wanted, PLAIN))
+    is_quick = DUCKDB.matches("x", fast_regex(wanted, PLAIN))
     rows = f"select unnest([{', '.join(map(DUCKDB.text, values))}]) as x"
     for text, value, quick, cast in session.rows(
-        f"select x, {exact}, {is_quick}, {quick_cast('x', wanted)} from ({rows})"
+        f"select x, {exact}, {is_quick}, {fast_cast('x', wanted)} from ({rows})"
     ):
         assert value == oracle(text), text
         if quick:
             assert cast == value, text
-            assert cast is not None or quick_cast_can_fail(wanted), text
+            assert cast is not None or fast_cast_can_fail(wanted), text

@@ -1,15 +1,15 @@
 from dataclasses import replace
-from datetime import datetime
 from decimal import Decimal
 
 import pytest
 
-from preflight.contract.model import Column, Contract, TableName
-from preflight.contract.rules import Query
-from preflight.local.queries import query_findings
+from preflight.contract.model import Contract
+from preflight.rules.quality import Query
+from preflight.schema.columns import Column, TableName
 from preflight.schema.types import ColumnType
 from preflight.schema.values import Version
 from preflight.sql.session import Session
+from tests.support.batch_rules import on_batch
 
 CONTRACT = Contract(
     "orders", Version(1, 0, 0), "a", (Column("n", ColumnType("integer")),), TableName("raw", "orders_v1")
@@ -20,8 +20,8 @@ BATCH = "select * from (values (1), (2), (6)) t(n)"
 @pytest.fixture(scope="module")
 def run():
     def finding(sql, operator="mustBe", *operands, **options):
-        rule = Query("quality", "q", (), sql, ((operator, tuple(map(Decimal, operands or [-1]))),))
-        found = query_findings(session, CONTRACT, [replace(rule, **options)], BATCH, datetime(2026, 1, 5))
+        rule = Query("q", (), sql, ((operator, tuple(map(Decimal, operands or [-1]))),))
+        found, _ = on_batch(session, replace(CONTRACT, declared_rules=(replace(rule, **options),)), BATCH)
         return found[0] if found else None
 
     with Session() as session:
@@ -44,7 +44,7 @@ def run():
 )
 def test_a_query_reads_the_batch(run, sql, number):
     assert run(sql, "mustBe", number) is None
-    assert f"gives {number}, and must be -1" in run(sql).message
+    assert f"returns {number}, and must be -1" in run(sql).message
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 from preflight.contract.odcs import parse_odcs
 from preflight.contract.odcs.spellings import whole_value
 from preflight.contract.parse import parse_contract
-from preflight.contract.rules import Query, Unenforced
 from preflight.parsing.nodes import parse_yaml
+from preflight.rules.quality import Query, Unenforced
 
 HEADING = "apiVersion: v3.1.0\nkind: DataContract\nid: x\nversion: 1.0.0\n"
 

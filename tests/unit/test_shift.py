@@ -2,14 +2,15 @@ import json
 import statistics
 from decimal import Decimal
 
+import jinja2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import preflight
-from preflight.local.shift import profile, shift_findings
+from preflight.rules.shift import MaxShift
 from preflight.sql.session import Session
-from preflight.sql.shift import has_moved, has_moved_sql, is_middle_sql
+from tests.support.batch_rules import on_batch
+from tests.support.contracts import contract_of
 
 SALES = list(range(100, 30_001, 100))
 
@@ -20,18 +21,20 @@ def session():
         yield opened
 
 
+def measured(session, values, history=(), terms="unit: paise"):
+    cells = ", ".join("null" if value is None else f"'{value!r}'" for value in values)
+    contract = contract_of(f"columns: [{{name: amount, type: float, {terms}}}]")
+    return on_batch(session, contract, f"select unnest([{cells}]::double[]) as amount", history)
+
+
 def profile_of(session, values):
-    with session.scope():
-        cells = ", ".join("null" if value is None else f"'{value!r}'" for value in values)
-        return profile(session, session.keep("values", f"select unnest([{cells}]::double[]) as v"), {"amount": "v"})
+    return measured(session, values)[1]
 
 
 @pytest.fixture
-def judge(project, session):
+def check(session):
     def findings(values, *history, terms="unit: paise"):
-        project.contract(f"columns: [{{name: amount, type: float, {terms}}}]")
-        past = [profile_of(session, batch) for batch in history]
-        return shift_findings(preflight.read_contract("t"), profile_of(session, values), past)
+        return measured(session, values, [profile_of(session, batch) for batch in history], terms)[0]
 
     return findings
 
@@ -53,8 +56,8 @@ def test_the_median_is_exactly_that_of_the_sizes_that_are_not_zero(session, valu
     assert figures.get("median") == (pytest.approx(statistics.median(sizes), rel=1e-15) if sizes else None)
 
 
-def test_a_new_unit_is_said_plainly(judge):
-    (finding,) = judge(times(0.01), SALES)
+def test_a_new_unit_is_said_plainly(check):
+    (finding,) = check(times(0.01), SALES)
     assert finding.message == "amount is about 100 times smaller than usual (median 150, was 15,050); its unit is paise"
     assert finding.action == "warn"
     assert "--accept-shift" in finding.remedy
@@ -62,8 +65,8 @@ def test_a_new_unit_is_said_plainly(judge):
 
 @pytest.mark.parametrize("factor", [10, 60, 100, 1000, 0.1, 0.01, 0.001])
 @pytest.mark.parametrize("values", [SALES, times(-1), SALES + times(-1), SALES[:40] + [0] * 900])
-def test_a_new_unit_is_caught_whatever_the_signs_and_zeros(judge, factor, values):
-    assert outcomes(judge(times(factor, values), values)) == {"shift": "warn"}
+def test_a_new_unit_is_caught_whatever_the_signs_and_zeros(check, factor, values):
+    assert outcomes(check(times(factor, values), values)) == {"shift": "warn"}
 
 
 @pytest.mark.parametrize(
@@ -80,19 +83,19 @@ def test_a_new_unit_is_caught_whatever_the_signs_and_zeros(judge, factor, values
         pytest.param([1] * 48 + [100] * 52, [[1] * 52 + [100] * 48], id="two clusters"),
     ],
 )
-def test_no_alarm(judge, batch, history):
-    assert judge(batch, *history) == []
+def test_no_alarm(check, batch, history):
+    assert check(batch, *history) == []
 
 
-def test_a_quiet_day_in_a_new_unit_is_held_against_the_last_quiet_day(judge):
+def test_a_quiet_day_in_a_new_unit_is_held_against_the_last_quiet_day(check):
     week = [times(2.5)] * 5 + [SALES] * 2
-    assert judge(SALES, *week) == []
-    assert outcomes(judge(times(10), *week)) == {"shift": "warn"}
+    assert check(SALES, *week) == []
+    assert outcomes(check(times(10), *week)) == {"shift": "warn"}
 
 
-def test_only_recent_batches_of_some_size_set_the_usual_level(judge):
+def test_only_recent_batches_of_some_size_set_the_baseline(check):
     history = [[1]] * 9 + [SALES] * 7 + [times(100)] * 9
-    assert judge(SALES, *history, terms="max_shift: 2x") == []
+    assert check(SALES, *history, terms="max_shift: 2x") == []
 
 
 @pytest.mark.parametrize(
@@ -106,24 +109,20 @@ def test_only_recent_batches_of_some_size_set_the_usual_level(judge):
         (3, "max_shift: {value: 2x, action: warn}", {"max_shift": "warn"}),
     ],
 )
-def test_max_shift(judge, factor, terms, expected):
-    assert outcomes(judge(times(factor), SALES, terms=terms)) == expected
+def test_max_shift(check, factor, terms, expected):
+    assert outcomes(check(times(factor), SALES, terms=terms)) == expected
 
 
-def test_max_shift_says_why_it_did_not_run(judge):
-    (alone,), (small,) = judge(SALES, terms="max_shift: 5x"), judge([1, 0], SALES, terms="max_shift: 5x")
+def test_max_shift_says_why_it_did_not_run(check):
+    (alone,), (small,) = check(SALES, terms="max_shift: 5x"), check([1, 0], SALES, terms="max_shift: 5x")
     assert (alone.action, small.action) == ("skipped", "skipped")
     assert "no earlier good batch" in alone.message
     assert "has 1 non-zero value," in small.message
 
 
 @pytest.mark.parametrize("typical", [0.0199, 0.02, 0.1, 0.5, 0.5001, 1e308])
-def test_sql_and_python_agree_on_a_move(session, typical):
-    in_sql = session.value(f"select {has_moved_sql(f'{typical}::double', '0.1::double', Decimal(5))}")
-    assert in_sql == has_moved(typical, 0.1, Decimal(5)) == (not 0.02 <= typical <= 0.5)
-
-
-@pytest.mark.parametrize(("count", "middle"), [(1, [1]), (2, [1, 2]), (5, [3]), (6, [3, 4])])
-def test_the_middle_ranks(session, count, middle):
-    ranks = f"select list(r order by r) from generate_series(1, {count}) t(r) where {is_middle_sql('r', str(count))}"
-    assert session.value(ranks) == middle
+def test_sql_and_dbts_jinja_agree_on_a_move(session, typical):
+    rule = MaxShift("amount", ("amount",), Decimal(5))
+    in_sql = session.value(f"select {rule.has_moved(f'{typical}::double', '0.1::double')}")
+    in_jinja = jinja2.Environment().compile_expression(rule.has_moved("value", "baseline"))(value=typical, baseline=0.1)
+    assert in_sql == in_jinja == (not 0.02 <= typical <= 0.5)

@@ -35,12 +35,12 @@ models:
     materialized: table
     contract: {enforced: true, alias_types: false}
     meta: {owner: accounts-team, contact: accounts@shop.example, system: shop-app, contract_version: 1.0.0}
-  constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"customer_id"'']}] if target.type != ''trino'' else []) | as_native }}'
+  constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"customer_id"'']}] if target.type not in [''trino''] else []) | as_native }}'
   columns:
-  - {name: customer_id, quote: true, data_type: bigint, constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
-  - {name: email, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
-  - {name: country, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', description: ISO 3166 code., constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
-  - {name: joined_on, quote: true, data_type: date, constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
+  - {name: customer_id, quote: true, data_type: bigint, constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
+  - {name: email, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
+  - {name: country, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', description: ISO 3166 code., constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
+  - {name: joined_on, quote: true, data_type: date, constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
 - name: customers__checked
   description: Every row of customers as it came, converted and marked with the rules that it breaks.
   config:
@@ -84,7 +84,7 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: customers__pattern_email
-      arguments: {count: pattern_email, says: 'pattern:email ([^@ ]+@[^@ ]+)', ask: accounts-team <accounts@shop.example>, after: ref('customers__quarantine')}
+      arguments: {count: pattern_email, says: 'pattern:email (matches [^@ ]+@[^@ ]+)', ask: accounts-team <accounts@shop.example>, after: ref('customers__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: customers__required_country
@@ -92,7 +92,7 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: customers__pattern_country
-      arguments: {count: pattern_country, says: 'pattern:country ([A-Z]{2})', ask: accounts-team <accounts@shop.example>, after: ref('customers__quarantine')}
+      arguments: {count: pattern_country, says: 'pattern:country (matches [A-Z]{2})', ask: accounts-team <accounts@shop.example>, after: ref('customers__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: customers__required_joined_on

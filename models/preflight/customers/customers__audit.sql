@@ -1,6 +1,6 @@
 -- Written by `preflight compile` from contracts/customers.yml. Do not edit.
 
-with marks as (
+with flags as (
   select
     _batch,
     _shape_warns,
@@ -26,7 +26,7 @@ counts as (
     true as is_newest,
     cast(coalesce(sum(_rows), 0) as bigint) as rows_total,
     cast(coalesce(sum(_rows - _loaded), 0) as bigint) as rows_unloaded,
-    coalesce(bool_or(_shape_warns), false) as _shape_warns,
+    count(case when _shape_warns then 1 end) > 0 as _shape_warns,
     max(_checked_at) as checked_at,
     cast(coalesce(sum(case when _breaks_type_customer_id then _rows end), 0) as bigint) as type_customer_id,
     cast(coalesce(sum(case when _breaks_type_email then _rows end), 0) as bigint) as type_email,
@@ -40,20 +40,19 @@ counts as (
     cast(coalesce(sum(case when _breaks_required_joined_on then _rows end), 0) as bigint) as required_joined_on,
     cast(coalesce(sum(case when _breaks_primary_key then _rows end), 0) as bigint) as primary_key
   from (select 1 as one) as always
-  left join marks on true
+  left join flags on true
   group by 1
 ),
 
 measures as (
   select
-    counts.*,
-    case when rows_total = 0 then 1 else 0 end as no_rows
+    counts.*, case when rows_total = 0 then 1 else 0 end as no_rows
   from counts
 ),
 
 quarantined as (
   select checked._batch, sum(_rows) as _rows
-  from marks as checked
+  from flags as checked
   join measures as audit on audit._batch = checked._batch
   where checked._breaks_type_customer_id
     or checked._breaks_type_email
@@ -75,7 +74,7 @@ limited as (
   left join quarantined on quarantined._batch = measures._batch
 ),
 
-judged as (
+decided as (
   select
     *,
     case
@@ -119,4 +118,4 @@ select
   required_joined_on,
   primary_key,
   quarantine_limit, no_rows, rows_unloaded, checked_at, _batch
-from judged
+from decided

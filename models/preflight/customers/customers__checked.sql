@@ -26,14 +26,14 @@ select
   coalesce(_bad_4, false) as _breaks_type_joined_on,
   coalesce(("email" is null and not _bad_2), false) as _breaks_required_email,
   coalesce((("email" is not null) and count(*) over (partition by "email") > 1), false) as _breaks_unique_email,
-  coalesce({% if target.type in ['duckdb'] %}not regexp_full_match("email", '[^@ ]+@[^@ ]+')
-    {%- elif target.type in ['trino'] %}not regexp_like("email", '\A(?:[^@ ]+@[^@ ]+)\z')
-    {%- else %}not ("email" ~ '\A(?:[^@ ]+@[^@ ]+)\Z')
+  coalesce(not {% if target.type in ['duckdb'] %}regexp_full_match("email", '[^@ ]+@[^@ ]+')
+    {%- elif target.type in ['trino'] %}regexp_like("email", '\A(?:[^@ ]+@[^@ ]+)\z')
+    {%- else %}("email" ~ '\A(?:[^@ ]+@[^@ ]+)\Z')
     {%- endif %}, false) as _breaks_pattern_email,
   coalesce(("country" is null and not _bad_3), false) as _breaks_required_country,
-  coalesce({% if target.type in ['duckdb'] %}not regexp_full_match("country", '[A-Z]{2}')
-    {%- elif target.type in ['trino'] %}not regexp_like("country", '\A(?:[A-Z]{2})\z')
-    {%- else %}not ("country" ~ '\A(?:[A-Z]{2})\Z')
+  coalesce(not {% if target.type in ['duckdb'] %}regexp_full_match("country", '[A-Z]{2}')
+    {%- elif target.type in ['trino'] %}regexp_like("country", '\A(?:[A-Z]{2})\z')
+    {%- else %}("country" ~ '\A(?:[A-Z]{2})\Z')
     {%- endif %}, false) as _breaks_pattern_country,
   coalesce(("joined_on" is null and not _bad_4), false) as _breaks_required_joined_on,
   coalesce(((("customer_id" is null and not _bad_1)) or (("customer_id" is not null) and count(*) over (partition by "customer_id") > 1)), false) as _breaks_primary_key

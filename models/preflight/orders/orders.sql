@@ -7,7 +7,7 @@ select
   cast(checked."order_id" as bigint) as "order_id",
   cast(checked."customer_id" as bigint) as "customer_id",
   cast(checked."status" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "status",
-  cast(checked."amount" as {% if target.type in ['duckdb', 'trino'] %}decimal(10,2){% else %}numeric(10,2){% endif %}) as "amount",
+  cast(checked."amount" as {% if target.type in ['duckdb', 'trino'] %}decimal{% else %}numeric{% endif %}(10,2)) as "amount",
   cast(checked."placed_at" as {% if target.type in ['trino'] %}timestamp(6){% else %}timestamp{% endif %}) as "placed_at",
   cast(checked."coupon" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "coupon"
 from (select * from {{ ref('orders__checked') }}) as checked

@@ -39,19 +39,19 @@ models:
     materialized: table
     contract: {enforced: true, alias_types: false}
     meta: {owner: checkout-team, contact: checkout@shop.example, system: shop-app, contract_version: 1.0.0}
-  constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"order_id"'']}] if target.type != ''trino'' else []) | as_native }}'
+  constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"order_id"'']}] if target.type not in [''trino''] else []) | as_native }}'
   columns:
-  - {name: order_id, quote: true, data_type: bigint, constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
-  - {name: customer_id, quote: true, data_type: bigint, constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
-  - {name: status, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
+  - {name: order_id, quote: true, data_type: bigint, constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
+  - {name: customer_id, quote: true, data_type: bigint, constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
+  - {name: status, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
   - name: amount
     quote: true
-    data_type: '{% if target.type in [''duckdb'', ''trino''] %}decimal(10,2){% else %}numeric(10,2){% endif %}'
+    data_type: '{% if target.type in [''duckdb'', ''trino''] %}decimal{% else %}numeric{% endif %}(10,2)'
     description: 'Order total after tax. Unit: USD.'
-    constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'
+    constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'
     config:
       meta: {unit: USD}
-  - {name: placed_at, quote: true, data_type: '{% if target.type in [''trino''] %}timestamp(6){% else %}timestamp{% endif %}', description: In UTC., constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
+  - {name: placed_at, quote: true, data_type: '{% if target.type in [''trino''] %}timestamp(6){% else %}timestamp{% endif %}', description: In UTC., constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
   - {name: coupon, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}'}
 - name: orders__checked
   description: Every row of orders as it came, converted and marked with the rules that it breaks.
@@ -102,7 +102,7 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: orders__references_customer_id
-      arguments: {count: references_customer_id, says: 'references:customer_id (customers)', ask: checkout-team <checkout@shop.example>, skipped: customers has no rows to compare with., after: ref('orders__quarantine')}
+      arguments: {count: references_customer_id, says: 'references:customer_id (found in customers.customer_id)', ask: checkout-team <checkout@shop.example>, skipped: customers has no rows to compare with., after: ref('orders__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: orders__required_status
@@ -110,7 +110,7 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: orders__allowed_status
-      arguments: {count: allowed_status, says: 'allowed:status (paid, pending or refunded)', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
+      arguments: {count: allowed_status, says: 'allowed:status (one of paid, pending, refunded)', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: orders__required_amount
@@ -118,11 +118,11 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: orders__min_amount
-      arguments: {count: min_amount, says: 'min:amount (1 USD)', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
+      arguments: {count: min_amount, says: 'min:amount (at least 1 USD)', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: orders__max_amount
-      arguments: {count: max_amount, says: 'max:amount (500 USD)', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
+      arguments: {count: max_amount, says: 'max:amount (at most 500 USD)', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: orders__required_placed_at
@@ -130,7 +130,7 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: orders__pattern_coupon
-      arguments: {count: pattern_coupon, says: 'pattern:coupon ([A-Z0-9]{6})', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
+      arguments: {count: pattern_coupon, says: 'pattern:coupon (matches [A-Z0-9]{6})', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: orders__primary_key
@@ -138,8 +138,8 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: orders__row_count
-      arguments: {count: row_count, says: row_count (min 1), ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
-      config: {severity: error}
+      arguments: {count: row_count, says: 'row_count (rows in a batch: at least 1)', ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}
+      config: {severity: error, error_if: '> 0 and max(skipped) = 0'}
   - preflight._audited:
       name: orders__quarantine_limit
       arguments: {count: quarantine_limit, says: quarantine_limit (5%), ask: checkout-team <checkout@shop.example>, after: ref('orders__quarantine')}

@@ -1,6 +1,6 @@
 -- Written by `preflight compile` from contracts/orders.yml. Do not edit.
 
-with marks as (
+with flags as (
   select
     _batch,
     _shape_warns,
@@ -31,7 +31,7 @@ counts as (
     true as is_newest,
     cast(coalesce(sum(_rows), 0) as bigint) as rows_total,
     cast(coalesce(sum(_rows - _loaded), 0) as bigint) as rows_unloaded,
-    coalesce(bool_or(_shape_warns), false) as _shape_warns,
+    count(case when _shape_warns then 1 end) > 0 as _shape_warns,
     max(_checked_at) as checked_at,
     cast(coalesce(sum(case when _breaks_type_order_id then _rows end), 0) as bigint) as type_order_id,
     cast(coalesce(sum(case when _breaks_type_customer_id then _rows end), 0) as bigint) as type_customer_id,
@@ -40,7 +40,7 @@ counts as (
     cast(coalesce(sum(case when _breaks_type_placed_at then _rows end), 0) as bigint) as type_placed_at,
     cast(coalesce(sum(case when _breaks_type_coupon then _rows end), 0) as bigint) as type_coupon,
     cast(coalesce(sum(case when _breaks_required_customer_id then _rows end), 0) as bigint) as required_customer_id,
-    case when (select count(*) from {{ ref('customers') }}) > 0 then cast(coalesce(sum(case when _breaks_references_customer_id then _rows end), 0) as bigint) end as references_customer_id,
+    case when (select count(*) from (select * from {{ ref('customers') }}) as other) > 0 then cast(coalesce(sum(case when _breaks_references_customer_id then _rows end), 0) as bigint) end as references_customer_id,
     cast(coalesce(sum(case when _breaks_required_status then _rows end), 0) as bigint) as required_status,
     cast(coalesce(sum(case when _breaks_allowed_status then _rows end), 0) as bigint) as allowed_status,
     cast(coalesce(sum(case when _breaks_required_amount then _rows end), 0) as bigint) as required_amount,
@@ -50,14 +50,13 @@ counts as (
     cast(coalesce(sum(case when _breaks_pattern_coupon then _rows end), 0) as bigint) as pattern_coupon,
     cast(coalesce(sum(case when _breaks_primary_key then _rows end), 0) as bigint) as primary_key
   from (select 1 as one) as always
-  left join marks on true
+  left join flags on true
   group by 1
 ),
 
 measures as (
   select
-    counts.*,
-    case when rows_total = 0 then 1 else 0 end as no_rows,
+    counts.*, case when rows_total = 0 then 1 else 0 end as no_rows,
     case when rows_total > 0 and rows_unloaded = 0 then 0 else case when rows_total < 1 then 1 else 0 end end as row_count,
     cast(rows_total as varchar) || ' rows' as row_count_found
   from counts
@@ -65,7 +64,7 @@ measures as (
 
 quarantined as (
   select checked._batch, sum(_rows) as _rows
-  from marks as checked
+  from flags as checked
   join measures as audit on audit._batch = checked._batch
   where checked._breaks_type_order_id
     or checked._breaks_type_customer_id
@@ -92,7 +91,7 @@ limited as (
   left join quarantined on quarantined._batch = measures._batch
 ),
 
-judged as (
+decided as (
   select
     *,
     case
@@ -150,4 +149,4 @@ select
   primary_key,
   row_count, row_count_found,
   quarantine_limit, no_rows, rows_unloaded, checked_at, _batch
-from judged
+from decided

@@ -35,16 +35,12 @@ select
   coalesce(("status" is null and not _bad_3), false) as _breaks_required_status,
   coalesce("status" not in ('paid', 'pending', 'refunded'), false) as _breaks_allowed_status,
   coalesce(("amount" is null and not _bad_4), false) as _breaks_required_amount,
-  coalesce({% if target.type in ['duckdb', 'trino'] %}"amount" < cast('1' as decimal(10,2))
-    {%- else %}"amount" < cast('1' as numeric(10,2))
-    {%- endif %}, false) as _breaks_min_amount,
-  coalesce({% if target.type in ['duckdb', 'trino'] %}"amount" > cast('500' as decimal(10,2))
-    {%- else %}"amount" > cast('500' as numeric(10,2))
-    {%- endif %}, false) as _breaks_max_amount,
+  coalesce("amount" < cast('1' as {% if target.type in ['duckdb', 'trino'] %}decimal{% else %}numeric{% endif %}(10,2)), false) as _breaks_min_amount,
+  coalesce("amount" > cast('500' as {% if target.type in ['duckdb', 'trino'] %}decimal{% else %}numeric{% endif %}(10,2)), false) as _breaks_max_amount,
   coalesce(("placed_at" is null and not _bad_5), false) as _breaks_required_placed_at,
-  coalesce({% if target.type in ['duckdb'] %}not regexp_full_match("coupon", '[A-Z0-9]{6}')
-    {%- elif target.type in ['trino'] %}not regexp_like("coupon", '\A(?:[A-Z0-9]{6})\z')
-    {%- else %}not ("coupon" ~ '\A(?:[A-Z0-9]{6})\Z')
+  coalesce(not {% if target.type in ['duckdb'] %}regexp_full_match("coupon", '[A-Z0-9]{6}')
+    {%- elif target.type in ['trino'] %}regexp_like("coupon", '\A(?:[A-Z0-9]{6})\z')
+    {%- else %}("coupon" ~ '\A(?:[A-Z0-9]{6})\Z')
     {%- endif %}, false) as _breaks_pattern_coupon,
   coalesce(((("order_id" is null and not _bad_1)) or (("order_id" is not null) and count(*) over (partition by "order_id") > 1)), false) as _breaks_primary_key
 from cells

@@ -7,7 +7,7 @@ select
   cast(checked."payment_id" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "payment_id",
   cast(checked."order_id" as bigint) as "order_id",
   cast(checked."method" as {% if target.type in ['duckdb', 'trino'] %}varchar{% else %}text{% endif %}) as "method",
-  cast(checked."captured" as {% if target.type in ['duckdb', 'trino'] %}decimal(10,2){% else %}numeric(10,2){% endif %}) as "captured"
+  cast(checked."captured" as {% if target.type in ['duckdb', 'trino'] %}decimal{% else %}numeric{% endif %}(10,2)) as "captured"
 from (select * from {{ ref('payments__checked') }}) as checked
 join (select * from {{ ref('payments__audit') }}) as audit on audit._batch = checked._batch
 where not (

@@ -35,16 +35,16 @@ models:
     materialized: table
     contract: {enforced: true, alias_types: false}
     meta: {owner: payments-team, contact: payments@shop.example, system: payment-provider, contract_version: 1.0.0}
-  constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"payment_id"'']}] if target.type != ''trino'' else []) | as_native }}'
+  constraints: '{{ ([{''type'': ''primary_key'', ''columns'': [''"payment_id"'']}] if target.type not in [''trino''] else []) | as_native }}'
   columns:
-  - {name: payment_id, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
-  - {name: order_id, quote: true, data_type: bigint, constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
-  - {name: method, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'}
+  - {name: payment_id, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
+  - {name: order_id, quote: true, data_type: bigint, constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
+  - {name: method, quote: true, data_type: '{% if target.type in [''duckdb'', ''trino''] %}varchar{% else %}text{% endif %}', constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'}
   - name: captured
     quote: true
-    data_type: '{% if target.type in [''duckdb'', ''trino''] %}decimal(10,2){% else %}numeric(10,2){% endif %}'
+    data_type: '{% if target.type in [''duckdb'', ''trino''] %}decimal{% else %}numeric{% endif %}(10,2)'
     description: 'What the customer was charged. Unit: USD.'
-    constraints: '{{ ([{''type'': ''not_null''}] if target.type != ''trino'' else []) | as_native }}'
+    constraints: '{{ ([{''type'': ''not_null''}] if target.type not in [''trino''] else []) | as_native }}'
     config:
       meta: {unit: USD}
 - name: payments__checked
@@ -86,7 +86,7 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: payments__references_order_id
-      arguments: {count: references_order_id, says: 'references:order_id (orders)', ask: payments-team <payments@shop.example>, skipped: orders has no rows to compare with., after: ref('payments__quarantine')}
+      arguments: {count: references_order_id, says: 'references:order_id (found in orders.order_id)', ask: payments-team <payments@shop.example>, skipped: orders has no rows to compare with., after: ref('payments__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: payments__required_method
@@ -94,7 +94,7 @@ models:
       config: {severity: warn}
   - preflight._audited:
       name: payments__allowed_method
-      arguments: {count: allowed_method, says: 'allowed:method (card, wallet or transfer)', ask: payments-team <payments@shop.example>, after: ref('payments__quarantine')}
+      arguments: {count: allowed_method, says: 'allowed:method (one of card, wallet, transfer)', ask: payments-team <payments@shop.example>, after: ref('payments__quarantine')}
       config: {severity: warn}
   - preflight._audited:
       name: payments__required_captured

@@ -1,6 +1,6 @@
 -- Written by `preflight compile` from contracts/payments.yml. Do not edit.
 
-with marks as (
+with flags as (
   select
     _batch,
     _shape_warns,
@@ -25,33 +25,32 @@ counts as (
     true as is_newest,
     cast(coalesce(sum(_rows), 0) as bigint) as rows_total,
     cast(coalesce(sum(_rows - _loaded), 0) as bigint) as rows_unloaded,
-    coalesce(bool_or(_shape_warns), false) as _shape_warns,
+    count(case when _shape_warns then 1 end) > 0 as _shape_warns,
     max(_checked_at) as checked_at,
     cast(coalesce(sum(case when _breaks_type_payment_id then _rows end), 0) as bigint) as type_payment_id,
     cast(coalesce(sum(case when _breaks_type_order_id then _rows end), 0) as bigint) as type_order_id,
     cast(coalesce(sum(case when _breaks_type_method then _rows end), 0) as bigint) as type_method,
     cast(coalesce(sum(case when _breaks_type_captured then _rows end), 0) as bigint) as type_captured,
     cast(coalesce(sum(case when _breaks_required_order_id then _rows end), 0) as bigint) as required_order_id,
-    case when (select count(*) from {{ ref('orders') }}) > 0 then cast(coalesce(sum(case when _breaks_references_order_id then _rows end), 0) as bigint) end as references_order_id,
+    case when (select count(*) from (select * from {{ ref('orders') }}) as other) > 0 then cast(coalesce(sum(case when _breaks_references_order_id then _rows end), 0) as bigint) end as references_order_id,
     cast(coalesce(sum(case when _breaks_required_method then _rows end), 0) as bigint) as required_method,
     cast(coalesce(sum(case when _breaks_allowed_method then _rows end), 0) as bigint) as allowed_method,
     cast(coalesce(sum(case when _breaks_required_captured then _rows end), 0) as bigint) as required_captured,
     cast(coalesce(sum(case when _breaks_primary_key then _rows end), 0) as bigint) as primary_key
   from (select 1 as one) as always
-  left join marks on true
+  left join flags on true
   group by 1
 ),
 
 measures as (
   select
-    counts.*,
-    case when rows_total = 0 then 1 else 0 end as no_rows
+    counts.*, case when rows_total = 0 then 1 else 0 end as no_rows
   from counts
 ),
 
 quarantined as (
   select checked._batch, sum(_rows) as _rows
-  from marks as checked
+  from flags as checked
   join measures as audit on audit._batch = checked._batch
   where checked._breaks_type_payment_id
     or checked._breaks_type_order_id
@@ -72,7 +71,7 @@ limited as (
   left join quarantined on quarantined._batch = measures._batch
 ),
 
-judged as (
+decided as (
   select
     *,
     case
@@ -115,4 +114,4 @@ select
   required_captured,
   primary_key,
   quarantine_limit, no_rows, rows_unloaded, checked_at, _batch
-from judged
+from decided

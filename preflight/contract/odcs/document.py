@@ -15,10 +15,10 @@ from preflight.contract.odcs.service import read_service_levels
 from preflight.contract.odcs.types import open_families
 from preflight.contract.parse import parse_contract
 from preflight.contract.parse_columns import parse_column
-from preflight.contract.rules import Rule
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Node, Scalar
 from preflight.parsing.problems import Problem
+from preflight.rules.base import Rule
 
 _DOCUMENT_KEYS = (
     "apiVersion", "kind", "id", "name", "version", "status", "description", "schema", "servers", "team", "support",

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from preflight.contract.odcs.native import Dataset, Property, sql_name
 from preflight.contract.odcs.spellings import whole_value
-from preflight.contract.parse_columns import COLUMN_RULES
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Node, Scalar
+from preflight.rules import COLUMN_RULES
 from preflight.schema.types import COMPARABLE, NUMBERS
 from preflight.schema.values import parse_value, show_value
 

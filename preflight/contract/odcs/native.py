@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from preflight.contract.model import name_key
-from preflight.contract.rules import Rule, Unenforced
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Entries, Items, Node, Scalar
 from preflight.parsing.problems import Position
+from preflight.rules.base import Rule
+from preflight.rules.quality import Unenforced
+from preflight.schema.columns import name_key
 from preflight.schema.types import ColumnType
 from preflight.text import closest
 
@@ -90,7 +91,7 @@ class Dataset:
     rules: list[Rule] = field(default_factory=list)
 
     def skip(self, check: str, subject: str | None, reason: str, position: Position) -> None:
-        self.rules.append(Unenforced(check, subject, (), reason, position=position))
+        self.rules.append(Unenforced(subject, (), check, reason, position=position))
 
     def is_called(self, name: str) -> bool:
         return _is_called(self.fields, name)

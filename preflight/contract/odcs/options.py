@@ -3,10 +3,10 @@
 from preflight.contract.odcs.native import Dataset, Property, sql_name
 from preflight.contract.odcs.spellings import strftime_of, whole_value
 from preflight.contract.odcs.types import NUMBER_FORMATS
-from preflight.contract.parse_columns import COLUMN_RULES
-from preflight.contract.rules import Conditional
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import plain
+from preflight.rules import COLUMN_RULES
+from preflight.rules.conditions import Expect
 from preflight.schema.date_formats import parse_format
 from preflight.schema.types import NUMBERS, TEMPORAL
 from preflight.schema.values import parse_number, show_value
@@ -60,7 +60,7 @@ def _read_option(dataset: Dataset, column: Property, options: Fields, key: str) 
             name = sql_name(column.name)
             exact = f"cast({name} as decimal(38,9))" if family == "float" else name
             sql = f"{exact} % {show_value(step)} = 0"
-            dataset.rules.append(Conditional("expect", f"{column.name}_multiple_of", (), sql, position=position))
+            dataset.rules.append(Expect(f"{column.name}_multiple_of", (), sql, position=position))
     elif key == "defaultTimezone":
         raise ValueError("a time with no offset is always taken as UTC.")
     elif family in ("array", "struct", "json"):

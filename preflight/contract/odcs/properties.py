@@ -1,13 +1,13 @@
 """Reads the properties of one schema object: columns, their rules, and the key."""
 
-from preflight.contract.model import name_key
 from preflight.contract.odcs.metrics import listed_values
 from preflight.contract.odcs.native import Dataset, Property, children, descriptive, node_of
 from preflight.contract.odcs.options import read_options
 from preflight.contract.odcs.quality import read_quality
 from preflight.contract.odcs.types import type_of
-from preflight.contract.parse_columns import COLUMN_RULES
 from preflight.parsing.fields import Fields
+from preflight.rules import COLUMN_RULES
+from preflight.schema.columns import name_key
 from preflight.schema.values import parse_flag, parse_number
 
 _NESTING = ("properties", "items", "map")

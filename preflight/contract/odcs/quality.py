@@ -7,9 +7,12 @@ from typing import Any
 
 from preflight.contract.odcs.metrics import METRICS, Measure
 from preflight.contract.odcs.native import Dataset, Property, children, node_of, sql_name
-from preflight.contract.rules import Conditional, Query, RowCount, Unique
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Scalar
+from preflight.rules.conditions import Expect
+from preflight.rules.keys import Unique
+from preflight.rules.quality import Query
+from preflight.rules.row_count import RowCount
 from preflight.schema.enforcement import Action
 from preflight.schema.values import Tolerance, parse_number, parse_tolerance, show_value
 from preflight.text import shortened
@@ -55,7 +58,7 @@ def _read_query(dataset: Dataset, column: Property | None, check: Fields, name: 
     if column:
         sql = _filled(sql, "property|column|field", column.name)
     if comparisons := _comparisons(check):
-        dataset.rules.append(Query("quality", name, (), sql.strip(), comparisons, **_batch_options(check)))
+        dataset.rules.append(Query(name, (), sql.strip(), comparisons, **_batch_options(check)))
     else:
         raise ValueError("it has no operator, such as mustBe.")
 
@@ -80,7 +83,7 @@ def _read_metric(dataset: Dataset, column: Property | None, check: Fields, name:
     share = " * 100.0 / nullif(count(*), 0)" if unit == "percent" else ""
     rows = f"(select {measure.finds} as found from {sql_name(dataset.name)})"
     sql = f"select coalesce(count(case when found then 1 end){share}, 0) from {rows} as measured"
-    return dataset.rules.append(Query("quality", name, (), sql, comparisons, **_batch_options(check)))
+    return dataset.rules.append(Query(name, (), sql, comparisons, **_batch_options(check)))
 
 
 def _add_row_rule(
@@ -92,11 +95,9 @@ def _add_row_rule(
         column.add(measure.check, check.position, value=measure.value, **options)
     elif measure.together:
         subject = ", ".join(measure.together)
-        dataset.rules.append(Unique("unique", subject, measure.together, **options, position=check.position))
+        dataset.rules.append(Unique(subject, measure.together, **options, position=check.position))
     else:
-        dataset.rules.append(
-            Conditional("expect", name, (), f"not ({measure.finds})", **options, position=check.position)
-        )
+        dataset.rules.append(Expect(name, (), f"not ({measure.finds})", **options, position=check.position))
 
 
 def _read_row_count(dataset: Dataset, check: Fields, name: str, comparisons: Comparisons) -> None:
@@ -116,9 +117,9 @@ def _read_row_count(dataset: Dataset, check: Fields, name: str, comparisons: Com
             least, most = None, math.floor(high) if operator.endswith("To") else math.ceil(high) - 1
         case _:
             sql = f"select count(*) from {sql_name(dataset.name)}"
-            return dataset.rules.append(Query("quality", name, (), sql, comparisons, **options))
+            return dataset.rules.append(Query(name, (), sql, comparisons, **options))
     if "row_count" in dataset.keys:
-        return dataset.rules.append(RowCount("row_count", name, (), least, most, **options))
+        return dataset.rules.append(RowCount(name, (), least, most, **options))
     position = options.pop("position")
     dataset.keys["row_count"] = node_of({"min": least, "max": most, **options}, position)
     return None

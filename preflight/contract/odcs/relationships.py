@@ -3,8 +3,8 @@
 import re
 
 from preflight.contract.odcs.native import Dataset, Property, children
-from preflight.contract.rules import References
 from preflight.parsing.fields import Fields
+from preflight.rules.keys import References
 from preflight.schema.types import COMPARABLE
 
 
@@ -30,9 +30,7 @@ def _read_link(dataset: Dataset, datasets: list[Dataset], column: Property | Non
             sources[0].add("references", link.position, value=f"{other}.{name}")
     elif len(sources) == len(targets) and len({other for other, _ in targets}) == 1:
         own, others = tuple(source.name for source in sources), tuple(name for _, name in targets)
-        dataset.rules.append(
-            References("references", ", ".join(own), own, targets[0][0], others, position=link.position)
-        )
+        dataset.rules.append(References(", ".join(own), own, targets[0][0], others, position=link.position))
     else:
         link.complain("to", "from and to must name as many properties, each of one object. Fix the lists.")
 

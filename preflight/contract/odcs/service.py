@@ -3,8 +3,8 @@
 import re
 
 from preflight.contract.odcs.native import Dataset, Property, children, node_of
-from preflight.contract.rules import Freshness
 from preflight.parsing.fields import Fields
+from preflight.rules.freshness import Freshness
 from preflight.schema.types import TEMPORAL
 from preflight.schema.values import parse_number, parse_span, show_value
 
@@ -46,7 +46,7 @@ def _read_level(dataset: Dataset, level: Fields, name: str, element: str) -> Non
         span = span[1:].replace("T", "")
     max_age = parse_span(span)
     if "freshness" in dataset.keys:
-        dataset.rules.append(Freshness("freshness", column.name, (column.name,), max_age, position=level.position))
+        dataset.rules.append(Freshness(column.name, (column.name,), max_age, position=level.position))
     else:
         dataset.keys["freshness"] = node_of({"column": column.name, "max_age": span}, level.position)
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from preflight.contract.model import Consumer, Contract
-from preflight.contract.rules import Overlap
 from preflight.evolution.diff.change import BUMPS, Change, edit
 from preflight.evolution.diff.column_changes import column_changes, deprecation_changes, wording_changes
 from preflight.evolution.diff.pairing import Pair, sql_of
 from preflight.evolution.diff.rule_changes import rule_changes
+from preflight.rules.implied import Overlap
 from preflight.schema.values import FALSE_WORDS, TRUE_WORDS
 
 _PLAIN_KEYS = {

@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from preflight.contract.model import Alias, Column, Contract, Deprecation, name_key
-from preflight.contract.rules import Convertible, Required, Shift
+from preflight.contract.model import Contract
 from preflight.evolution.diff.change import Change, edit
 from preflight.evolution.diff.pairing import Pair, Side, sql_of
-from preflight.evolution.diff.strictness import LOOSENED, TIGHTENED, holds_rows
 from preflight.parsing.problems import Position
+from preflight.rules.comparison import LOOSENED, TIGHTENED
+from preflight.rules.implied import Convertible
+from preflight.rules.shift import Shift
+from preflight.rules.values import Required
+from preflight.schema.columns import Alias, Column, Deprecation, name_key
+from preflight.schema.enforcement import holds_rows
 from preflight.schema.types import ColumnType
 
 

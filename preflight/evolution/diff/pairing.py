@@ -1,12 +1,15 @@
 """Two contracts side by side: which column became which."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from datetime import date
+from typing import NamedTuple
 
-from preflight.contract.model import Column, Contract, name_key
-from preflight.contract.rules import Conditional, Query, Reconcile, Rule
+from preflight.contract.model import Contract
 from preflight.evolution.diff.conditions import words_of
+from preflight.rules.base import Rule
+from preflight.rules.quality import Query
+from preflight.schema.columns import Column, name_key
 
 
 class Side:
@@ -26,10 +29,7 @@ class Side:
         return tuple(dict.fromkeys([*rule.columns, *named]))
 
     def needs_value(self, column: Column) -> bool:
-        return any(
-            rule.check in ("required", "empty_only_when", "primary_key") and column.name in rule.columns
-            for rule in self.rules_on[column.name]
-        )
+        return any(rule.needs_value and column.name in rule.columns for rule in self.rules_on[column.name])
 
 
 class Pair:
@@ -72,10 +72,20 @@ class Pair:
                 self.became[self.removed.pop(gone.pop()).name] = self.added.pop(come.pop()).name
 
 
+class Renamed(NamedTuple):
+    """The `Names` under which a rule is compared. `names` maps each column's lower-case name to that."""
+
+    names: Mapping[str, str]
+
+    def column(self, name: str) -> str:
+        return self.names.get(name.lower(), name)
+
+    def sql(self, sql: str, *, of_other_dataset: bool = False) -> Hashable:
+        return words_of(sql, {} if of_other_dataset else self.names)
+
+
 def sql_of(rule: Rule) -> str:
-    if isinstance(rule, Conditional | Query):
-        return rule.sql
-    return rule.value if isinstance(rule, Reconcile) else ""
+    return rule.sql if isinstance(rule, Query) else rule.own_sql
 
 
 def _words_in(name: str) -> list[str]:

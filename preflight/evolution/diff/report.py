@@ -8,8 +8,9 @@ from preflight.evolution.diff.change import Change, bump_needed
 from preflight.evolution.diff.notice import Refusal
 from preflight.evolution.impact.readers import Reader
 from preflight.evolution.report import ContractsReport
+from preflight.findings import Verdict
 from preflight.parsing.problems import Problem
-from preflight.plan.report import REPORT_VERSION, Verdict
+from preflight.plan.report import REPORT_VERSION
 
 
 @dataclass(frozen=True)

@@ -6,43 +6,31 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from preflight.contract.model import Contract
-from preflight.contract.rules import (
-    AliasConflict,
-    Convertible,
-    Length,
-    Overlap,
-    Query,
-    Reconcile,
-    RowRule,
-    Rule,
-    Unenforced,
-    Unique,
-)
 from preflight.evolution.diff.change import Change, edit
 from preflight.evolution.diff.conditions import passes_when_empty
-from preflight.evolution.diff.pairing import Pair, sql_of
-from preflight.evolution.diff.strictness import (
+from preflight.evolution.diff.pairing import Pair, Renamed, sql_of
+from preflight.parsing.problems import Position
+from preflight.rules.base import Rule
+from preflight.rules.comparison import (
     CHANGED,
     LOOSENED,
     TIGHTENED,
+    Setting,
     Step,
-    Term,
     action_direction,
-    holds_rows,
-    same_terms,
     steps_between,
-    terms_of,
     tolerance_direction,
 )
-from preflight.parsing.problems import Position
-from preflight.schema.enforcement import ACTIONS, TAKES
+from preflight.rules.keys import PrimaryKey
+from preflight.rules.quality import Unenforced
+from preflight.schema.enforcement import ACTIONS, TAKES, holds_rows
 
 
-class Entry(NamedTuple):
+class Compared(NamedTuple):
     """A rule under the new contract's names. `name` is its own, where it is not known by its column."""
 
     rule: Rule
-    terms: dict[str, Term]
+    terms: dict[str, Setting]
     name: str | None
 
     @property
@@ -50,8 +38,8 @@ class Entry(NamedTuple):
         is_key = self.rule.check == "primary_key"
         return type(self.rule), self.rule.check, self.name or (None if is_key else self.terms["columns"].meaning)
 
-    def asks_the_same_as(self, other: "Entry") -> bool:
-        return self.key[:2] == other.key[:2] and same_terms(self.terms, other.terms)
+    def asks_the_same_as(self, other: "Compared") -> bool:
+        return self.key[:2] == other.key[:2] and not any(steps_between("", self.terms, other.terms))
 
 
 def rule_changes(pair: Pair) -> Iterator[Change]:
@@ -65,7 +53,7 @@ def rule_changes(pair: Pair) -> Iterator[Change]:
     for old, new in _matched(olds, news):
         read = pair.before.columns_read(old.rule) if old else ()
         # A replacement may take over the rules of the column that it replaces, as part of that removal.
-        part_of = next((name for name, entry in handed_on if new and _carries_on(entry, new)), None)
+        part_of = next((name for name, entry in handed_on if new and _continues(entry, new)), None)
         part_of = part_of or next((name for name in read if name in pair.removed and not new), None)
         for change in _between(pair, old, new):
             yield replace(change, columns=read, part_of=part_of)
@@ -74,28 +62,27 @@ def rule_changes(pair: Pair) -> Iterator[Change]:
 
 def _is_own(rule: Rule) -> bool:
     """The rest follow from a column's type, aliases, unit or deprecation, and are reported with those."""
-    return not isinstance(rule, Convertible | AliasConflict | Overlap) and rule.check != "shift"
+    return not rule.is_implied or rule.syntax is not None
 
 
-def _entry(rule: Rule, names: Mapping[str, str]) -> Entry:
-    has_own_name = rule.check == "expect" or isinstance(rule, Reconcile | Query | Unenforced)
-    return Entry(rule, terms_of(rule, names), rule.subject if has_own_name else None)
+def _entry(rule: Rule, names: Mapping[str, str]) -> Compared:
+    return Compared(rule, rule.terms(Renamed(names)), rule.subject if rule.is_named else None)
 
 
-def _carries_on(old: Entry, new: Entry) -> bool:
+def _continues(old: Compared, new: Compared) -> bool:
     settings = [(entry.rule.tolerance, entry.rule.action) for entry in (old, new)]
     return old.asks_the_same_as(new) and settings[0] == settings[1]
 
 
-def _matched(olds: list[Entry], news: list[Entry]) -> Iterator[tuple[Entry | None, Entry | None]]:
+def _matched(olds: list[Compared], news: list[Compared]) -> Iterator[tuple[Compared | None, Compared | None]]:
     """Each rule with its counterpart: the same rule, else one of the same name, else the same under another name."""
-    waiting: dict[object, list[Entry]] = defaultdict(list)
+    waiting: dict[object, list[Compared]] = defaultdict(list)
     for new in news:
         waiting[new.key].append(new)
     for must_be_same in (True, False):
         olds, candidates = [], olds
         for old in candidates:
-            if match := next((new for new in waiting[old.key] if not must_be_same or _carries_on(old, new)), None):
+            if match := next((new for new in waiting[old.key] if not must_be_same or _continues(old, new)), None):
                 waiting[old.key].remove(match)
                 yield old, match
             else:
@@ -108,12 +95,12 @@ def _matched(olds: list[Entry], news: list[Entry]) -> Iterator[tuple[Entry | Non
     yield from ((None, new) for new in rest)
 
 
-def _between(pair: Pair, old: Entry | None, new: Entry | None) -> Iterator[Change]:
+def _between(pair: Pair, old: Compared | None, new: Compared | None) -> Iterator[Change]:
     entry = new or old
     assert entry
     rule, check = entry.rule, entry.rule.check
     at = rule.position if new else _where_it_was(pair, rule)
-    if all(isinstance(e.rule, Length) and e.rule.of_type for e in (old, new) if e):
+    if all(e.rule.is_implied for e in (old, new) if e):
         return
     if old and new:
         steps = list(_steps(pair, old, new))
@@ -142,7 +129,7 @@ def _between(pair: Pair, old: Entry | None, new: Entry | None) -> Iterator[Chang
         )
 
 
-def _steps(pair: Pair, old: Entry, new: Entry) -> Iterator[Step]:
+def _steps(pair: Pair, old: Compared, new: Compared) -> Iterator[Step]:
     was, now = old.rule, new.rule
     yield from steps_between(now.check, old.terms, new.terms)
     if was.tolerance != now.tolerance:
@@ -153,20 +140,18 @@ def _steps(pair: Pair, old: Entry, new: Entry) -> Iterator[Step]:
         yield Step(action_direction(*actions), f"the action of {now.check}", *actions)
 
 
-def _goes_unsaid(pair: Pair, entry: Entry, is_new: bool) -> bool:
+def _goes_unsaid(pair: Pair, entry: Compared, is_new: bool) -> bool:
     """Whether a rule that only one side has comes or goes with its column, or the other side implies it."""
     rule = entry.rule
     columns, own, other = (pair.added, pair.new, pair.old) if is_new else (pair.removed, pair.old, pair.new)
     if rule.check == "expect":
         return passes_when_empty(sql_of(rule), columns)
-    if isinstance(rule, RowRule) and rule.check != "primary_key" and set(rule.columns) <= columns.keys():
-        return True
-    if rule.check == "max_shift" and rule.columns[0] in columns:
+    if rule.syntax and rule.syntax.place == "column" and set(rule.columns) <= columns.keys():
         return True
     for stricter in other.rules if rule.check == "empty_only_when" else ():
         if stricter.check == "required" and stricter.columns == rule.columns and not stricter.tolerance:
             return ACTIONS.index(other.action_for(stricter)) >= ACTIONS.index(own.action_for(rule))
-    key = next((key for key in other.rules if isinstance(key, Unique) and key.is_key and not key.tolerance), None)
+    key = next((key for key in other.rules if isinstance(key, PrimaryKey) and not key.tolerance), None)
     if key is None or ACTIONS.index(other.action_for(key)) < ACTIONS.index(own.action_for(rule)):
         return False
     if rule.check == "required":
@@ -174,25 +159,25 @@ def _goes_unsaid(pair: Pair, entry: Entry, is_new: bool) -> bool:
     return rule.check == "unique" and rule.columns == key.columns == own.primary_key
 
 
-def _can_hold(contract: Contract, entry: Entry | None) -> bool:
+def _can_hold(contract: Contract, entry: Compared | None) -> bool:
     return entry is not None and not isinstance(entry.rule, Unenforced) and holds_rows(contract.action_for(entry.rule))
 
 
-def _text(entry: Entry) -> str:
+def _text(entry: Compared) -> str:
     own = {name: term.text for name, term in entry.terms.items() if term.text and name != "columns"}
-    if len(own) > 1 or entry.rule.check == "row_count":
+    if len(entry.terms) > 2:
         return "{" + ", ".join(f"{name}: {text}" for name, text in own.items()) + "}"
     has_no_value = entry.terms["columns"].text if entry.rule.subject not in entry.rule.columns else None
     return next(iter(own.values()), has_no_value or "true")
 
 
-def _news(entry: Entry, state: str) -> str:
+def _news(entry: Compared, state: str) -> str:
     return f"`{entry.rule.check}: {_text(entry)}` is {state}"
 
 
 def _where_it_was(pair: Pair, rule: Rule) -> Position:
     column = pair.new.by_name.get(pair.became.get(rule.subject or "", ""))
-    return column.position if column else pair.new.position_of("rules" if rule.check == "expect" else rule.check)
+    return column.position if column else pair.new.position_of(rule.syntax.key if rule.syntax else rule.check)
 
 
 def _enforcement_changes(old: Contract, new: Contract) -> Iterator[Change]:

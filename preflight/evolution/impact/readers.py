@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from preflight.contract.model import Contract
-from preflight.contract.rules import Reconcile, References
 from preflight.evolution.diff.conditions import words_of
 from preflight.evolution.impact.relation import Relation
 from preflight.parsing.problems import Position
 from preflight.project.links import links_of, target_of
+from preflight.rules.base import LinkRule
 
 # named: names it, or a column made from it. star: takes it with `select *`. rows: an earlier filter or join on it
 # decides its rows. any: does not say which columns it reads. unknown: its SQL could not be followed.
@@ -82,7 +82,5 @@ def declared_readers(contract: Contract, contracts: Sequence[Contract]) -> Itera
             yield Reader(other.dataset, "contract", uses_of(contract, named=named), other.owner, (), links[0].position)
 
 
-def _read_by(link: References | Reconcile, names: Mapping[str, str]) -> Sequence[str]:
-    if isinstance(link, References):
-        return link.other_columns
-    return [*link.columns, *(text for kind, text in words_of(link.other, names) if kind == "column")]
+def _read_by(link: LinkRule, names: Mapping[str, str]) -> Sequence[str]:
+    return [*link.other_columns, *(text for kind, text in words_of(link.other_sql, names) if kind == "column")]

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from preflight.contract import rules as kinds
-from preflight.contract.model import Column, Contract, Deprecation, TableName
-from preflight.contract.parse_columns import COLUMN_RULES
-from preflight.contract.rules import Rule
-from preflight.schema.values import Tolerance, Value, show_value
+from preflight.contract.model import Contract
+from preflight.rules import COLUMN_RULES
+from preflight.rules.base import Rule
+from preflight.schema.columns import Column, Deprecation, TableName
+from preflight.schema.values import Tolerance, yaml_value
 
 Keys = dict[str, Any]
 
@@ -38,10 +38,10 @@ def contract_keys(contract: Contract) -> Keys:
     }
     keys = given(keys) | ({} if contract.meta is None else {"meta": contract.meta})
     for rule in contract.declared_rules:
-        if rule.check in ("expect", "reconcile"):
-            keys.setdefault("rules" if rule.check == "expect" else "reconcile", []).append(_form(rule))
-        elif rule.check not in COLUMN_RULES:
-            keys[rule.check] = _form(rule)
+        if rule.syntax and rule.syntax.place == "list":
+            keys.setdefault(rule.syntax.key, []).append(_form(rule))
+        elif rule.syntax and rule.syntax.place == "top":
+            keys[rule.syntax.key] = _form(rule)
     return keys
 
 
@@ -69,39 +69,7 @@ def _column(column: Column) -> Keys:
 
 def _form(rule: Rule) -> Keys:
     options = {"tolerance": _plain(rule.tolerance) if rule.tolerance else None, "action": rule.action}
-    return given(_own_keys(rule) | options | {"description": rule.description})
-
-
-def _own_keys(rule: Rule) -> Keys:
-    match rule:
-        case kinds.Unique() if rule.is_key:
-            return {"value": list(rule.columns)}
-        case kinds.Conditional():
-            return {"name": rule.subject, "expect": rule.sql} if rule.check == "expect" else {"value": rule.sql}
-        case kinds.Allowed():
-            return {"value": [yaml_value(value) for value in rule.values]}
-        case kinds.Bound():
-            return {"value": yaml_value(rule.value), "exclusive": rule.exclusive or None}
-        case kinds.Length():
-            return {"value": rule.length}
-        case kinds.Pattern():
-            return {"value": rule.pattern}
-        case kinds.References():
-            return {"value": f"{rule.dataset}.{rule.other_columns[0]}"}
-        case kinds.Shift():
-            return {"value": f"{rule.factor}x"}
-        case kinds.RowCount():
-            return {"min": rule.min, "max": rule.max}
-        case kinds.Freshness():
-            return {"column": rule.columns[0], "max_age": rule.max_age}
-        case kinds.Reconcile():
-            keys = {"name": rule.subject, "value": rule.value, "with": rule.dataset, "other": rule.other}
-            return keys | {"by": list(rule.columns), "within": _plain(rule.within) if rule.within else None}
-    return {}
-
-
-def yaml_value(value: Value) -> str | bool | Decimal:
-    return value if isinstance(value, str | bool | Decimal) else show_value(value)
+    return given(rule.to_yaml() | options | {"description": rule.description})
 
 
 def span_of(age: timedelta) -> tuple[Decimal, str]:
@@ -124,7 +92,7 @@ def _changed(options: NamedTuple) -> Keys:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Tolerance):
-        return str(value) if value.is_percent or value.strict else value.amount
+        return yaml_value(value)
     if isinstance(value, date):
         return value.isoformat()
     return list(value) if isinstance(value, tuple) else value

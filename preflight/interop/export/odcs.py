@@ -5,12 +5,13 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from preflight.contract.model import Column, Contract
+from preflight.contract.model import Contract
 from preflight.contract.odcs.heading import format_of
 from preflight.contract.odcs.native import CUSTOM_PROPERTY
 from preflight.contract.odcs.spellings import anchored, java_of, strftime_of, whole_value
 from preflight.interop.export.native import Keys, column_keys, contract_keys, given, span_of
 from preflight.interop.text import Generated, block
+from preflight.schema.columns import Column
 from preflight.schema.types import ColumnType
 from preflight.schema.values import parse_tolerance
 from preflight.text import listed

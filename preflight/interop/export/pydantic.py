@@ -6,37 +6,26 @@ from typing import Any
 import jinja2
 
 from preflight.contract.model import Contract
-from preflight.contract.rules import (
-    AliasConflict,
-    BatchRule,
-    Conditional,
-    Convertible,
-    Overlap,
-    References,
-    RowRule,
-    Rule,
-    Shift,
-    Unenforced,
-    Unique,
-)
 from preflight.interop.export.pydantic_fields import ModelField
 from preflight.interop.export.python_text import identifier, py
 from preflight.interop.text import Generated
+from preflight.rules.base import BatchRule, Cell, Context, LinkRule, RowRule, Rule, UniqueRule
+from preflight.rules.implied import AliasConflict, Convertible, Overlap
+from preflight.rules.keys import PrimaryKey
+from preflight.rules.quality import Unenforced
 from preflight.schema.date_formats import MONTHS
 from preflight.schema.values import FALSE_WORDS, TRUE_WORDS
 from preflight.sql import convert
 from preflight.sql.convert import numbers, temporal
 from preflight.sql.dialects.base import SPACES
 from preflight.sql.dialects.duckdb import DUCKDB
-from preflight.sql.expressions.sandbox import columns_read, expression_of
-from preflight.sql.quoting import quote_text
-from preflight.sql.rules import Cell, Row, broken
+from preflight.sql.quoting import quote_name, quote_text
 from preflight.text import listed, printable
 
 _PATTERNS = {
     "INTEGER": numbers.INTEGER,
     "NUMBER": numbers.NUMBER,
-    "TIMESTAMP": temporal.MOMENT,
+    "TIMESTAMP": temporal.TIMESTAMP_TEXT,
     "TIME": temporal.TIME,
     "UUID": convert.UUID,
     "MONTHS": tuple(month[:3] for month in MONTHS),
@@ -53,10 +42,10 @@ def to_pydantic(contract: Contract) -> Generated:
     in_sql: list[RowRule] = []
     left_out: dict[str, list[str]] = {}
     for rule in contract.rules:
-        if isinstance(rule, Convertible) or (isinstance(rule, Shift) and rule.factor is None):
+        if isinstance(rule, Convertible) or (isinstance(rule, BatchRule) and rule.is_implied):
             continue
         reason = _why_not(rule, contract)
-        if isinstance(rule, Unique) and rule.is_key and _refuses(rule, contract):
+        if isinstance(rule, PrimaryKey) and _refuses(rule, contract):
             for name in rule.columns:
                 fields[name].take(rule)
         if reason:
@@ -77,11 +66,11 @@ def _refuses(rule: Rule, contract: Contract) -> bool:
 def _why_not(rule: Rule, contract: Contract) -> str | None:
     if isinstance(rule, Unenforced):
         return "preflight does not check it either"
-    if isinstance(rule, BatchRule | Unique | References):
+    if isinstance(rule, BatchRule | UniqueRule | LinkRule):
         return "one row cannot tell"
     if not _refuses(rule, contract):
         return "a tolerance is measured on a whole batch" if rule.tolerance else "a warning refuses no row"
-    if isinstance(rule, Conditional) and expression_of(rule.sql, contract).names("param"):
+    if rule.names_in_sql(contract, "param"):
         return "a parameter belongs to a batch"
     return None
 
@@ -111,17 +100,15 @@ def _module(contract: Contract, fields: dict[str, ModelField], in_sql: list[RowR
 
 def _sql(contract: Contract, fields: dict[str, ModelField], rules: list[RowRule]) -> dict[str, Any]:
     """One SELECT of the conditions that `check` runs. Its parameters are the values as text, and the emptied fields."""
-    read = [fields[name] for name in dict.fromkeys(name for rule in rules for name in columns_read(rule, contract))]
+    read = [fields[name] for name in dict.fromkeys(name for rule in rules for name in rule.reads(contract))]
     cells, values = {}, []
     for number, field in enumerate(read, 1):
         cells[field.column.name] = Cell(f"_{number}", f"list_contains(_bad, {quote_text(field.attribute)})")
         values.append(f"{DUCKDB.cast(f'_texts[{number}]', field.column.type)} as _{number}")
 
-    def condition(rule: Conditional) -> str:
-        return expression_of(rule.sql, contract).sql(contract, lambda name: cells[name].value, {}, "_now")
-
-    conditions = ", ".join(broken(rule, Row(DUCKDB, contract, cells, condition)) for rule in rules)
-    given = "select cast($1 as varchar[]) as _texts, cast($2 as varchar[]) as _bad, now() as _now"
+    row = Context(DUCKDB, contract, cells, quote_name, "_now")
+    conditions = ", ".join(rule.fails(row) for rule in rules)
+    given = f"select cast($1 as varchar[]) as _texts, cast($2 as varchar[]) as _bad, {DUCKDB.unzoned('now()')} as _now"
     return {
         "sql": f"select {conditions} from (select {', '.join(['*', *values])} from ({given}))",
         "sql_fields": {field.attribute: DUCKDB.type_name(field.column.type) for field in read},

@@ -7,14 +7,16 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from preflight.contract.model import Alias, Column
 from preflight.contract.odcs.spellings import anchored
-from preflight.contract.rules import Allowed, Bound, Length, Pattern, Required, Rule, Unique
 from preflight.interop.export.python_text import py
+from preflight.rules.base import Rule
+from preflight.rules.keys import Unique
+from preflight.rules.values import Allowed, Bound, Length, Pattern, Required
+from preflight.schema.columns import Alias, Column
 from preflight.schema.date_formats import DIRECTIVES, regex_of, tokens
 from preflight.schema.types import NUMBERS, TEMPORAL
 from preflight.schema.values import Value
-from preflight.sql.dialects.patterns import portable_pattern
+from preflight.sql.dialects.patterns import RegexSyntax
 
 _ANNOTATIONS = {
     "text": "str", "integer": "int", "numeric": "Decimal", "float": "float", "boolean": "bool", "date": "dt.date",
@@ -122,7 +124,7 @@ class ModelField:
 def _rust_pattern(pattern: str) -> str:
     """Pydantic's engine is near to RE2, but its \\d, \\w and \\s take in all of Unicode, so they are expanded."""
     try:
-        expanded = portable_pattern(pattern, "trino", whole=False)
+        expanded = RegexSyntax(r"\z", None, has_unicode_classes=True).translate(pattern, whole=False)
     except ValueError:
         return pattern
     return pattern if "(?<" in expanded else expanded.replace(r"\<", "<").replace(r"\>", ">")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from preflight.contract.parse_columns import COLUMN_RULES
 from preflight.interop.export.native import Keys, given
 from preflight.interop.infer.draft import Draft, DraftColumn, short_form
 from preflight.project.dbt_project import mappings
+from preflight.rules import COLUMN_RULES
 from preflight.schema.types import parse_type
 
 _FLAGS = {"not_null": "required", "unique": "unique"}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from preflight.contract.consistency import rule_problems
 from preflight.contract.parse import parse_contract
 from preflight.errors import PreflightError
 from preflight.interop.export.native import Keys, given
@@ -13,7 +14,6 @@ from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import parse_yaml, read_yaml
 from preflight.parsing.problems import Problem
 from preflight.project.reading import DEFAULTS
-from preflight.sql.validation import sql_problems
 from preflight.text import printable
 
 NO_OWNER = "your-team"
@@ -47,7 +47,7 @@ class Draft:
         problems: list[Problem] = []
         contract = parse_contract(parse_yaml("\n".join(lines), "the draft", problems), [], problems)
         notes = list(self.notes)
-        for line, message in {p.position.line: p.message for p in (*problems, *sql_problems(contract))}.items():
+        for line, message in {p.position.line: p.message for p in (*problems, *rule_problems(contract))}.items():
             if lines[line - 1].startswith(("  - name:", "    type:", "columns:")):
                 raise PreflightError(f"No contract can be drafted from {self.origin}: {message}")
             lines[line - 1] = re.sub("^ *", r"\g<0># ", lines[line - 1], count=1)

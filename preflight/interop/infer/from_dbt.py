@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from preflight.contract.model import TableName
 from preflight.contract.odcs.types import engine_type
 from preflight.interop.infer.dbt_tests import config_of, translate_tests
 from preflight.interop.infer.draft import Draft, DraftColumn, dataset_name
 from preflight.project.dbt_project import DbtProject, mappings
+from preflight.schema.columns import TableName
 from preflight.schema.types import ColumnType
 
 _DOCS = r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}"

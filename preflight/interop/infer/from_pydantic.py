@@ -15,10 +15,11 @@ from typing import Any
 from uuid import UUID
 
 from preflight.contract.odcs.spellings import whole_value
-from preflight.contract.parse_columns import COLUMN_RULES
 from preflight.errors import PreflightError
-from preflight.interop.export.native import Keys, yaml_value
+from preflight.interop.export.native import Keys
 from preflight.interop.infer.draft import Draft, DraftColumn, dataset_name, short_form
+from preflight.rules import COLUMN_RULES
+from preflight.schema.values import yaml_value
 from preflight.sql.quoting import quote_name
 
 Schema = Mapping[str, Any]

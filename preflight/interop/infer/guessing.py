@@ -6,16 +6,16 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from preflight.contract.model import Column
 from preflight.interop.infer.sample import BLANK, Values
-from preflight.local.detection import detect_spellings
+from preflight.local.detection import detect_formats
 from preflight.local.matching import match_columns
 from preflight.local.projection import Projection
+from preflight.schema.columns import Column
 from preflight.schema.types import NAMED_TYPES, TEMPORAL, TEXT, ColumnType
 from preflight.sources.table import Field
 from preflight.sql.convert import PLAIN, UUID, ValueFormat, is_empty_text
 from preflight.sql.convert.numbers import NUMBER, spelled_number
-from preflight.sql.convert.temporal import DATE, MOMENT, OFFSET, TIME
+from preflight.sql.convert.temporal import DATE, OFFSET, TIME, TIMESTAMP_TEXT
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.text import plural
 
@@ -25,7 +25,7 @@ _PATTERNS = {
     "code": r"-?0[0-9].*|\+[0-9]{7,}|[0-9]{19,}",  # leading zeros, a telephone number, or too long to count with
     "boolean": "(?i)true|false",
     "date": DATE,
-    "timestamp": f"(?i){MOMENT}",
+    "timestamp": f"(?i){TIMESTAMP_TEXT}",
     "zoned": f"(?i){DATE}[ T]{TIME} ?(?:{OFFSET})",
     "time": TIME,
     "uuid": UUID,
@@ -155,7 +155,7 @@ def _detected_formats(texts: Sequence[_Text]) -> tuple[dict[str, ValueFormat], d
     probe = replace(BLANK, columns=columns)
     projection = Projection(probe, match_columns(probe, [Field(column.name) for column in columns], date.min), {})
     rows = " union all by name ".join(f"select x as c{index} from {text.filled}" for index, text in enumerate(texts))
-    formats, findings = detect_spellings(texts[0].column.session, projection, rows, odd)
+    formats, findings = detect_formats(texts[0].column.session, projection, rows, odd)
     doubts = {}
     for finding in (finding for finding in findings if finding.check == "ambiguous"):
         family = probe.by_name[finding.subject or ""].type.family

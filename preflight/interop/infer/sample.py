@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 import duckdb
 
-from preflight.contract.model import Contract, TableName, name_key
+from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.local.matching import Layout
 from preflight.local.projection import Projection
+from preflight.schema.columns import TableName, name_key
 from preflight.schema.types import TEXT, ColumnType
 from preflight.schema.values import Version
 from preflight.sources import read

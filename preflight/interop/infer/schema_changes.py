@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from preflight.contract.model import Column, Contract, name_key
+from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.interop.export.native import Keys
 from preflight.interop.infer.from_data import column_keys
 from preflight.interop.infer.guessing import Guess, guess_types
 from preflight.interop.infer.sample import Sample, Values
-from preflight.local.detection import declared_spellings
+from preflight.local.detection import declared_formats
 from preflight.local.matching import Layout, match_columns
 from preflight.local.renames import likely_renames
+from preflight.schema.columns import Column, name_key
 from preflight.schema.types import NAMED_TYPES, NUMBERS, TEMPORAL, TEXT, ColumnType
 from preflight.sources.table import Field, Unreadable
 from preflight.sql.convert import PLAIN
@@ -81,7 +82,7 @@ def _retype(edits: SchemaChanges, contract: Contract, column: Column, values: Va
     if column.type.length:
         longest = values.session.value(f"select max(length(v)) from {values.converted(TEXT, PLAIN, null_values)}")
         edits.types |= {column.name: TEXT} if (longest or 0) > column.type.length else {}
-    bad, filled = values.count(column.type, declared_spellings(contract).get(column.name, PLAIN), null_values)
+    bad, filled = values.count(column.type, declared_formats(contract).get(column.name, PLAIN), null_values)
     if values.declared:
         if filled and not all(column.takes(t) or column.type.holds_all_of(t) for t in values.declared):
             is_sized = column.type.precision and values.found.precision

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from preflight.contract.model import TableName
 from preflight.errors import PreflightError
 from preflight.interop.infer.draft import Draft, dataset_name
 from preflight.interop.infer.from_data import draft_of_files, fill_from_sample
@@ -15,6 +14,7 @@ from preflight.interop.infer.from_dbt import Described, built_table, described, 
 from preflight.interop.infer.from_pydantic import draft_of_model, import_model
 from preflight.interop.infer.sample import Sample
 from preflight.project.dbt_project import DbtProject
+from preflight.schema.columns import TableName
 from preflight.sources import as_batch, is_data_file
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session

@@ -7,20 +7,20 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from preflight.contract.model import Column
-from preflight.local.detection.numbers import Outcome, is_lone, stacked
+from preflight.findings import Finding
+from preflight.local.detection.numbers import Detected, is_lone, stacked
 from preflight.local.projection import Projection
-from preflight.plan.report import Finding
+from preflight.schema.columns import Column
 from preflight.schema.date_formats import regex_of
 from preflight.schema.enforcement import Action
 from preflight.schema.types import ColumnType
 from preflight.sql.convert import ValueFormat, from_text
-from preflight.sql.convert.temporal import MOMENT, TIME
+from preflight.sql.convert.temporal import TIME, TIMESTAMP_TEXT
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.session import Session
 from preflight.text import listed
 
-_PLAIN = f"(?i){MOMENT}|{TIME}"
+_PLAIN = f"(?i){TIMESTAMP_TEXT}|{TIME}"
 _DAY_FIRST = [f"%d{mark}%m{mark}{year}" for mark in ("/", ".", "-", ". ") for year in ("%Y", "%y")]
 _NAMED = ("%d %b %Y", "%d-%b-%Y", "%d/%b/%Y", "%d. %b %Y", "%d %b, %Y", "%b %d, %Y", "%b %d %Y", "%b-%d-%Y", "%Y-%b-%d")
 _ONE_READING = ["%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%Y%m%d", "%Y年%m月%d日", "%d-%b-%y", "%d %b %y", "%d%b%Y", *_NAMED]
@@ -34,7 +34,7 @@ _CLOCKS += [
 _ZONES = ("", "%z", " %z", " UTC", " GMT")
 _WHOLE = ["%Y%m%d%H%M%S", "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%S%z", "%Y%m%d %H%M%S", "%Y%m%d_%H%M%S", "%Y-%m-%d-%H.%M.%S.%f"]
 _WHOLE += [f"%a %b{gap}%d %H:%M:%S{zone} %Y" for gap in (" ", "  ") for zone in ("", " %z", " UTC", " GMT")]
-_MOST_SHAPES, _MOST_FORMATS = 60, 6
+_MOST_MASKS, _MOST_FORMATS = 60, 6
 _SLIP = 20  # values that fit only one order outweigh the other's, if there are this many for each of those
 
 
@@ -60,25 +60,25 @@ _COUNTED = (
 )  # fmt: skip
 
 
-def date_spellings(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> Iterator[Outcome]:
-    """However many columns there are, the batch is read once, and those written alike are judged together."""
+def date_formats(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> Iterator[Detected]:
+    """However many columns there are, the batch is read once, and those written alike are examined together."""
     values = _distinct_values(session, stacked(projection, rows, [projection.shown(c.name) for c in columns]))
-    shapes: dict[int, list[str]] = dict(
+    masks: dict[int, list[str]] = dict(
         session.rows(
-            f"select n, min_by(shape, (-times, shape), {_MOST_SHAPES}) from ("
-            " select n, regexp_replace(lower(x), '[0-9]', '1', 'g') as shape, sum(times) as times"
+            f"select n, min_by(mask, (-times, mask), {_MOST_MASKS}) from ("
+            " select n, regexp_replace(lower(x), '[0-9]', '1', 'g') as mask, sum(times) as times"
             f" from {values} where length(x) < 64 group by all) group by n"
         )
     )
     alike: dict[tuple[ColumnType, tuple[str, ...]], list[int]] = defaultdict(list)
-    for number, found in sorted(shapes.items()):
+    for number, found in sorted(masks.items()):
         wanted = columns[number].type
-        if formats := list(dict.fromkeys(filter(None, (_format_of(shape, wanted.family) for shape in found)))):
+        if formats := list(dict.fromkeys(filter(None, (_format_of(mask, wanted.family) for mask in found)))):
             alike[wanted, tuple(formats[:_MOST_FORMATS])].append(number)
     for (wanted, day_first), numbers in alike.items():
         for number, tally in _tallies(session, f"{values} where n in {numbers}", wanted, day_first):
             column = columns[number]
-            fitting = [shape for shape in shapes[number] if _format_of(shape, wanted.family)]
+            fitting = [mask for mask in masks[number] if _format_of(mask, wanted.family)]
             if tally.spelled > _plain_against(tally, fitting):
                 fields = (projection.layout.fields[match.field] for match in projection.layout.matches[column.name])
                 yield _outcome(column, tally, day_first, has_typed_cells=any(f.kind == "json" for f in fields))
@@ -96,19 +96,19 @@ def _distinct_values(session: Session, cells: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _format_of(shape: str, family: str) -> str | None:
+def _format_of(mask: str, family: str) -> str | None:
     """A format that fits text whose digits are all 1; day first, where the order is open."""
-    candidates = _CLOCKS if family == "time" else (*_WHOLE, *_starting_like(shape))
-    return next((pattern for pattern in candidates if re.fullmatch(regex_of(pattern), shape)), None)
+    candidates = _CLOCKS if family == "time" else (*_WHOLE, *_starting_like(mask))
+    return next((pattern for pattern in candidates if re.fullmatch(regex_of(pattern), mask)), None)
 
 
-def _starting_like(shape: str) -> Iterator[str]:
-    weekdays = [weekday for weekday in _WEEKDAYS if re.match(regex_of(weekday), shape)]
+def _starting_like(mask: str) -> Iterator[str]:
+    weekdays = [weekday for weekday in _WEEKDAYS if re.match(regex_of(weekday), mask)]
     for day in (weekday + day for weekday in weekdays for day in (*_DAY_FIRST, *_ONE_READING)):
-        if found := re.match(f"{regex_of(day)}(?![0-9])", shape):
+        if found := re.match(f"{regex_of(day)}(?![0-9])", mask):
             yield day
             for gap in _GAPS:
-                if (rest := shape[found.end() :]).startswith(gap.lower()):
+                if (rest := mask[found.end() :]).startswith(gap.lower()):
                     clocks = (clock for clock in _CLOCKS if re.match(regex_of(clock), rest[len(gap) :]))
                     yield from (day + gap + clock + zone for clock in clocks for zone in _ZONES)
 
@@ -127,16 +127,16 @@ def _tallies(session: Session, values: str, wanted: ColumnType, day_first: tuple
     return [(number, _Tally(*tally)) for number, *tally in found]
 
 
-def _plain_against(tally: _Tally, shapes: Sequence[str]) -> int:
-    """The plain values that speak against the other spelling. Beside 9:30, 09:30 does, and 10:30 does not."""
-    is_unpadded = all(re.fullmatch(_PLAIN, re.sub(r"(?<![1.])1(?!1)", "11", shape)) for shape in shapes)
+def _plain_against(tally: _Tally, masks: Sequence[str]) -> int:
+    """The plain values that speak against the other format. Beside 9:30, 09:30 does, and 10:30 does not."""
+    is_unpadded = all(re.fullmatch(_PLAIN, re.sub(r"(?<![1.])1(?!1)", "11", mask)) for mask in masks)
     if not is_unpadded or is_lone(tally.spelled, tally.plain):
         return tally.plain
-    in_date = any(re.match(r"1111-(?:1-|11-1(?!1))", shape) for shape in shapes)
+    in_date = any(re.match(r"1111-(?:1-|11-1(?!1))", mask) for mask in masks)
     return tally.padded_date if in_date else tally.padded_hour
 
 
-def _outcome(column: Column, tally: _Tally, day_first: tuple[str, ...], *, has_typed_cells: bool) -> Outcome:
+def _outcome(column: Column, tally: _Tally, day_first: tuple[str, ...], *, has_typed_cells: bool) -> Detected:
     month_first = _month_first(day_first)
     fewer, more = sorted((tally.only_day, tally.only_month))
     if (fewer and more < _SLIP * fewer) or (tally.two_ways and not more):

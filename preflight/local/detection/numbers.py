@@ -3,18 +3,18 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from preflight.contract.model import Column
+from preflight.findings import Finding
 from preflight.local.projection import Projection
-from preflight.plan.report import Finding
+from preflight.schema.columns import Column
 from preflight.schema.types import ColumnType
 from preflight.sql.convert import ValueFormat
 from preflight.sql.convert.numbers import NUMBER, spelled_number
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.session import Session
 
-Outcome = tuple[str, ValueFormat | None, Finding | None]
+Detected = tuple[str, ValueFormat | None, Finding | None]
 
-_PLAIN_ENOUGH = 10  # beside this many plain values, one odd value is a slip and not a spelling
+_PLAIN_ENOUGH = 10  # beside this many plain values, one odd value is a slip and not a format
 _CLEAR_MAJORITY = 3
 _ANY_SCALE = 400
 
@@ -36,9 +36,9 @@ class _Tally(NamedTuple):
     point_example: str | None  # one of `either_point`
 
 
-def number_spellings(
+def number_formats(
     session: Session, projection: Projection, rows: str, columns: Sequence[Column], bad: Collection[str]
-) -> list[Outcome]:
+) -> list[Detected]:
     if not _has_spelled_number(session, projection, rows, [column for column in columns if column.name in bad]):
         return []
     tallies = _tallies(session, projection, rows, columns)
@@ -62,7 +62,7 @@ def is_lone(odd: int, plain: int) -> bool:
 
 
 def _has_spelled_number(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> bool:
-    """Most bad values are no number in any spelling. Then the other columns need not be looked at."""
+    """Most bad values are no number in any format. Then the other columns need not be looked at."""
     cells = stacked(projection, rows, [projection.written(column.name) for column in columns])
     integers = [number for number, column in enumerate(columns) if column.type.family == "integer"]
     is_spelled = DUCKDB.matches("x", f"{spelled_number('.')}|{spelled_number(',')}")
@@ -106,7 +106,7 @@ def _decimal_comma(tallies: Sequence[_Tally]) -> Literal["clear", "open", "no"]:
     return "open" if has_column_of_them or commas * _PLAIN_ENOUGH > changed else "no"
 
 
-def _grouped_columns(tallies: dict[Column, _Tally]) -> Iterator[Outcome]:
+def _grouped_columns(tallies: dict[Column, _Tally]) -> Iterator[Detected]:
     points, commas = (sum(getattr(tally, kind) for tally in tallies.values()) for kind in ("point", "comma"))
     has_point = points > 0 and points >= _CLEAR_MAJORITY * commas
     is_usual = any(t.grouped > t.long and not is_lone(t.grouped, t.plain) for t in tallies.values())
@@ -120,7 +120,7 @@ def _grouped_columns(tallies: dict[Column, _Tally]) -> Iterator[Outcome]:
             yield column.name, ValueFormat("."), _warning(column, f"groups its digits, as in {tally.example}", ".")
 
 
-def _doubtful_integers(tallies: dict[Column, _Tally]) -> Iterator[Outcome]:
+def _doubtful_integers(tallies: dict[Column, _Tally]) -> Iterator[Detected]:
     """Beside 2.500, 1.000 may be a thousand and not 1. Or the column has turned to fractions, so neither is assumed."""
     if any(tally.point or tally.grouped for tally in tallies.values()):
         return
@@ -136,7 +136,7 @@ def _doubtful_integers(tallies: dict[Column, _Tally]) -> Iterator[Outcome]:
             yield _ambiguous(column, tally.point_example, "point")
 
 
-def _ambiguous(column: Column, example: str | None, mark: str) -> Outcome:
+def _ambiguous(column: Column, example: str | None, mark: str) -> Detected:
     message = f"{column.name} has values like {example}, where the {mark} may group digits or mark decimals"
     remedy = f"""Say which at {column.position.file}: `read: {{decimal: "."}}` or `read: {{decimal: ","}}`."""
     finding = Finding("ambiguous", column.name, "block", message, None, remedy, position=column.position)

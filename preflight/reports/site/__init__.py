@@ -10,7 +10,6 @@ from preflight.errors import PreflightError
 from preflight.files import write_text
 from preflight.reports.site import charts, findings
 from preflight.reports.site.datasets import DatasetPage
-from preflight.reports.site.rule_words import in_words
 from preflight.text import duration, plural
 
 _MARK = '<meta name="generator" content="preflight report">'
@@ -29,7 +28,7 @@ def write_site(
     )
     templates.globals |= {"now": now, "has_warehouse": has_warehouse, "show_values": show_values, "mark": _MARK}
     templates.globals |= {"frame": charts, "findings": findings}
-    templates.filters |= {"in_words": in_words, "duration": duration, "plural": plural, "grouped": "{:,}".format}
+    templates.filters |= {"duration": duration, "plural": plural, "grouped": "{:,}".format}
     ordered = sorted(datasets, key=lambda dataset: (dataset.contract.dataset.casefold(), dataset.contract.version))
     pages = {folder / each.page: templates.get_template("dataset.jinja").render(dataset=each) for each in ordered}
     index = folder / "index.html"

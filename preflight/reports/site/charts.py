@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from preflight.local.shift import figure
+from preflight.rules.baselines import figure
 
 WIDTH, HEIGHT = 520, 190
 LEFT, RIGHT, TOP, BOTTOM = 58, WIDTH - 8, 12, HEIGHT - 26

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from preflight.contract.model import Column, Contract
-from preflight.contract.rules import Freshness, Rule, Shift
-from preflight.local.shift import unflagged
+from preflight.contract.model import Contract
+from preflight.local.history import unflagged
 from preflight.reports.site.charts import Chart, median_chart, rows_chart
+from preflight.rules.base import Rule
+from preflight.rules.freshness import Freshness
+from preflight.rules.shift import Shift
+from preflight.schema.columns import Column
 from preflight.schema.values import parse_timestamp
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session

@@ -3,8 +3,8 @@
 import shlex
 from typing import NamedTuple
 
-from preflight.local.shift import unflagged
-from preflight.plan.report import Finding
+from preflight.findings import Finding
+from preflight.local.history import unflagged
 from preflight.reports.site.datasets import DatasetPage
 from preflight.text import printable
 from preflight.warehouse.history import Entry

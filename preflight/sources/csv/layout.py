@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from preflight.contract.model import MAX_COLUMNS, name_key
+from preflight.contract.model import MAX_COLUMNS
+from preflight.schema.columns import name_key
 from preflight.sources.csv.splitter import BLANKS, Splitter, lines_taken_by
 from preflight.sources.encoding import HEAD, is_utf8, lines_in, open_text, with_bytes_shown
 from preflight.sources.formats import markup_error

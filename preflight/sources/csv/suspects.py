@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from preflight.contract.model import name_key
+from preflight.schema.columns import name_key
 from preflight.sources.csv.layout import Layout
 from preflight.sources.csv.splitter import Splitter
 from preflight.sources.header import Row

@@ -10,8 +10,8 @@ from contextlib import ExitStack, closing
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
-from preflight.contract.model import name_key
 from preflight.errors import PreflightError
+from preflight.schema.columns import name_key
 from preflight.sources.excel.cells import cell_json, cell_text
 from preflight.sources.header import Choice, Row, accept_header, choose_header, column_name, joining_mark
 from preflight.sources.limits import MAX_TITLE_ROWS, check_names, check_unpacked_size

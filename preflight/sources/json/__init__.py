@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, TextIO
 
-from preflight.contract.model import name_key
+from preflight.schema.columns import name_key
 from preflight.sources.csv.splitter import Splitter
 from preflight.sources.encoding import fully_decoded, head_of, is_utf8, lines_in, open_text, with_bytes_shown
 from preflight.sources.json.parser import SCALAR, Members, json_text, parsed, values_in

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from preflight.schema.types import TEMPORAL, TEXT, ColumnType
+from preflight.schema.types import TEMPORAL, TEXT, TIMESTAMP, ColumnType
 from preflight.schema.values import FALSE_WORDS, TRUE_WORDS
 from preflight.sql.convert.numbers import number_from_text
-from preflight.sql.convert.temporal import moment_from_text, moment_from_timestamp, time_from_text
-from preflight.sql.dialects.base import TIMESTAMP, Dialect
+from preflight.sql.convert.temporal import temporal_from_text, temporal_from_timestamp, time_from_text
+from preflight.sql.dialects.base import Dialect
 
 UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _OPENS_WITH = {"array": "[", "struct": "{"}
@@ -39,16 +39,31 @@ def convert(
     raw: str,
     found: ColumnType,
     wanted: ColumnType,
-    spelling: ValueFormat = PLAIN,
+    value_format: ValueFormat = PLAIN,
     null_values: Sequence[str] = (),
 ) -> Converted:
     """`raw` is SQL of the type `found`."""
     if found.family != "text":
         return Converted(_from_typed(dialect, raw, found, wanted), f"({raw} is null)")
     empty = is_empty_text(dialect, raw, null_values)
-    value = from_text(dialect, raw, wanted, spelling)
+    value = from_text(dialect, raw, wanted, value_format)
     could_convert_empty = null_values or wanted.family in ("text", "binary")
     return Converted(f"case when not {empty} then {value} end" if could_convert_empty else value, empty)
+
+
+def first_filled(names: Sequence[Converted]) -> Converted:
+    """Row by row, a column is read under the first of its names that is not empty."""
+    if len(names) == 1:
+        return names[0]
+    value = " ".join(f"when not {name.empty} then {name.value}" for name in names)
+    return Converted(f"case {value} end", f"({' and '.join(name.empty for name in names)})")
+
+
+def comparable(dialect: Dialect, value: str, found: ColumnType, wanted: ColumnType) -> str:
+    """Another dataset's value, as this one would store it. Timestamps must not meet in the session's time zone."""
+    if found.family == wanted.family or not {found.family, wanted.family} <= set(TEMPORAL):
+        return value
+    return convert(dialect, value, found, wanted).value
 
 
 def is_empty_text(dialect: Dialect, text: str, null_values: Sequence[str] = ()) -> str:
@@ -57,17 +72,17 @@ def is_empty_text(dialect: Dialect, text: str, null_values: Sequence[str] = ()) 
     return f"({text} is null or {dialect.is_blank(text)})"
 
 
-def from_text(dialect: Dialect, text: str, wanted: ColumnType, spelling: ValueFormat = PLAIN) -> str:
+def from_text(dialect: Dialect, text: str, wanted: ColumnType, value_format: ValueFormat = PLAIN) -> str:
     bare = dialect.trimmed(text)
     match wanted.family:
         case "text":
             return text
         case "integer" | "numeric" | "float":
-            return dialect.once(bare, lambda x: number_from_text(dialect, x, wanted, spelling.decimal))
+            return dialect.once(bare, lambda x: number_from_text(dialect, x, wanted, value_format.decimal))
         case "date" | "timestamp" | "timestamptz":
-            return dialect.once(bare, lambda x: moment_from_text(dialect, x, wanted, spelling.formats))
+            return dialect.once(bare, lambda x: temporal_from_text(dialect, x, wanted, value_format.formats))
         case "time":
-            return dialect.once(bare, lambda x: time_from_text(dialect, x, spelling.formats))
+            return dialect.once(bare, lambda x: time_from_text(dialect, x, value_format.formats))
         case "boolean":
             yes, no = (", ".join(map(dialect.text, words)) for words in (TRUE_WORDS, FALSE_WORDS))
             return f"case when lower({bare}) in ({yes}) then true when lower({bare}) in ({no}) then false end"
@@ -87,15 +102,15 @@ def widened(dialect: Dialect, raw: str, found: ColumnType, wanted: ColumnType) -
 
 
 def _from_typed(dialect: Dialect, raw: str, found: ColumnType, wanted: ColumnType) -> str:
-    """Whatever has no shorter way that is exact goes through its plain spelling."""
+    """Whatever has no shorter way that is exact goes through its plain text."""
     families = (found.family, wanted.family)
     if found.family == "null":
         return dialect.cast("null", wanted)
     if found.family in TEMPORAL and wanted.family in TEMPORAL:
         timestamp = dialect.unzoned(raw) if found.family == "timestamptz" else dialect.try_cast(raw, TIMESTAMP)
-        value = raw if found.family == wanted.family else moment_from_timestamp(dialect, timestamp, wanted)
+        value = raw if found.family == wanted.family else temporal_from_timestamp(dialect, timestamp, wanted)
         keeps_digits = "" if found.family == "date" else f" and {dialect.try_cast(raw, found)} = {raw}"  # nanoseconds
-        return f"case when {dialect.is_finite_moment(raw)}{keeps_digits} then {value} end"
+        return f"case when {dialect.is_finite_temporal(raw)}{keeps_digits} then {value} end"
     if families == ("float", "float") and found.stored_bits == wanted.stored_bits:
         return f"case when {dialect.is_finite(raw)} then {raw} end"
     if families == ("float", "integer"):

@@ -1,8 +1,7 @@
-"""The common spellings for which DuckDB's own lenient cast gives just what the exact conversion does."""
+"""The common formats for which DuckDB's own lenient cast returns just what the exact conversion does."""
 
-from preflight.schema.types import NUMBERS, ColumnType
+from preflight.schema.types import NUMBERS, TIMESTAMP, ColumnType
 from preflight.sql.convert import ValueFormat
-from preflight.sql.dialects.base import TIMESTAMP
 from preflight.sql.dialects.duckdb import DUCKDB
 
 _SAFE_DIGITS = {16: 4, 32: 9, 64: 18}
@@ -10,9 +9,9 @@ _DATE = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
 _TIMESTAMP = _DATE + r"[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6})?(?:Z|\+00|\+00:00)?"
 
 
-def quick_regex(wanted: ColumnType, spelling: ValueFormat) -> str | None:
-    """None where there is no such spelling. No match has a `|` in it."""
-    if spelling.formats or (wanted.family in NUMBERS and spelling.decimal == ","):
+def fast_regex(wanted: ColumnType, value_format: ValueFormat) -> str | None:
+    """None where there is no such format. No match has a `|` in it."""
+    if value_format.formats or (wanted.family in NUMBERS and value_format.decimal == ","):
         return None
     match wanted.family:
         case "integer":
@@ -28,12 +27,12 @@ def quick_regex(wanted: ColumnType, spelling: ValueFormat) -> str | None:
     return None
 
 
-def quick_cast_can_fail(wanted: ColumnType) -> bool:
+def fast_cast_can_fail(wanted: ColumnType) -> bool:
     """Whether text that matches may still be out of range, or no real day."""
     return wanted.family not in ("integer", "float")
 
 
-def quick_cast(text: str, wanted: ColumnType) -> str:
+def fast_cast(text: str, wanted: ColumnType) -> str:
     if wanted.family == "timestamptz":
         return DUCKDB.zoned(DUCKDB.try_cast(text, TIMESTAMP))
     return DUCKDB.try_cast(text, wanted)

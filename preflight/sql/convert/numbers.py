@@ -35,7 +35,7 @@ def number_from_text(dialect: Dialect, text: str, wanted: ColumnType, decimal: s
 
 
 def _integer(dialect: Dialect, text: str, wanted: ColumnType) -> str:
-    whole = f"split_part({text}, '.', 1)"
+    whole = dialect.call("before_point", text)
     return f"case when {dialect.matches(text, INTEGER)} then {dialect.try_cast(whole, wanted)} end"
 
 
@@ -57,7 +57,9 @@ def _float(dialect: Dialect, text: str, wanted: ColumnType) -> str:
     """A fraction becomes the nearest float, as any float is written. A long whole number must keep every digit."""
     value = dialect.try_cast(text, wanted)
     long_whole = rf"[+-]?[0-9]{{{8 if wanted.stored_bits == 32 else 16},18}}(?:\.0*)?"
-    keeps_digits = f"{dialect.try_cast(value, _INT64)} = " + dialect.try_cast(f"split_part({text}, '.', 1)", _INT64)
+    keeps_digits = f"{dialect.try_cast(value, _INT64)} = " + dialect.try_cast(
+        dialect.call("before_point", text), _INT64
+    )
     in_range = f"{dialect.is_finite(value)} and ({value} <> 0 or {dialect.matches(text, ZERO)})"
     return (
         f"case when {dialect.matches(text, long_whole)} then case when {keeps_digits} then {value} end"

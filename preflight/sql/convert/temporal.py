@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 
 from preflight.schema.date_formats import DIRECTIVES, MONTHS, regex_of, tokens
-from preflight.schema.types import TEXT, ColumnType
-from preflight.sql.dialects.base import TIMESTAMP, Dialect
+from preflight.schema.types import TEXT, TIMESTAMP, ColumnType
+from preflight.sql.dialects.base import Dialect
 
 DATE = "(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])-[0-9]{2}-[0-9]{2}"
 TIME = r"(?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:\.[0-9]{1,6}0*)?)?"
 OFFSET = "Z|UTC|[+-](?:0[0-9]|1[0-5])(?::?[0-5][0-9])?"
-MOMENT = f"{DATE}(?:[ T]{TIME}(?: ?(?:{OFFSET}))?)?"
+TIMESTAMP_TEXT = f"{DATE}(?:[ T]{TIME}(?: ?(?:{OFFSET}))?)?"
 
 _INT32, _TIME = ColumnType("integer", 32), ColumnType("time")
 
 
-def moment_from_text(dialect: Dialect, text: str, wanted: ColumnType, formats: Sequence[str]) -> str:
-    """The first format that fits is read, and then the plain spelling, unless a format would read that otherwise."""
-    branches = [(dialect.matches(f"lower({text})", regex_of(f)), _Parts(dialect, text, f).moment()) for f in formats]
+def temporal_from_text(dialect: Dialect, text: str, wanted: ColumnType, formats: Sequence[str]) -> str:
+    """The first format that fits is read, and then the plain one, unless a format would read that otherwise."""
+    branches = [(dialect.matches(f"lower({text})", regex_of(f)), _Parts(dialect, text, f).timestamp()) for f in formats]
     if not any(pattern.startswith("%Y-%d") for pattern in formats):
         iso = f"replace(replace({dialect.without(f'upper({text})', ' ?UTC')}, ' +', '+'), ' -', '-')"
-        branches.append((dialect.matches(f"upper({text})", MOMENT), f"replace({iso}, ' Z', 'Z')"))
+        branches.append((dialect.matches(f"upper({text})", TIMESTAMP_TEXT), f"replace({iso}, ' Z', 'Z')"))
     readings = [f"case when {fits} then {dialect.timestamp_from_iso(iso)} end" for fits, iso in branches]
-    return moment_from_timestamp(dialect, f"coalesce({', '.join(readings)})" if formats else readings[0], wanted)
+    return temporal_from_timestamp(dialect, f"coalesce({', '.join(readings)})" if formats else readings[0], wanted)
 
 
-def moment_from_timestamp(dialect: Dialect, timestamp: str, wanted: ColumnType) -> str:
+def temporal_from_timestamp(dialect: Dialect, timestamp: str, wanted: ColumnType) -> str:
     if wanted.family == "date":
         return dialect.once(timestamp, lambda x: _day_if_midnight(dialect, x, wanted))
     return dialect.zoned(timestamp) if wanted.family == "timestamptz" else timestamp
@@ -50,7 +50,7 @@ class _Parts:
         regex = f"^{regex_of(pattern)}$"
         self.found = {d: dialect.group(f"lower({text})", regex, n) for n, d in enumerate(directives, 1)}
 
-    def moment(self) -> str:
+    def timestamp(self) -> str:
         year = self.found.get("%Y") or "case when {0} < '69' then '20' else '19' end || {0}".format(self.found["%y"])
         day = f"nullif({year}, '0000') || '-' || {self._month()} || '-' || {self._two_digits('%d', '01')}"
         offset = f" || upper({self.found['%z']})" if "%z" in self.found else ""

@@ -1,43 +1,109 @@
-"""The few primitives that differ between engines. Conversions and rules are written once, on top of these."""
+"""All that differs between engines. Conversions, rules and the audit are written once, on top of this."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 
-from preflight.schema.types import ColumnType
+from preflight.schema.types import NAMED_TYPES, TIMESTAMP, ColumnType
 from preflight.schema.values import Value, show_value
-from preflight.sql.quoting import quote_text
 
 SPACES = " \t\r\n\u00a0"
-TIMESTAMP = ColumnType("timestamp")
+_UNICODE_SPACES = (
+    "U&' " + "".join(f"\\{n:04x}" for n in (0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000)) + "'"
+)
+
+# DuckDB's functions, as standard SQL writes them. A dialect takes these only by listing them in its `functions`.
+# A key has the families of the arguments: t text, i integer, n exact number, f float, + a constant above zero.
+STANDARD_FUNCTIONS = {
+    **{f"{name}:t": f"{name}({{0}})" for name in ("length", "lower", "upper", "reverse")},
+    "||:tt": "({0} || {1})",
+    "trim:t": f"trim(both {_UNICODE_SPACES} from {{0}})",
+    "ltrim:t": f"trim(leading {_UNICODE_SPACES} from {{0}})",
+    "rtrim:t": f"trim(trailing {_UNICODE_SPACES} from {{0}})",
+    "trim:tt": "trim(both {1} from {0})",
+    "ltrim:tt": "trim(leading {1} from {0})",
+    "rtrim:tt": "trim(trailing {1} from {0})",
+    "strpos:tt": "strpos({0}, {1})",
+    "contains:tt": "(strpos({0}, {1}) > 0)",
+    "starts_with:tt": "starts_with({0}, {1})",
+    "ends_with:tt": "starts_with(reverse({0}), reverse({1}))",
+    "replace:ttt": "case when {1} = '' then {0} else replace({0}, {1}, {2}) end",
+    "like_escape:ttt": "({0} like {1} escape {2})",
+    **{f"{name}:{kind}": f"{name}({{0}})" for name in ("abs", "sign", "floor", "ceil") for kind in "inf"},
+    **{f"-:{kind}": "(-{0})" for kind in "inf"},
+    **{f"+:{kind}": "{0}" for kind in "inf"},
+    **{f"%:{kinds}": "mod({0}, {1})" for kinds in ("ii", "in", "ni", "nn")},
+    "//:ii": "({0} / {1})",
+    "round:i": "{0}",
+    "round:n": "round({0})",
+    "round:ni": "round({0}, {1})",
+    "substr:t+": "substr({0}, {1})",
+    "substr:t++": "substr({0}, {1}, {2})",
+    "left:t+": "substr({0}, 1, {1})",
+    "right:t+": "reverse(substr(reverse({0}), 1, {1}))",
+    "split_part:tt+": "case when {0} is not null then coalesce(split_part({0}, {1}, {2}), '') end",
+    "lpad:t+t": "lpad({0}, {1}, {2})",
+    "rpad:t+t": "rpad({0}, {1}, {2})",
+}
 
 
 class Dialect(ABC):
     """Arguments and results are SQL, except for regexes and types. No result depends on the session's time zone."""
 
-    name: str
-    type_names: Mapping[str, str]  # where the engine has another name for a family, `float32` or `float64`
+    name: str  # as dbt calls its adapter
+    title: str
+    type_names: Mapping[str, str]  # the engine's type for each family, with the bits of an integer or a float
+    found_types: Mapping[str, ColumnType]  # the contract's type for each of the engine's, named without sizes
+    functions: Mapping[str, str]  # templates: see `call`
+    varchar: str  # what a value is cast to, to make it text
+    materialized: str  # the keyword that makes a WITH query run once, where it would not otherwise
+    keeps_constraints: bool
+
+    def call(self, function: str, *arguments: str) -> str:
+        """Raises ValueError where the engine has no form of it."""
+        if function not in self.functions:
+            raise ValueError(f"it needs {function}")
+        return self.functions[function].format(*arguments)
 
     def type_name(self, column_type: ColumnType) -> str:
         """The type in which such a column is stored."""
-        family, bits = column_type.family, column_type.stored_bits
-        if family == "integer":
-            return {16: "smallint", 32: "integer", 64: "bigint"}.get(bits, family)
-        name = self.type_names.get(f"float{bits}" if family == "float" else family, family)
+        family = column_type.family
+        name = self.type_names[f"{family}{column_type.stored_bits}" if family in ("integer", "float") else family]
         return "{}({},{})".format(name, *column_type.stored_digits) if family == "numeric" else name
 
+    def column_type(self, name: str) -> ColumnType:
+        """One of the engine's types in a contract's terms."""
+        if name.endswith("]"):
+            return ColumnType("array")
+        found = self.found_types.get(re.sub(r"(?s) *\(.*\)", "", name.lower()), ColumnType("other"))
+        sizes = [int(size) for size in re.findall(r"(?<=[(,]) *([0-9]+)(?=[,)])", name)]
+        if found.family == "numeric" and sizes:
+            return found._replace(precision=sizes[0], scale=[*sizes, 0][1])
+        return found._replace(length=sizes[0]) if "char" in name.lower().partition("(")[0] and sizes else found
+
+    @abstractmethod
+    def quote(self, name: str) -> str: ...
+
+    @abstractmethod
+    def text(self, text: str) -> str: ...
+
+    @abstractmethod
     def try_cast(self, sql: str, column_type: ColumnType) -> str:
-        """For a number, or text that is known to be well spelled: null where it is out of range or no real day."""
-        return f"try_cast({sql} as {self.type_name(column_type)})"
+        """For a number, or text that is known to be well formed: null where it is out of range or no real day."""
 
     @abstractmethod
     def matches(self, text: str, regex: str) -> str:
         """Whether the whole text matches."""
 
+    @abstractmethod
+    def search(self, text: str, regex: str) -> str:
+        """Whether any part of the text matches."""
+
+    @abstractmethod
     def group(self, text: str, regex: str, number: int) -> str:
         """A group of the first match, which must exist."""
-        return f"regexp_extract({text}, {self.text(regex)}, {number})"
 
     @abstractmethod
     def without(self, text: str, regex: str) -> str:
@@ -64,7 +130,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def as_text(self, sql: str, found: ColumnType) -> str:
-        """A typed value in its plain spelling, with every digit; null where it has none."""
+        """A typed value in its plain format, with every digit; null where it has none."""
 
     @abstractmethod
     def text_as_bytes(self, text: str) -> str: ...
@@ -76,22 +142,23 @@ class Dialect(ABC):
     @abstractmethod
     def is_false_or_fails(self, condition: str) -> str: ...
 
+    @abstractmethod
     def once(self, sql: str, use: Callable[[str], str]) -> str:
-        """`use` of a value that it names several times, for an engine that would work it out each time."""
-        return use(sql)
+        """`use` of a value that it names several times, for an engine that would compute it each time."""
 
-    def is_finite_moment(self, sql: str) -> str:
-        return self.is_finite(sql)
+    @abstractmethod
+    def is_finite_temporal(self, sql: str) -> str: ...
 
+    @abstractmethod
     def exact_number(self, sql: str, found: ColumnType) -> str:
         """An integer or a numeric; null where the engine lets one be NaN."""
-        return sql
 
     def is_blank(self, text: str) -> str:
         return f"{self.trimmed(text)} = ''"
 
-    def text(self, text: str) -> str:
-        return quote_text(text)
+    def in_utc(self, sql: str, found: ColumnType) -> str:
+        """A date or a timestamp of either kind, as a timestamp in UTC."""
+        return self.unzoned(sql) if found.family == "timestamptz" else self.cast(sql, TIMESTAMP)
 
     def cast(self, sql: str, column_type: ColumnType) -> str:
         return f"cast({sql} as {self.type_name(column_type)})"
@@ -107,3 +174,8 @@ class Dialect(ABC):
             return self.zoned(timestamp) if column_type.family == "timestamptz" else timestamp
         plain = value.isoformat() if isinstance(value, date | time) else show_value(value)
         return self.cast(self.text(plain), column_type)
+
+
+def named_types(names: Mapping[str, str]) -> dict[str, ColumnType]:
+    """For `found_types`: `names` maps each of a contract's types to the engine's names for it, with commas between."""
+    return {name: NAMED_TYPES[own] for own, listed in names.items() for name in listed.split(", ")}

@@ -1,16 +1,35 @@
-"""DuckDB's primitives."""
+"""DuckDB."""
+
+from collections.abc import Callable
 
 from preflight.schema.types import ColumnType
-from preflight.sql.dialects.base import SPACES, Dialect
+from preflight.sql.dialects.base import SPACES, Dialect, named_types
+from preflight.sql.quoting import quote_name, quote_text
 
 _TYPE_NAMES = {
-    "numeric": "decimal",
-    "float32": "float",
-    "float64": "double",
-    "text": "varchar",
-    "binary": "blob",
-    "array": "json",
-    "struct": "json",
+    "integer16": "smallint", "integer32": "integer", "integer64": "bigint", "numeric": "decimal", "float32": "float",
+    "float64": "double", "text": "varchar", "binary": "blob", "array": "json", "struct": "json",
+    **{name: name for name in ("boolean", "date", "time", "timestamp", "timestamptz", "uuid", "json")},
+}  # fmt: skip
+# An unsigned integer counts as the narrowest signed one that holds all of it.
+_INTEGER_BITS = {
+    "tinyint": 8, "smallint": 16, "integer": 32, "bigint": 64, "hugeint": 128,
+    "utinyint": 16, "usmallint": 32, "uinteger": 64, "ubigint": 128, "uhugeint": 256,
+}  # fmt: skip
+_FOUND_TYPES = named_types({
+    "float32": "float", "float64": "double", "numeric": "decimal", "text": "varchar, enum", "binary": "blob",
+    "time": "time, time_ns, time with time zone", "timestamp": "timestamp, timestamp_s, timestamp_ms, timestamp_ns",
+    "timestamptz": "timestamp with time zone, timestamptz_ns", "struct": "struct, map",
+    **{name: name for name in ("boolean", "date", "uuid", "json")},
+})  # fmt: skip
+_FOUND_TYPES |= {name: ColumnType("integer", bits) for name, bits in _INTEGER_BITS.items()}
+_FOUND_TYPES['"null"'] = ColumnType("null")
+# A contract's SQL is DuckDB's own, so these are only what preflight's SQL needs.
+_FUNCTIONS = {
+    "add_microseconds": "({0} + to_microseconds({1}))",
+    "before_point": "split_part({0}, '.', 1)",
+    "join_texts": "concat_ws({0},{1})",
+    "stored_record": "cast({0} as json)",
 }
 _SPACES = " || ".join(f"chr({ord(space)})" for space in SPACES)
 # DuckDB takes NaN, infinity and a trailing comma for JSON.
@@ -18,8 +37,30 @@ _LOOSE_JSON = r"""(?is)(?:[^"]|"(?:[^"\\]|\\.)*")*(?:nan|inf|,\s*[\]}]).*"""
 
 
 class DuckDB(Dialect):
-    name = "duckdb"
-    type_names = _TYPE_NAMES
+    name, title = "duckdb", "DuckDB"
+    type_names, found_types, functions = _TYPE_NAMES, _FOUND_TYPES, _FUNCTIONS
+    varchar, materialized, keeps_constraints = "varchar", "", True
+
+    def quote(self, name: str) -> str:
+        return quote_name(name)
+
+    def text(self, text: str) -> str:
+        return quote_text(text)
+
+    def try_cast(self, sql: str, column_type: ColumnType) -> str:
+        return f"try_cast({sql} as {self.type_name(column_type)})"
+
+    def once(self, sql: str, use: Callable[[str], str]) -> str:
+        return use(sql)
+
+    def exact_number(self, sql: str, found: ColumnType) -> str:
+        return sql
+
+    def is_finite_temporal(self, sql: str) -> str:
+        return self.is_finite(sql)
+
+    def search(self, text: str, regex: str) -> str:
+        return f"regexp_matches({text}, {self.text(regex)})"
 
     def matches(self, text: str, regex: str) -> str:
         return f"regexp_full_match({text}, {self.text(regex)})"
@@ -27,7 +68,7 @@ class DuckDB(Dialect):
     def group(self, text: str, regex: str, number: int) -> str:
         if number > 9:  # a single group can be asked for only up to the ninth
             return f"regexp_extract({text}, {self.text(regex)}, {[f'g{n + 1}' for n in range(number)]}).g{number}"
-        return super().group(text, regex, number)
+        return f"regexp_extract({text}, {self.text(regex)}, {number})"
 
     def without(self, text: str, regex: str) -> str:
         return f"regexp_replace({text}, {self.text(regex)}, '', 'g')"
@@ -75,3 +116,8 @@ class DuckDB(Dialect):
 
 
 DUCKDB = DuckDB()
+
+
+def contract_type(duck_type: object) -> ColumnType:
+    """`duck_type` is one of a DuckDB relation's `types`."""
+    return DUCKDB.column_type(str(duck_type))

@@ -1,9 +1,10 @@
-"""Carries a regular expression from DuckDB's RE2 to PostgreSQL and Trino, keeping what it matches.
+"""Translates a regular expression from DuckDB's RE2 for another engine, keeping what it matches.
 
 The engines differ on `.`, `$`, `\\b` and the classes such as `\\w`, so each is spelled out.
 """
 
 import re
+from typing import NamedTuple
 
 _CLASSES = {"d": "0-9", "w": "0-9A-Za-z_", "s": r"\t\n\f\r "}
 _POSIX = {
@@ -18,29 +19,29 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _CLASS_ITEM = re.compile(rf"\[:\^?\w+:\]|{_ESCAPE}|.", re.DOTALL)
-_MOST_REPEATS_IN_POSTGRES = 255
 
 
-def portable_pattern(pattern: str, engine: str, *, whole: bool) -> str:
-    """A pattern to search with; with `whole`, one that only the whole text matches. Raises ValueError."""
-    leading = re.match(r"\(\?([is]+)\)", pattern)
-    flags = leading[1] if leading else ""
-    tokens = _TOKEN.findall(pattern[leading.end() if leading else 0 :])
-    body = "".join(_token(token, engine, dot_takes_newline="s" in flags) for token in tokens)
-    return ("(?i)" if "i" in flags else "") + (rf"\A(?:{body}){_end(engine)}" if whole else body)
+class RegexSyntax(NamedTuple):
+    end: str  # matches only at the very end of the text
+    most_repeats: int | None
+    has_unicode_classes: bool
+
+    def translate(self, pattern: str, *, whole: bool) -> str:
+        """A pattern to search with; with `whole`, one that only the whole text matches. Raises ValueError."""
+        leading = re.match(r"\(\?([is]+)\)", pattern)
+        flags = leading[1] if leading else ""
+        tokens = _TOKEN.findall(pattern[leading.end() if leading else 0 :])
+        body = "".join(_token(token, self, dot_takes_newline="s" in flags) for token in tokens)
+        return ("(?i)" if "i" in flags else "") + (rf"\A(?:{body}){self.end}" if whole else body)
 
 
-def _end(engine: str) -> str:
-    return r"\Z" if engine == "postgres" else r"\z"
-
-
-def _token(token: str, engine: str, dot_takes_newline: bool) -> str:
+def _token(token: str, syntax: RegexSyntax, dot_takes_newline: bool) -> str:
     same = {
         ".": r"(?:[^\n]|\n)" if dot_takes_newline else r"[^\n]",
         "^": r"\A",
         r"\A": r"\A",
-        "$": _end(engine),
-        r"\z": _end(engine),
+        "$": syntax.end,
+        r"\z": syntax.end,
         r"\b": f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))",
         r"\B": f"(?:(?<={_WORD})(?={_WORD})|(?<!{_WORD})(?!{_WORD}))",
         **{brace: "\\" + brace for brace in "{}]"},
@@ -52,20 +53,20 @@ def _token(token: str, engine: str, dot_takes_newline: bool) -> str:
     if token.startswith(r"\Q"):
         return "".join(map(_character, token[2:].removesuffix(r"\E")))
     if token.startswith("\\"):
-        return _escape(token, engine)
+        return _escape(token, syntax)
     if token.startswith("["):
-        return _class(token, engine)
+        return _class(token, syntax)
     if token.startswith("(?"):
         if token != "(?:" and not token.endswith(">"):
-            raise ValueError(f"the flag {token} is carried only as (?i) or (?s) at the start of a pattern")
+            raise ValueError(f"the flag {token} is translated only as (?i) or (?s) at the start of a pattern")
         return "(?:"
     counts = map(int, re.findall("[0-9]+", token)) if token.startswith("{") else ()
-    if engine == "postgres" and max(counts, default=0) > _MOST_REPEATS_IN_POSTGRES:
-        raise ValueError(f"{token} repeats more than {_MOST_REPEATS_IN_POSTGRES} times (max_length has no such limit)")
+    if syntax.most_repeats and max(counts, default=0) > syntax.most_repeats:
+        raise ValueError(f"{token} repeats more than {syntax.most_repeats} times (max_length has no such limit)")
     return token
 
 
-def _class(token: str, engine: str) -> str:
+def _class(token: str, syntax: RegexSyntax) -> str:
     negated = token.startswith("[^")
     items = _CLASS_ITEM.findall(token[2 if negated else 1 : -1])
     if not negated and any(item in (r"\d", r"\s", r"\w") and item.upper() in items for item in items):
@@ -78,15 +79,15 @@ def _class(token: str, engine: str) -> str:
             members, can_start_range = members + named, False
         else:
             ends_range = members.endswith("-") and not members.endswith(r"\-")
-            members += _escape(item, engine) if len(item) > 1 else _character(item)
+            members += _escape(item, syntax) if len(item) > 1 else _character(item)
             can_start_range = not ends_range and not item.lower().startswith(r"\p")
     return f"[{'^' if negated else ''}{members}]"
 
 
-def _escape(token: str, engine: str) -> str:
+def _escape(token: str, syntax: RegexSyntax) -> str:
     if token[1] == "x":
         return _character(chr(int(token[2:].strip("{}"), 16)))
-    if token[1] in "pP" and engine == "trino":
+    if token[1] in "pP" and syntax.has_unicode_classes:
         return f"{token[:2]}{{{token[2:].strip('{}')}}}"
     if token[0] == "\\" and (token[1] in "fnrt" or not token[1].isalnum()):
         return token

@@ -1,19 +1,45 @@
-"""PostgreSQL's primitives. It has no cast that may fail, so each is guarded by a test of the value."""
+"""PostgreSQL. It has no cast that may fail, so each is guarded by a test of the value."""
 
 from collections.abc import Callable
 
 from preflight.schema.types import ColumnType
-from preflight.sql.dialects.base import SPACES, Dialect
-from preflight.sql.dialects.patterns import portable_pattern
+from preflight.sql.dialects.base import SPACES, STANDARD_FUNCTIONS, Dialect, named_types
+from preflight.sql.dialects.patterns import RegexSyntax
+from preflight.sql.quoting import quote_name, quote_text
 
 _TYPE_NAMES = {
-    "float32": "real",
-    "float64": "double precision",
-    "binary": "bytea",
-    "json": "jsonb",
-    "array": "jsonb",
-    "struct": "jsonb",
+    "integer16": "smallint", "integer32": "integer", "integer64": "bigint", "float32": "real",
+    "float64": "double precision", "binary": "bytea", "json": "jsonb", "array": "jsonb", "struct": "jsonb",
+    **{name: name for name in ("numeric", "text", "boolean", "date", "time", "timestamp", "timestamptz", "uuid")},
+}  # fmt: skip
+_FOUND_TYPES = named_types({
+    "int16": "smallint", "int32": "integer", "int64": "bigint", "float32": "real", "float64": "double precision",
+    "text": "text, character varying, character, bpchar, name, citext", "binary": "bytea", "json": "json, jsonb",
+    "time": "time without time zone, time with time zone", "timestamp": "timestamp without time zone",
+    "timestamptz": "timestamp with time zone",
+    **{name: name for name in ("numeric", "boolean", "date", "uuid", "array", "struct")},
+})  # fmt: skip
+_FUNCTIONS = STANDARD_FUNCTIONS | {
+    "strlen:t": "octet_length({0})",
+    "~~:tt": "({0} like {1} escape '')",
+    "~~*:tt": "({0} ilike {1} escape '')",
+    "isfinite:f": "(abs({0}) < 'infinity')",
+    **dict.fromkeys(("trunc:n", "trunc:f"), "trunc({0})"),
+    "round:f": "(sign({0}) * floor(abs({0}) + 0.5))",
+    "round_to_even:f": "cast({0} as bigint)",
+    **{
+        f"extract {part}": f"cast(floor(extract({part} from {{0}})) as bigint)"
+        for part in "year quarter month week day doy hour minute second dow isodow isoyear".split()  # noqa: SIM905
+    },
+    "add_days": "({0} + {1})",
+    "add_microseconds": "({0} + {1} * interval '1 microsecond')",
+    "microseconds_between": "cast(extract(epoch from {1} - {0}) * 1000000 as bigint)",
+    "in_byte_order": '({0} collate "C")',
+    "before_point": "split_part({0}, '.', 1)",
+    "join_texts": "concat_ws({0},{1})",
+    "stored_record": "cast({0} as jsonb)",
 }
+_REGEX = RegexSyntax(end=r"\Z", most_repeats=255, has_unicode_classes=False)
 # The sizes between which a number becomes a float that is neither zero nor infinite.
 _FLOAT_RANGE = {32: "7.0064924e-46 and 3.4028235677e38", 64: "2.4703282292062328e-324 and 1.7976931348623158e308"}
 
@@ -28,8 +54,15 @@ _JSON_CONTAINER = rf"\[(?:{_MARKS}(?:,{_MARKS})*)?\]|\{{(?:\u0001:{_MARKS}(?:,\u
 
 
 class Postgres(Dialect):
-    name = "postgres"
-    type_names = _TYPE_NAMES
+    name, title = "postgres", "PostgreSQL"
+    type_names, found_types, functions = _TYPE_NAMES, _FOUND_TYPES, _FUNCTIONS
+    varchar, materialized, keeps_constraints = "varchar", "materialized ", True
+
+    def quote(self, name: str) -> str:
+        return quote_name(name)
+
+    def text(self, text: str) -> str:
+        return quote_text(text)
 
     def try_cast(self, sql: str, column_type: ColumnType) -> str:
         number = "cast(cast(x as text) as numeric)"  # through text, or a float would keep only 15 digits
@@ -53,7 +86,13 @@ class Postgres(Dialect):
         return f"nullif({sql}, 'NaN')" if found.family == "numeric" else sql
 
     def matches(self, text: str, regex: str) -> str:
-        return f"({text} ~ {self.text(portable_pattern(regex, self.name, whole=True))})"
+        return f"({text} ~ {self.text(_REGEX.translate(regex, whole=True))})"
+
+    def search(self, text: str, regex: str) -> str:
+        return f"({text} ~ {self.text(_REGEX.translate(regex, whole=False))})"
+
+    def is_finite_temporal(self, sql: str) -> str:
+        return self.is_finite(sql)
 
     def group(self, text: str, regex: str, number: int) -> str:
         return f"(regexp_match({text}, {self.text(regex)}))[{number}]"
@@ -70,11 +109,11 @@ class Postgres(Dialect):
     def timestamp_from_iso(self, text: str) -> str:
         year, month, day = (f"cast(substr(x, {start}, {size}) as integer)" for start, size in ((1, 4), (6, 2), (9, 2)))
         is_real_day = f"extract(day from make_date({year}, {month}, 1) + {day} - 1) = {day}"
-        moment = (
+        timestamp = (
             f"case when x ~ '^.{{16,}}[Z+-]' then {self.unzoned('cast(x as timestamptz)')}"
             " else cast(x as timestamp) end"
         )
-        guarded = f"case when {month} between 1 and 12 then case when {is_real_day} then {moment} end end"
+        guarded = f"case when {month} between 1 and 12 then case when {is_real_day} then {timestamp} end end"
         return self.once(text, lambda _: guarded)
 
     def zoned(self, timestamp: str) -> str:

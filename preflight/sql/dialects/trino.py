@@ -1,41 +1,87 @@
-"""Trino's primitives."""
+"""Trino."""
 
 from collections.abc import Callable
 
-from preflight.schema.types import ColumnType
-from preflight.sql.dialects.base import SPACES, TIMESTAMP, Dialect
-from preflight.sql.dialects.patterns import portable_pattern
+from preflight.schema.types import TIMESTAMP, ColumnType
+from preflight.sql.dialects.base import SPACES, STANDARD_FUNCTIONS, Dialect, named_types
+from preflight.sql.dialects.patterns import RegexSyntax
+from preflight.sql.quoting import quote_name, quote_text
 
 _TYPE_NAMES = {
-    "numeric": "decimal",
-    "float32": "real",
-    "float64": "double",
-    "text": "varchar",
-    "binary": "varbinary",
-    "time": "time(6)",
-    "timestamp": "timestamp(6)",
-    "timestamptz": "timestamp(6) with time zone",
-    "array": "json",
-    "struct": "json",
+    "integer16": "smallint", "integer32": "integer", "integer64": "bigint", "numeric": "decimal", "float32": "real",
+    "float64": "double", "text": "varchar", "binary": "varbinary", "time": "time(6)", "timestamp": "timestamp(6)",
+    "timestamptz": "timestamp(6) with time zone", "array": "json", "struct": "json",
+    **{name: name for name in ("boolean", "date", "uuid", "json")},
+}  # fmt: skip
+_FOUND_TYPES = named_types({
+    "int16": "smallint", "int32": "integer", "int64": "bigint", "numeric": "decimal", "float32": "real",
+    "float64": "double", "text": "varchar, char", "binary": "varbinary", "time": "time, time with time zone",
+    "timestamptz": "timestamp with time zone", "struct": "row, map",
+    **{name: name for name in ("boolean", "date", "timestamp", "uuid", "json", "array")},
+}) | {"tinyint": ColumnType("integer", 8)}  # fmt: skip
+_FUNCTIONS = STANDARD_FUNCTIONS | {
+    "strlen:t": "length(to_utf8({0}))",
+    "~~:tt": "({0} like {1})",
+    "~~*:tt": "(lower({0}) like lower({1}))",
+    "isfinite:f": "is_finite({0})",
+    **dict.fromkeys(("trunc:n", "trunc:f"), "truncate({0})"),
+    "round:f": "round({0})",
+    "round_to_even:f": "cast(if(abs({0} - truncate({0})) = 0.5e0, 2 * round({0} / 2), round({0})) as bigint)",
+    **{
+        f"extract {part}": f"{part}({{0}})"
+        for part in ("year", "quarter", "month", "week", "day", "doy", "hour", "minute", "second")
+    },
+    "extract dow": "mod(day_of_week({0}), 7)",
+    "extract isodow": "day_of_week({0})",
+    "extract isoyear": "year_of_week({0})",
+    "add_days": "date_add('day', {1}, {0})",
+    "add_microseconds": "date_add('millisecond', {1} / 1000, {0})",
+    # Trino's own differences stop at milliseconds.
+    "microseconds_between": (
+        "(date_diff('second', date_trunc('second', {0}), date_trunc('second', {1})) * 1000000"
+        " + cast(substr(cast({1} as varchar), -6) as bigint) - cast(substr(cast({0} as varchar), -6) as bigint))"
+    ),
+    "in_byte_order": "{0}",
+    "before_point": "split_part({0}, '.', 1)",
+    "join_texts": "concat_ws({0},{1})",
+    "stored_record": "{0}",
 }
+_REGEX = RegexSyntax(end=r"\z", most_repeats=None, has_unicode_classes=True)
 _SPACES = "U&'" + "".join(f"\\{ord(space):04x}" for space in SPACES) + "'"
 _ISO = r"^(.{10})[ T]?([0-9:]*(?:\.[0-9]{1,6})?)0*(?:Z|([+-])([0-9]{2}):?([0-9]{2})?)?$"
 
 
 class Trino(Dialect):
-    name = "trino"
-    type_names = _TYPE_NAMES
+    name, title = "trino", "Trino"
+    type_names, found_types, functions = _TYPE_NAMES, _FOUND_TYPES, _FUNCTIONS
+    varchar, materialized = "varchar", ""
+    keeps_constraints = False  # its connectors keep no keys, and not all of them keep `not null`
+
+    def quote(self, name: str) -> str:
+        return quote_name(name)
+
+    def text(self, text: str) -> str:
+        return quote_text(text)
 
     def try_cast(self, sql: str, column_type: ColumnType) -> str:
         if column_type.family == "time":
             sql = rf"regexp_replace({sql}, '(\.[0-9]{{6}})0+', '$1')"
-        return super().try_cast(sql, column_type)
+        return f"try_cast({sql} as {self.type_name(column_type)})"
+
+    def exact_number(self, sql: str, found: ColumnType) -> str:
+        return sql
 
     def once(self, sql: str, use: Callable[[str], str]) -> str:
         return f"transform(array[{sql}], x -> {use('x')})[1]"
 
     def matches(self, text: str, regex: str) -> str:
-        return f"regexp_like({text}, {self.text(portable_pattern(regex, self.name, whole=True))})"
+        return f"regexp_like({text}, {self.text(_REGEX.translate(regex, whole=True))})"
+
+    def search(self, text: str, regex: str) -> str:
+        return f"regexp_like({text}, {self.text(_REGEX.translate(regex, whole=False))})"
+
+    def group(self, text: str, regex: str, number: int) -> str:
+        return f"regexp_extract({text}, {self.text(regex)}, {number})"
 
     def without(self, text: str, regex: str) -> str:
         return f"regexp_replace({text}, {self.text(regex)})"
@@ -46,7 +92,7 @@ class Trino(Dialect):
     def is_finite(self, sql: str) -> str:
         return f"is_finite({sql})"
 
-    def is_finite_moment(self, sql: str) -> str:
+    def is_finite_temporal(self, sql: str) -> str:
         return "true"
 
     def timestamp_from_iso(self, text: str) -> str:
@@ -54,8 +100,8 @@ class Trino(Dialect):
         local = self.try_cast("rtrim(x[1] || ' ' || x[2])", TIMESTAMP)
         minutes = "(coalesce(try_cast(x[4] as integer), 0) * 60 + coalesce(try_cast(x[5] as integer), 0))"
         parts = f"split(regexp_replace({text}, '{_ISO}', '$1|$2|$3|$4|$5'), '|')"
-        moment = f"date_add('minute', if(x[3] = '-', 1, -1) * {minutes}, {local})"
-        return self.once(parts, lambda _: moment)
+        timestamp = f"date_add('minute', if(x[3] = '-', 1, -1) * {minutes}, {local})"
+        return self.once(parts, lambda _: timestamp)
 
     def zoned(self, timestamp: str) -> str:
         return f"with_timezone({timestamp}, 'UTC')"

@@ -6,7 +6,7 @@ As with a condition, DuckDB parses it, and what runs is printed from the checked
 import json
 from typing import Any
 
-from preflight.contract.model import Contract, name_key
+from preflight.schema.columns import Schema, name_key
 from preflight.sql.expressions.functions import AGGREGATES, CLOCKS, SCALARS
 from preflight.sql.expressions.implicit_casts import Tree
 from preflight.sql.expressions.sandbox import syntax_tree
@@ -25,13 +25,13 @@ _FUNCTIONS = (SCALARS | AGGREGATES | frozenset(_STATISTICS.split())) - {"lpad", 
 _PLAIN_SOURCES = ("EMPTY", "JOIN", "SUBQUERY", "EXPRESSION_LIST")
 
 
-def confined(sql: str, contract: Contract, now: str) -> str:
+def confined(sql: str, schema: Schema, now: str) -> str:
     """The query on a table named BATCH. `now` is SQL for a timestamptz. Raises ValueError with the reason."""
     try:
         statements = syntax_tree(sql)
         if len(statements) != 1:
             raise ValueError("must be one SELECT.")
-        node = _Guard(contract, now).checked(statements[0]["node"], frozenset())
+        node = _Guard(schema, now).checked(statements[0]["node"], frozenset())
         tree = json.dumps({"error": False, "statements": [{"node": node}]})
     except RecursionError:
         raise ValueError("nests too deeply.") from None
@@ -40,10 +40,10 @@ def confined(sql: str, contract: Contract, now: str) -> str:
 
 
 class _Guard:
-    def __init__(self, contract: Contract, now: str) -> None:
-        self.dataset, self.now = contract.dataset, now
-        self.own_names = {name_key(contract.dataset), name_key(contract.table.name)}
-        self.columns = {name.lower() for name in contract.by_name}
+    def __init__(self, schema: Schema, now: str) -> None:
+        self.dataset, self.now = schema.dataset, now
+        self.own_names = {name_key(schema.dataset), name_key(schema.table.name)}
+        self.columns = {name.lower() for name in schema.by_name}
 
     def checked(self, node: Any, visible: frozenset[bytes]) -> Any:
         """`visible` are the names of the WITH queries that can be read from here."""

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
-from preflight.contract.model import Contract
-from preflight.contract.rules import Conditional, Rule
+from preflight.schema.columns import Schema
 from preflight.schema.types import TEXT, ColumnType
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.expressions.functions import AGGREGATES, CLOCKS, SCALARS
 from preflight.sql.expressions.implicit_casts import ImplicitCasts, Tree
 from preflight.sql.quoting import quote_text
@@ -44,28 +44,23 @@ class Expression(NamedTuple):
     def names(self, kind: str) -> tuple[str, ...]:
         return tuple(slot.name for slot in self.slots if slot.kind == kind)
 
-    def sql(self, contract: Contract, column: Callable[[str], str], params: Mapping[str, str], now: str) -> str:
-        """`column` and `params` give SQL for each name, and `now` is a timestamptz."""
+    def sql(self, schema: Schema, column: Callable[[str], str], param: Callable[[str], str], now: str) -> str:
+        """For DuckDB. `column` and `param` return SQL for a name, and `now` is a timestamp in UTC."""
 
         def fill(found: re.Match[str]) -> str:
             kind, name = self.slots[int(found[1])]
-            if kind == "column" and contract.by_name[name].type.family == "array":
+            if kind == "column" and schema.by_name[name].type.family == "array":
                 return f"json_extract_string({column(name)}, '$[*]')"  # stored as JSON, read as a list of texts
             if kind == "clock":
-                return f"cast({now} as {name})"
-            return f"({column(name) if kind == 'column' else params[name] if kind == 'param' else quote_text(name)})"
+                return f"cast({DUCKDB.zoned(now)} as {name})"
+            return f"({column(name) if kind == 'column' else param(name) if kind == 'param' else quote_text(name)})"
 
         return re.sub(f"{self.marker}([0-9]+)_", fill, self.template)
 
 
-def expression_of(sql: str, contract: Contract, *, total: bool = False) -> Expression:
-    """`total` allows aggregates, for `reconcile`. Raises ValueError with what is wrong, and the remedy."""
-    return _parse(sql, contract.column_types, tuple(contract.params.items()), total)
-
-
-def columns_read(rule: Rule, contract: Contract) -> tuple[str, ...]:
-    named = expression_of(rule.sql, contract).names("column") if isinstance(rule, Conditional) else ()
-    return tuple(dict.fromkeys((*rule.columns, *named)))
+def expression_of(sql: str, schema: Schema, *, total: bool = False) -> Expression:
+    """`total` allows aggregates, for a rule on the batch. Raises ValueError with what is wrong, and the remedy."""
+    return _parse(sql, schema.column_types, tuple(schema.params.items()), total)
 
 
 def syntax_tree(sql: str) -> list[Tree]:
@@ -199,7 +194,7 @@ class _Guard:
     def _allow_function(self, node: Tree) -> None:
         name, arguments = node["function_name"].lower(), [a["expression"] for a in node["arguments"]]
         if name in AGGREGATES and name not in self.functions:
-            raise ValueError(f"calls {name}, an aggregate, but it can see only its own row. For totals, use reconcile.")
+            raise ValueError(f"calls {name}, an aggregate, but it can see only its own row. For totals, use metrics.")
         if name not in self.functions or (name == "age" and len(arguments) < 2):
             near = closest(name, sorted(self.functions - {name}))
             remedy = f"Did you mean {near}?" if near else "Use a function that depends on its arguments alone."

@@ -1,19 +1,20 @@
-"""Carries a contract's SQL from DuckDB to PostgreSQL and Trino, keeping DuckDB's meaning.
+"""Translates a contract's SQL from DuckDB for another engine, keeping DuckDB's meaning.
 
 It works on DuckDB's own tree and asks DuckDB for the type of each part and the value of each constant, so nothing
-is guessed. Only what is known to mean the same is carried. In the result, every moment is a timestamp in UTC and
+is guessed. Only what is known to mean the same is translated. In the result, every timestamp is in UTC and
 every interval a number of microseconds.
 """
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import duckdb
 
-from preflight.schema.types import NUMBERS, TEMPORAL, ColumnType, parse_type
-from preflight.sql.dialects.base import TIMESTAMP, Dialect
+from preflight.schema.columns import Schema
+from preflight.schema.types import NUMBERS, TEMPORAL, TIMESTAMP, ColumnType, parse_type
+from preflight.sql.dialects.base import Dialect
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.expressions.functions import AGGREGATES
 from preflight.sql.expressions.implicit_casts import Tree
@@ -37,21 +38,33 @@ _SAME_TYPED_ARGUMENTS = ("nullif", "greatest", "least")
 
 
 class Input(NamedTuple):
-    """What fills one slot of an expression: SQL in the dialect, or for a bare word its text."""
+    """What fills one slot of an expression: SQL in the dialect."""
 
     sql: str
     type: ColumnType
 
 
-def translate(expression: Expression, inputs: Sequence[Input], dialect: Dialect) -> str:
-    """`inputs` has one for each slot. Raises ValueError, naming what cannot be carried."""
+def translate(
+    expression: Expression,
+    schema: Schema,
+    dialect: Dialect,
+    column: Callable[[str], str],
+    param: Callable[[str], str],
+    now: str,
+) -> str:
+    """Like `Expression.sql`, for another engine. Raises ValueError, naming what cannot be translated."""
     sql, slots = expression.template, {}
-    for number, (slot, given) in enumerate(zip(expression.slots, inputs, strict=True)):
-        name = f"{expression.marker}{number}_"
-        if slot.kind == "word":
-            sql = sql.replace(name, quote_text(slot.name))
+    for number, (kind, name) in enumerate(expression.slots):
+        slot = f"{expression.marker}{number}_"
+        if kind == "word":
+            sql = sql.replace(slot, quote_text(name))
+        elif kind == "clock":
+            clock_type = ColumnType("date") if name == "date" else TIMESTAMP
+            slots[slot] = Input(dialect.cast(now, clock_type), clock_type)
+        elif kind == "param":
+            slots[slot] = Input(param(name), schema.params[name])
         else:
-            slots[name] = given
+            slots[slot] = Input(column(name), schema.by_name[name].type)
     (statement,) = syntax_tree(f"select {sql}")
     return _Translator(statement, slots, dialect).term(statement["node"]["select_list"][0]).sql
 
@@ -76,7 +89,7 @@ class _Translator:
             left, right = self._alike(node["left"], node["right"], ordered="THAN" in kind)
             return f"({left} {_COMPARISONS[kind]} {right})"
         if kind in _UNARY:
-            # Any column can be null, even one of a type on which nothing else is carried.
+            # Any column can be null, even one of a type on which nothing else is translated.
             is_column = children[0]["type"] == "COLUMN_REF" and kind != "OPERATOR_NOT"
             operand = self._slot(*children[0]["column_names"]) if is_column else self.term(children[0]).sql
             return _UNARY[kind].format(operand)
@@ -142,8 +155,8 @@ class _Translator:
         """The nodes in the type in which DuckDB compares them."""
         common = self._type_name(f"coalesce({', '.join(map(self._source, nodes))})")
         parts = [self.term(node, common).sql for node in nodes]
-        if ordered and common == "VARCHAR" and self.dialect.name == "postgres":
-            parts[0] = f'({parts[0]} collate "C")'
+        if ordered and common == "VARCHAR":
+            parts[0] = self.dialect.call("in_byte_order", parts[0])
         return parts
 
     def _cast(self, term: Term, wanted: ColumnType) -> Term:

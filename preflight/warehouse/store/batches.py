@@ -9,8 +9,9 @@ from typing import Any
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.local.stored import Profile
-from preflight.plan.report import Finding, Rows, Verdict
+from preflight.findings import Finding, Verdict
+from preflight.local.history import Profile
+from preflight.plan.report import Rows
 from preflight.schema.values import in_utc, parse_version
 from preflight.text import listed
 from preflight.warehouse.store.tables import BATCHES

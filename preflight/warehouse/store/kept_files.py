@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from preflight.contract.model import Contract
-from preflight.plan.report import Finding
+from preflight.findings import Finding
 from preflight.sources.batch import Batch
 from preflight.warehouse.store.batches import StoredBatch
 from preflight.warehouse.store.quarantine import hold

@@ -8,6 +8,7 @@ from preflight.contract.model import Contract
 from preflight.local.result import Result
 from preflight.schema.types import ColumnType
 from preflight.sources.table import Field, RawTable
+from preflight.sql.convert import ValueFormat
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session
 
@@ -21,7 +22,7 @@ def reading_of(result: Result, params: Mapping[str, object]) -> dict[str, Any]:
     return {
         "fields": [_field_to_json(field) for field in fields],
         "read": splitting_of(result.report.contract),
-        "spellings": result.spellings,
+        "spellings": {name: {"decimal": f.decimal, "formats": f.formats} for name, f in result.formats.items()},
         "params": {name: str(params[name]) for name in result.report.contract.params if name in params},
     }
 
@@ -36,6 +37,10 @@ def splitting_of(contract: Contract) -> dict[str, Any]:
         "skip_rows": read.skip_rows,
         "sheet": read.sheet,
     }
+
+
+def formats_of(reading: Mapping[str, Any]) -> dict[str, ValueFormat]:
+    return {name: ValueFormat(each["decimal"], tuple(each["formats"])) for name, each in reading["spellings"].items()}
 
 
 def fields_of(reading: Mapping[str, Any]) -> list[Field]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from preflight.contract.model import TableName
 from preflight.errors import PreflightError
+from preflight.schema.columns import TableName
 from preflight.warehouse.targets.base import Target
 
 SCHEMA = "_preflight"

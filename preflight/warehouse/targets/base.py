@@ -11,8 +11,8 @@ from typing import Any
 
 import duckdb
 
-from preflight.contract.model import TableName
 from preflight.errors import PreflightError
+from preflight.schema.columns import TableName
 from preflight.schema.types import ColumnType
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session, reason_of

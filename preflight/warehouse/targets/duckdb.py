@@ -10,11 +10,10 @@ from typing import Any
 
 import duckdb
 
-from preflight.contract.model import TableName
 from preflight.errors import PreflightError
+from preflight.schema.columns import TableName
 from preflight.schema.types import ColumnType
-from preflight.sources.duck_types import contract_type
-from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.dialects.duckdb import DUCKDB, contract_type
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session, reason_of
 from preflight.warehouse.targets.base import (

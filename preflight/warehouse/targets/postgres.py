@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from preflight.contract.model import TableName
 from preflight.errors import PreflightError
+from preflight.schema.columns import TableName
 from preflight.schema.types import ColumnType
-from preflight.sources.duck_types import contract_type
-from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.dialects.duckdb import DUCKDB, contract_type
+from preflight.sql.dialects.postgres import POSTGRES
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session
 from preflight.warehouse.targets.base import (
@@ -30,7 +30,6 @@ from preflight.warehouse.targets.base import (
     still_locked,
 )
 from preflight.warehouse.targets.location import PostgresLocation
-from preflight.warehouse.targets.postgres_types import parse_postgres_type, postgres_type
 
 try:
     import psycopg
@@ -102,10 +101,10 @@ class PostgresTarget(Target):
             f" where nspname = {literal(table.schema)} and relname = {literal(table.name)}"
             " and attnum > 0 and not attisdropped order by attnum"
         )
-        return {name: parse_postgres_type(type_name) for name, type_name in found}
+        return {name: _stored_type(type_name) for name, type_name in found}
 
     def type_name(self, column_type: ColumnType) -> str:
-        return postgres_type(column_type)
+        return POSTGRES.type_name(column_type)
 
     def ensure_schema(self, schema: str) -> None:
         # Asking first spares a role that may write to the schema, but not make one.
@@ -307,3 +306,11 @@ def _remedy(error: psycopg.Error, reason: str) -> str:
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         return "Grant the role that right, or use another."
     return FIX_CONSTRAINT if isinstance(error, psycopg.IntegrityError) else FIX_AND_RETRY
+
+
+def _stored_type(name: str) -> ColumnType:
+    """`name` is what `format_type` returns. A type that would change what is put in it counts as `other`."""
+    found = POSTGRES.column_type(name)
+    rounds = re.search(r"^time.*\([0-5]\)|^time(\(6\))? with time zone|^numeric.*-|^name$", name)
+    is_too_wide = found.precision and not (found.scale or 0) <= found.precision <= 38
+    return ColumnType("other") if rounds or is_too_wide else found

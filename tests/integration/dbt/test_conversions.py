@@ -2,9 +2,9 @@
 
 import pytest
 
-from preflight.dbt.conversions import MACRO_FILE, macro_file, shipped, shipped_name, templates
-from preflight.dbt.engines import DIALECTS
+from preflight.dbt.generated_macros import MACRO_FILE, macro_file, shipped, shipped_name, templates
 from preflight.schema.types import NAMED_TYPES, ColumnType
+from preflight.sql.dialects import all_dialects
 from tests.support.dbt import ROOT
 
 SIZES = [(1, 0), (1, 1), (10, 2), (23, 14), (37, 23), (37, 0), (38, 0), (38, 15), (38, 38)]
@@ -13,10 +13,10 @@ TYPES += [ColumnType("numeric", precision=precision, scale=scale) for precision,
 
 
 def test_the_macro_file_is_current():
-    assert (ROOT / MACRO_FILE).read_text("utf-8") == macro_file(), "Run `python -m preflight.dbt.conversions`."
+    assert (ROOT / MACRO_FILE).read_text("utf-8") == macro_file(), "Run `python -m preflight.dbt.generated_macros`."
 
 
-@pytest.mark.parametrize("dialect", DIALECTS, ids=lambda dialect: dialect.name)
+@pytest.mark.parametrize("dialect", all_dialects(), ids=lambda dialect: dialect.name)
 def test_each_type_is_served_by_its_entry(dialect):
     entries = shipped(dialect)
     for wanted in TYPES:

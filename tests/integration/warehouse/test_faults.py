@@ -138,8 +138,8 @@ def rewrite_in_place(path):
 @pytest.mark.parametrize(
     ("owner", "step", "change"),
     [
-        (Run, "judge", lambda path: path.write_text(path.read_text() + "3,3\n")),
-        (Run, "judge", rewrite_in_place),
+        (Run, "validate", lambda path: path.write_text(path.read_text() + "3,3\n")),
+        (Run, "validate", rewrite_in_place),
         (loading, "write_accepted", lambda path: path.write_text("id,n\n1,")),
         (loading, "write_accepted", Path.unlink),
     ],

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import preflight
-from preflight.plan.report import Finding
+from preflight.findings import Finding
 from preflight.reports.site import charts, findings
 from tests.support.browser import browse
 

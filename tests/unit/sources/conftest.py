@@ -6,7 +6,8 @@ from typing import NamedTuple
 import duckdb
 import pytest
 
-from preflight.contract.model import Column, Contract, ReadOptions, TableName
+from preflight.contract.model import Contract, ReadOptions
+from preflight.schema.columns import Column, TableName
 from preflight.schema.types import parse_type
 from preflight.schema.values import Version
 from preflight.sources import as_batch, read

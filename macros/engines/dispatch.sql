@@ -1,0 +1,79 @@
+{# What differs by engine. A default is standard SQL, which the by-hand tests use on any adapter, or an error. #}
+
+{# A query for a relation's columns: column_name, data_type, ordinal_position. No rows if there is no such relation. #}
+{% macro _columns_sql(relation) %}
+  {{ return(adapter.dispatch('_columns_sql', 'preflight')(relation)) }}
+{% endmacro %}
+
+{% macro default___columns_sql(relation) %}
+  select column_name, data_type, ordinal_position
+  from {{ relation.information_schema('columns') }}
+  where lower(table_schema) = lower({{ preflight._literal(relation.schema) }})
+    and lower(table_name) = lower({{ preflight._literal(relation.identifier) }})
+{% endmacro %}
+
+{# Ends a subquery so that the engine works out each of its columns once, however often it is used. #}
+{% macro _fence() %}
+  {{ return(adapter.dispatch('_fence', 'preflight')()) }}
+{% endmacro %}
+
+{% macro default___fence() %}{{ return('') }}{% endmacro %}
+
+{# A value that is not null, as JSON text that does not depend on the session's time zone. #}
+{% macro _json_text(sql, family) %}
+  {{ return(adapter.dispatch('_json_text', 'preflight')(sql, family)) }}
+{% endmacro %}
+
+{% macro default___json_text(sql, family) %}{{ preflight._unsupported_adapter() }}{% endmacro %}
+
+{# Whether the engine keeps the letter case of a column's name. Where it does not, case is no difference. #}
+{% macro _keeps_case() %}
+  {{ return(adapter.dispatch('_keeps_case', 'preflight')()) }}
+{% endmacro %}
+
+{% macro default___keeps_case() %}{{ return(false) }}{% endmacro %}
+
+{# Text as an SQL literal. #}
+{% macro _literal(text) %}
+  {{ return(adapter.dispatch('_literal', 'preflight')(text | string)) }}
+{% endmacro %}
+
+{% macro default___literal(text) %}
+  {{ return("'" ~ text.replace("'", "''") ~ "'") }}
+{% endmacro %}
+
+{# Each column of a query, as its name and the engine's type with its sizes. No row is read. #}
+{% macro _query_types(query) %}
+  {{ return(adapter.dispatch('_query_types', 'preflight')(query, (config.get('sql_header') or '') ~ '\n')) }}
+{% endmacro %}
+
+{% macro default___query_types(query, header) %}{{ preflight._unsupported_adapter() }}{% endmacro %}
+
+{# A name as an SQL identifier. Some adapters double the marks inside a name and some do not, so it is done here. #}
+{% macro _quoted(name) %}
+  {% set marks = adapter.quote('') %}
+  {{ return(marks[0] ~ name.replace(marks[-1], marks[-1] * 2) ~ marks[-1]) }}
+{% endmacro %}
+
+{# DuckDB runs a contract's conditions as written, and reads their times in the session's zone. Each node has its own. #}
+{% macro _use_utc() %}
+  {{ return(adapter.dispatch('_use_utc', 'preflight')()) }}
+{% endmacro %}
+
+{% macro default___use_utc() %}{% endmacro %}
+
+{% macro _conversions() %}
+  {{ return(adapter.dispatch('_conversions', 'preflight')()) }}
+{% endmacro %}
+
+{% macro default___conversions() %}{{ preflight._unsupported_adapter() }}{% endmacro %}
+
+{% macro _found_types() %}
+  {{ return(adapter.dispatch('_found_types', 'preflight')()) }}
+{% endmacro %}
+
+{% macro default___found_types() %}{{ return(preflight._any_engines_types()) }}{% endmacro %}
+
+{% macro _unsupported_adapter() %}
+  {% do exceptions.raise_compiler_error('preflight has no SQL for the adapter ' ~ target.type ~ ', and will not run that of another engine. Build on DuckDB, PostgreSQL or Trino, or use the tests has_columns, expect, required and no_repeats by hand.') %}
+{% endmacro %}

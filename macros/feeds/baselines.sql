@@ -1,0 +1,42 @@
+{#
+  Compares each batch's metrics with their baselines: the medians of those of the latest good batches before it.
+  `history` lists the batches, oldest first. The caller says whether a rule's value has moved too far.
+  The var `preflight_new_levels` names, by dataset, the batches at which history starts afresh.
+#}
+{% macro _baselines(history, dataset, rules, recent_batches) %}
+  {% set has_moved = caller %}
+  {% set given = var('preflight_new_levels', {}).get(dataset, []) %}
+  {% set new_starts = (given if given is sequence and given is not string else [given]) | map('string') | list %}
+  {% set good, names, blank = {}, ['_batch'], ['cast(null as varchar)'] %}
+  {% for rule in rules %}
+    {% do good.update({rule.name: []}) %}
+    {% do names.extend([rule.name ~ '_moved', rule.name ~ '_baseline']) %}
+    {% do blank.extend(['0', 'cast(null as varchar)']) %}
+  {% endfor %}
+  {% set results = ['(' ~ blank | join(', ') ~ ')'] %}
+  {% if preflight._is_running() %}{% do preflight._use_utc() %}{% endif %}
+  {% for row in (run_query(history).rows if preflight._is_running() else []) %}
+    {% set batch, verdict, rows_unloaded = row[0] or '', row[1], row[2] %}
+    {% set cells, passed, blocking = [preflight._literal(batch)], {}, [] %}
+    {% for rule in rules %}
+      {% set value = none if row[2 + loop.index] is none else row[2 + loop.index] | float %}
+      {% set recent = good[rule.name][-recent_batches:] | sort %}
+      {% set is_known = value is not none and recent | length >= rule.least %}
+      {% set baseline = (recent[(recent | length - 1) // 2] + recent[recent | length // 2]) / 2 if is_known else none %}
+      {% set moved = is_known and 'moved' in has_moved(rule.name, value, baseline) %}
+      {# `preflight load` lets a moved batch in only where that was accepted. #}
+      {% set is_new_start = batch in new_starts or (moved and rows_unloaded == 0) %}
+      {% if is_new_start %}{% do good[rule.name].clear() %}{% endif %}
+      {% if moved and not is_new_start %}
+        {% do blocking.extend([rule.name] if rule.blocks else []) %}
+      {% elif value is not none %}
+        {% do passed.update({rule.name: value}) %}
+      {% endif %}
+      {% do cells.append('0' if is_new_start else 'null' if not is_known else '1' if moved else '0') %}
+      {% do cells.append(preflight._literal('%g' % baseline) if is_known else 'null') %}
+    {% endfor %}
+    {% for name, value in passed.items() if verdict != 'block' and not blocking %}{% do good[name].append(value) %}{% endfor %}
+    {% do results.append('(' ~ cells | join(', ') ~ ')') %}
+  {% endfor %}
+  {{ return('select * from (values ' ~ results | join(', ') ~ ') as baselines (' ~ names | join(', ') ~ ')') }}
+{% endmacro %}

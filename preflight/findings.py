@@ -1,0 +1,60 @@
+"""One thing that a run found. `to_dict` is both its JSON report and its stored format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from preflight.parsing.problems import NOWHERE, Position
+from preflight.schema.enforcement import Action
+
+Verdict = Literal["pass", "warn", "quarantine", "block"]
+Outcome = Action | Literal["tolerated", "skipped"]
+
+VERDICTS: tuple[Verdict, ...] = ("pass", "warn", "quarantine", "block")  # mildest first
+
+
+class Example(NamedTuple):
+    row: int
+    value: str | None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`message` says what and how many; `remedy` what to do next; `position` where the contract asks for it."""
+
+    check: str
+    subject: str | None
+    action: Outcome
+    message: str
+    rows: int | None = None
+    remedy: str | None = None
+    examples: tuple[Example, ...] = ()
+    position: Position = NOWHERE
+
+    @property
+    def label(self) -> str:
+        return self.check if self.subject is None else f"{self.check}:{self.subject}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "check": self.check,
+            "subject": self.subject,
+            "action": self.action,
+            "rows": self.rows,
+            "message": self.message,
+            "remedy": self.remedy,
+            "examples": [
+                {"row": e.row, "value": e.value} | ({"line": e.line} if e.line else {}) for e in self.examples
+            ],
+            "position": {"file": self.position.file, "line": self.position.line} if self.position.file else None,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Finding":
+        at = stored["position"]
+        return cls(
+            **{key: stored[key] for key in ("check", "subject", "action", "message", "rows", "remedy")},
+            examples=tuple(Example(each["row"], each["value"], each.get("line")) for each in stored["examples"]),
+            position=Position(at["file"], at["line"]) if at else NOWHERE,
+        )

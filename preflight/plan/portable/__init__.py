@@ -1,0 +1,162 @@
+"""The plan as plain SQL for any engine, on a table that may hold many batches.
+
+`rows.checked_sql` marks each row with the rules that it breaks, and `audit.audit_sql` gives each batch its verdict.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol
+
+from preflight.contract.model import Contract
+from preflight.plan.checks import Check, CheckPlan
+from preflight.rules.base import Cell, Context, MetricRule, RowRule, Rule
+from preflight.rules.baselines import Drift
+from preflight.rules.comparison import Names, Setting
+from preflight.rules.quality import Query
+from preflight.schema.columns import Column, Schema
+from preflight.schema.types import TIMESTAMP, ColumnType
+from preflight.sql.dialects.base import Dialect
+
+# The audit's own columns, and the endings of dbt's tests that are not a rule's.
+_RESERVED = (
+    "batch", "batch_id", "is_newest", "verdict", "rows_total", "rows_accepted", "rows_held", "rows_unloaded",
+    "broken_rules", "checked_at", "quarantine_limit", "no_rows", "earlier_batches", "extra", "shape", "shape_warnings",
+)  # fmt: skip
+_LONGEST_NAME = 40  # with its prefixes, within PostgreSQL's 63 bytes
+_MOST_ARGUMENTS = 50
+NEEDS_BATCHES = "it needs earlier batches to compare with. Name the column that tells them apart in batch_by"
+
+
+class Engine(Protocol):
+    """What the SQL needs from whoever runs it. Everything that it returns is SQL."""
+
+    @property
+    def dialect(self) -> Dialect: ...
+
+    @property
+    def now(self) -> str:
+        """The clock, as a timestamp in UTC."""
+
+    def param(self, contract: Contract, name: str) -> str: ...
+
+    def accepted_rows(self, contract: Contract) -> str:
+        """A FROM item with another dataset's accepted rows."""
+
+    def readings(self, contract: Contract, columns: Sequence[Column], name: str) -> str:
+        """A SELECT of `_value_N` and `_empty_N` for another dataset's raw rows. It is empty if a column is missing."""
+
+    def shared(self, name: str, select: str) -> str:
+        """A SELECT that is used more than once."""
+
+    def baselines(self, contract: Contract, history: str, drifts: Mapping[Check, Drift]) -> str:
+        """A SELECT of `_batch` and, for each drift, `NAME_baseline` and `NAME_moved`: 0, 1, or null if it is not known.
+
+        Whether a batch is good depends on the good ones before it, so they have to be walked in order. `history`
+        lists them, with `_batch`, `verdict`, `rows_unloaded` and each drift's value.
+        """
+
+    def untranslatable(self, rule: Rule, error: ValueError) -> str:
+        """What stands in for a rule that the dialect cannot write. It must fail when it runs."""
+
+
+class HasExtra(RowRule):
+    """`extra_columns: quarantine`: the row has a value in a column that is not declared."""
+
+    @property
+    def check(self) -> str:
+        return "extra"
+
+    def to_yaml(self) -> dict[str, Any]:
+        return {}
+
+    def describe(self, schema: Schema) -> str:
+        return "no value in an undeclared column"
+
+    def settings(self, names: Names) -> dict[str, Setting]:
+        return {}
+
+    def fails(self, row: Context) -> str:
+        return "_has_extra"
+
+    def explain(self, schema: Schema, count: int) -> str:
+        return "have a value in an undeclared column"
+
+
+def portable(plan: CheckPlan) -> CheckPlan:
+    """The plan with a name for each check, and with those that cannot run in a warehouse marked as skipped."""
+    contract = plan.contract
+    # The `shift` warning needs tertiles, which only the local profile has.
+    checks = [check for check in plan.checks if not (check.is_on_batch and check.rule.is_implied)]
+    names = unique_names([f"{check.rule.check}_{check.rule.subject or ''}" for check in checks], _RESERVED)
+    checks = [
+        c._replace(name=n, skipped=c.skipped or _why_not(c.rule, contract)) for c, n in zip(checks, names, strict=True)
+    ]
+    if contract.enforcement.extra_columns == "quarantine" and not contract.model:
+        checks.append(Check(HasExtra(None, ()), "quarantine", name="extra"))
+    return replace(plan, checks=tuple(checks))
+
+
+def _why_not(rule: Rule, contract: Contract) -> str | None:
+    if isinstance(rule, Query):
+        return "a quality query runs in `preflight check` and `load`, not in the warehouse"
+    return NEEDS_BATCHES if isinstance(rule, MetricRule) and not (rule.has_limits or contract.batch_by) else None
+
+
+def unique_names(texts: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """A plain identifier for each text, no two alike."""
+    used, names = set(taken), []
+    for text in texts:
+        stem = re.sub(r"[^a-z0-9]+", "_", text.lower())[:_LONGEST_NAME].strip("_") or "unnamed"
+        name, number = stem, 1
+        while name in used or name.removesuffix("_found") in used or f"{name}_found" in used:
+            name = f"{stem}_{(number := number + 1)}"
+        used.add(name)
+        names.append(name)
+    return names
+
+
+def context_for(contract: Contract, engine: Engine, cells: Mapping[str, Cell] | None = None) -> Context:
+    """With no `cells`, on converted columns under their declared names."""
+    cells = cells or {name: Cell(engine.dialect.quote(name)) for name in contract.by_name}
+    return Context(engine.dialect, contract, cells, partial(engine.param, contract), engine.now)
+
+
+def translated(rule: Rule, engine: Engine, sql: Callable[[], str]) -> str:
+    try:
+        return sql()
+    except ValueError as error:
+        return engine.untranslatable(rule, error)
+
+
+def batch_key(contract: Contract, dialect: Dialect) -> str:
+    """A row's batch, as text that is never null: engines join on that quickly."""
+    if not contract.batch_by:
+        return f"cast('' as {dialect.varchar})"
+    text = stable_text(dialect, dialect.quote(contract.batch_by), contract.by_name[contract.batch_by].type)
+    return f"coalesce({text}, '')"
+
+
+def stable_text(dialect: Dialect, sql: str, column_type: ColumnType) -> str:
+    """The same text for the same value in every session."""
+    if column_type.family == "timestamptz":
+        return dialect.as_text(dialect.unzoned(sql), TIMESTAMP)
+    if column_type.family in ("integer", "numeric", "date", "boolean", "uuid"):
+        return f"cast({sql} as {dialect.varchar})"
+    return sql if column_type.family == "text" else dialect.as_text(sql, column_type)
+
+
+def joined(dialect: Dialect, texts: Sequence[str], separator: str) -> str:
+    """The texts that are not null, with a separator. Engines limit how many arguments a call may have."""
+    if len(texts) > _MOST_ARGUMENTS:
+        starts = range(0, len(texts), _MOST_ARGUMENTS)
+        return joined(dialect, [joined(dialect, texts[n : n + _MOST_ARGUMENTS], separator) for n in starts], separator)
+    if not texts:
+        return f"cast(null as {dialect.varchar})"
+    listed = ",".join(f"\n      {text}" for text in texts)
+    return f"nullif({dialect.call('join_texts', dialect.text(separator), listed)}, '')"
+
+
+def select(columns: Iterable[str], indent: str = "  ") -> str:
+    return f"{indent}select\n" + ",\n".join(f"{indent}  {column}" for column in columns)

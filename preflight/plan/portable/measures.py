@@ -1,0 +1,120 @@
+"""The rules on a batch as a whole, as parts of the audit's query."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from preflight.contract.model import Contract
+from preflight.plan.checks import Check
+from preflight.plan.portable import Engine, batch_key, context_for, joined, stable_text
+from preflight.plan.portable.cells import cells_sql
+from preflight.rules.base import Median, MetricRule
+from preflight.rules.reconcile import GROUPS_SHOWN, Reconcile, Side
+
+
+class Measure(NamedTuple):
+    """`failures` is above 0 where the rule is broken and null where it cannot run; `found` says what was measured.
+
+    They read `counts`, and the last of `steps`, which has a row for each `_batch`.
+    """
+
+    failures: str
+    found: str
+    steps: Mapping[str, str]
+    warns: str | None = None
+    value: str | None = None  # what its drift compares
+
+
+def measure(check: Check, contract: Contract, rows: str, engine: Engine, *, has_baselines: bool) -> Measure:
+    """With `has_baselines`, a drift is read from the step `baselines`. Without, it is left out."""
+    try:
+        match check.rule:
+            case MetricRule() as rule:
+                return _metric(rule, check.name, contract, rows, engine, has_baselines)
+            case Reconcile() as rule if check.other:
+                return _reconcile(rule, check.name, contract, check.other, rows, engine)
+    except ValueError as error:
+        return Measure(engine.untranslatable(check.rule, error), "null", {})
+    raise TypeError(f"the audit cannot run {check.rule.label}")
+
+
+def _metric(rule: MetricRule, name: str, contract: Contract, rows: str, engine: Engine, has_baselines: bool) -> Measure:
+    batch = context_for(contract, engine)
+    wanted = rule.metrics(batch)
+    if isinstance(wanted, Median):
+        metrics, steps = {"value": f"{name}._value"}, {name: _median(wanted, rows)}
+    else:
+        # The batch's rows are counted already.
+        metrics = {key: "rows_total" if sql == "count(*)" else f"{name}._{key}" for key, sql in wanted.items()}
+        listed = "".join(f", {sql} as _{key}" for key, sql in wanted.items() if sql != "count(*)")
+        # With no GROUP BY, an empty table has its aggregates too.
+        key, groups = ("_batch", " group by _batch") if contract.batch_by else ("'' as _batch", "")
+        steps = {name: f"  select {key}{listed} from {rows} as checked{groups}"} if listed else {}
+    fails, warns, found = rule.fails(metrics, batch), rule.warns(metrics, batch), rule.found(metrics, batch)
+    whens = ["not is_newest then 0"] if rule.varies_by_run(contract) and contract.batch_by else []
+    whens += [f"{fails} then 1"] if rule.has_limits else []
+    passes = f"when not ({fails}) then 0" if rule.why_skipped else "else 0"
+    if rule.drift and has_baselines:
+        moved, baseline = f"baselines.{name}_moved", f"baselines.{name}_baseline"
+        whens.append(f"{moved} is null then null when {moved} = 1 then 1")
+        hint = "'. If the change is real, add this batch to the var preflight_new_levels'"
+        found += f" || coalesce(', and was ' || {baseline}, '') || case when {moved} = 1 then {hint} else '' end"
+    elif rule.drift and not contract.batch_by:
+        passes = "else null"
+    failures = f"case {' '.join(f'when {when}' for when in whens)} {passes} end" if whens else "0"
+    if warns and rule.varies_by_run(contract):
+        warns = f"is_newest and {warns}"
+    return Measure(failures, found, steps, warns, metrics["value"] if rule.drift else None)
+
+
+def _median(median: Median, rows: str) -> str:
+    """By rank, since not every engine has an exact median."""
+    return f"""\
+  select _batch, avg(size) as _value
+  from (
+    select
+      _batch, size, row_number() over (partition by _batch order by size) as r, count(*) over (partition by _batch) as n
+    from (select _batch, {median.of} as size from {rows} as checked) as sizes
+    where size is not null
+  ) as ranked
+  where n >= {median.least} and 2 * r between n and n + 2
+  group by _batch"""
+
+
+def _reconcile(rule: Reconcile, name: str, contract: Contract, other: Contract, rows: str, engine: Engine) -> Measure:
+    """The other dataset is read from its raw table: what it accepts may depend on this one, through `references`."""
+    dialect = engine.dialect
+    own_batch, other_batch = (side.by_name.get(side.batch_by or "") for side in (contract, other))
+    by_batch = bool(not rule.columns and own_batch and other_batch and own_batch.type.family == other_batch.type.family)
+    names = [*rule.reads_other(other), *([other.batch_by] if by_batch else [])]
+    names += [c.name for c in other.columns if c.deprecated and c.deprecated.replaced_by in names]
+    columns = [column for column in other.columns if column.name in names]
+    other_rows = f"(\n{cells_sql(columns, engine.readings(other, columns, f'{name}_rows'), dialect)}\n  )"
+    # With no groups and no batches in common, the whole tables are compared, and the newest batch answers for it.
+    batch = "_batch" if rule.columns or by_batch else "(select _batch from counts where is_newest)"
+    sides = (
+        Side(rows, context_for(contract, engine), batch),
+        Side(other_rows, context_for(other, engine), batch_key(other, dialect)),
+    )
+    keys = [f"_key_{number}" for number, _ in enumerate(rule.columns)]
+    labels = [
+        f"{dialect.text(f'{column} ')} || coalesce({stable_text(dialect, key, contract.by_name[column].type)}, 'empty')"
+        for column, key in zip(rule.columns, keys, strict=True)
+    ]
+    label = " || ', ' || ".join(labels) + " || ': ' || " if labels else ""
+    label += " || ' against ' || ".join(
+        f"cast(coalesce({n}, 0) as {dialect.varchar})" for n in ("total", "other_total")
+    )
+    shown = [f"max(case when differs and _rank = {n + 1} then label end)" for n in range(GROUPS_SHOWN if keys else 1)]
+    rank = f"row_number() over (partition by _batch, differs order by {', '.join(keys) or 'total'})"
+    summary = f"""\
+  select
+    _batch,
+    case when max(other_rows) > 0 then count(case when differs then 1 end) end as _count,
+    {joined(dialect, shown, "; ")} as _found
+  from (
+    select *, {label} as label, {rank} as _rank
+    from {name}_compared
+  ) as ranked
+  group by _batch"""
+    steps = {f"{name}_compared": rule.compared(*sides, by_batch=by_batch), name: summary}
+    return Measure(f"case when {name}._batch is null then 0 else {name}._count end", f"{name}._found", steps)
