@@ -221,3 +221,15 @@ a rule with no value, or one that would undo the type, is an error in the contra
   files: {a.csv: "n,code\n1,abc\n"}
   exit: 2
   says: ["min has no value", "Make the type text"]
+
+a metric is held between its limits, and one with no value is skipped:
+  contract: |
+    columns: [{name: n, type: integer}, {name: gone, type: float}]
+    metrics:
+      - {name: average, value: avg(n), min: 1, max: 2}
+      - {name: kinds, value: count(distinct n), max: 3}
+      - {name: nothing, value: sum(gone), min: 1}
+  files: {a.csv: "n,gone\n1,\n2,\n6,\n"}
+  findings: {"metric:average": block, "metric:nothing": skipped}
+  says: ["average is 3, which breaks: avg(n) is at least 1 and at most 2"]
+  exit: 1

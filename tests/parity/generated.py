@@ -194,6 +194,15 @@ def _corners():
     one_in_twenty = [["1", "1", "1" if number else "2"] for number in range(20)]
     yield _plain("at_limit", one_in_twenty, amount={"max": 1})
     yield _plain("past_limit", one_in_twenty[:-1], amount={"max": 1})
+    metrics = [
+        {"name": "at_both_limits", "value": "sum(amount)", "min": 120, "max": 120},
+        {"name": "float_at_limit", "value": "avg(amount * 0.01)", "min": 0.1, "max": 0.1},
+        {"name": "too_few", "value": "count(distinct part)", "min": 5, "action": "warn"},
+        {"name": "no_value", "value": "max(amount) filter (where part = 9)", "max": 1},
+    ]
+    yield _plain("measured", LOOKUP, metrics=metrics)
+    yield _plain("past_its_metric", LOOKUP, metrics=[{"name": "total", "value": "sum(amount)", "max": 119.99}])
+    yield _plain("nothing_to_measure", [], metrics=[{"name": "parts", "value": "count(distinct part)", "min": 1}])
     totals = {"name": "sums", "value": "sum(amount)", "with": "lookup", "within": "25%"}
     yield _plain("reconciled", LOOKUP[:9], reconcile=[totals])
     yield _plain("unreconciled", LOOKUP[:8], reconcile=[totals | {"action": "warn"}])

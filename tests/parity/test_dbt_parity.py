@@ -160,7 +160,7 @@ def test_the_cases_reach_every_type_check_and_verdict_on_both_sides_of_a_toleran
     }
     assert as_text == set(FAMILIES)
     others = {"type", "expect", "primary_key", "alias_conflict", "overlap", "extra", "row_count", "freshness"}
-    assert {f.check for batch in batches for f in batch.findings} >= {*LONG_FORMS, *others, "reconcile"}
+    assert {f.check for batch in batches for f in batch.findings} >= {*LONG_FORMS, *others, "reconcile", "metric"}
 
     sides = defaultdict(set)
     for case in CASES:

@@ -51,6 +51,8 @@ rules:
   - {name: placed_in_month, expect: placed_at >= $month, tolerance: 0.1%, action: warn, description: Late.}
 row_count: {min: 1, max: 100000, action: warn}
 freshness: {column: placed_at, max_age: 36h, action: warn}
+metrics:
+  - {name: average_order, value: avg(amount), min: 10, max: 90.5, action: warn}
 reconcile:
   - {name: matches_provider, value: sum(amount), with: payments, other: sum(captured), by: [day], within: 0.5%}
 enforcement: {extra_columns: block, bad_values: discard_value, quarantine_limit: 10}

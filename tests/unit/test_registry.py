@@ -43,6 +43,12 @@ EXAMPLES = {
     "expect": (None, "rules: [{name: r, expect: n < 5}]", "rules: [{name: r, expect: n < 6}]"),
     "row_count": (None, "row_count: {min: 5}", "row_count: {min: 6}", "row_count: {min: 5, max: 9}"),
     "freshness": (None, "freshness: {column: d, max_age: 2d}", "freshness: {column: d, max_age: 3d}"),
+    "metric": (
+        None,
+        "metrics: [{name: r, value: avg(n), max: 2}]",
+        "metrics: [{name: r, value: count(distinct n), max: 2}]",
+        "metrics: [{name: r, value: avg(n), min: 1, max: 3}]",
+    ),
     "reconcile": (
         None,
         "reconcile: [{name: r, value: sum(n), with: t, other: sum(m)}]",

@@ -118,7 +118,8 @@ def test_history_does_not_dilute_the_newest_batch(project):
     assert verdicts(project, "bad_today") == ["pass", "pass", "block"]
     assert project.built.statuses["bad_today"] == "skipped"
     assert (
-        "bad_today, batch 2026-01-03: breaks max:amount (at most 5; tolerance 40%): 30 of 30 rows (100%)" in project.built.log
+        "bad_today, batch 2026-01-03: breaks max:amount (at most 5; tolerance 40%): 30 of 30 rows (100%)"
+        in project.built.log
     )
 
 
