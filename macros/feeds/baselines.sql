@@ -10,7 +10,7 @@
   {% set good, names, blank = {}, ['_batch'], ['cast(null as varchar)'] %}
   {% for rule in rules %}
     {% do good.update({rule.name: []}) %}
-    {% do names.extend([rule.name ~ '_moved', rule.name ~ '_baseline']) %}
+    {% do names.extend([rule.name ~ '_moved', rule.name ~ '_change']) %}
     {% do blank.extend(['0', 'cast(null as varchar)']) %}
   {% endfor %}
   {% set results = ['(' ~ blank | join(', ') ~ ')'] %}
@@ -33,7 +33,7 @@
         {% do passed.update({rule.name: value}) %}
       {% endif %}
       {% do cells.append('0' if is_new_start else 'null' if not is_known else '1' if moved else '0') %}
-      {% do cells.append(preflight._literal('%g' % baseline) if is_known else 'null') %}
+      {% do cells.append(preflight._literal('%g, and was %g' % (value, baseline)) if is_known else 'null') %}
     {% endfor %}
     {% for name, value in passed.items() if verdict != 'block' and not blocking %}{% do good[name].append(value) %}{% endfor %}
     {% do results.append('(' ~ cells | join(', ') ~ ')') %}

@@ -101,7 +101,7 @@ def _audit_of_model(check: Check, engine: DbtEngine) -> str:
 def _audited(feed: Feed, check: Check, more: Properties, *, fails: bool) -> Properties:
     rule = check.rule
     details = [
-        shortened(" ".join(rule.describe(feed.contract).split())),
+        shortened(" ".join(rule.describe(feed.contract).split()), 120),
         *[f"tolerance {rule.tolerance}"] * bool(rule.tolerance),
     ]
     details = [detail for detail in details if detail != rule.check.replace("_", " ")]

@@ -56,9 +56,6 @@ class Shift(MetricRule, Drift):
     def has_limits(self) -> bool:
         return False
 
-    def found(self, metrics: Mapping[str, str], batch: Context) -> str:
-        return f"'the median is ' || cast({metrics['value']} as {batch.dialect.varchar})"
-
     def value_of(self, figures: Figures) -> float | None:
         return figures["median"] if figures.get("count", 0) >= ENOUGH_VALUES else None
 

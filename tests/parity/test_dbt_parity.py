@@ -102,7 +102,11 @@ def counts_of(batch):
 def test_each_rule_has_the_same_count(both, case):
     checks = both.plans[case.name].checks
     in_dbt = [
-        {c.rule.label: min(row[c.name], 1) if c.is_on_batch else row[c.name] for c in checks if row[c.name] != 0}
+        {
+            c.rule.label: min(row[c.name], 1) if c.is_on_batch and row[c.name] else row[c.name]
+            for c in checks
+            if row[c.name] != 0
+        }
         for row in both.audit(case)
     ]
     assert in_dbt == [counts_of(batch) for batch in both.batches[case.name]]

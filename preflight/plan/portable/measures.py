@@ -54,10 +54,11 @@ def _metric(rule: MetricRule, name: str, contract: Contract, rows: str, engine: 
     whens += [f"{fails} then 1"] if rule.has_limits else []
     passes = f"when not ({fails}) then 0" if rule.why_skipped else "else 0"
     if rule.drift and has_baselines:
-        moved, baseline = f"baselines.{name}_moved", f"baselines.{name}_baseline"
+        moved, change = f"baselines.{name}_moved", f"baselines.{name}_change"
         whens.append(f"{moved} is null then null when {moved} = 1 then 1")
         hint = "'. If the change is real, add this batch to the var preflight_new_levels'"
-        found += f" || coalesce(', and was ' || {baseline}, '') || case when {moved} = 1 then {hint} else '' end"
+        what = "the median" if isinstance(wanted, Median) else "it"
+        found = f"case when {moved} = 1 then '{what} is ' || {change} || {hint} else {found} end"
     elif rule.drift and not contract.batch_by:
         passes = "else null"
     failures = f"case {' '.join(f'when {when}' for when in whens)} {passes} end" if whens else "0"

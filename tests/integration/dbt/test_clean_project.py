@@ -74,7 +74,7 @@ def project(tmp_path_factory):
         warehouse.replace(name, rows_sql(dialect_of(warehouse), columns, rows))
 
     project.contract("orders", ORDERS)
-    table("orders", {"id": "int64", "amount": "numeric(10,2)", "placed_at": "timestamp"}, [["1", "2.50", "2999-01-22"]])
+    table("orders", {"id": "int64", "amount": "numeric(10,2)", "placed_at": "timestamp"}, [["1", "2.50", "2026-01-22"]])
     project.contract("revenue", OWN_MODEL)
     revenue = "select id, cast(2 * amount as decimal(12,2)) as doubled from {{ ref('orders') }}"
     project.write({"models/revenue.sql": "{{ config(materialized='table') }}\n" + revenue})

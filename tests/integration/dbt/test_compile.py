@@ -99,15 +99,15 @@ def test_an_obstacle_is_named_and_nothing_is_written(project, body, files, says)
 
 
 @pytest.mark.parametrize(("adapter", "code"), [("duckdb", 0), ("postgres", 2), ("trino", 2)])
-def test_sql_that_cannot_be_carried_is_an_error_for_a_project_on_that_engine(project, adapter, code):
+def test_sql_that_cannot_be_translated_is_an_error_for_a_project_on_that_engine(project, adapter, code):
     project.write({"profiles.yml": PROFILE % adapter})
     project.contract(COLUMNS + "rules: [{name: few_bits, expect: bit_count(id) < 3}]\n")
     result = project.run("compile")
     assert result.code == code
-    assert "contracts/t.yml:5: expect:few_bits cannot be carried to" in result.out
+    assert "contracts/t.yml:5: expect:few_bits cannot be translated for" in result.out
     assert "bit_count" in result.out
 
 
 def test_a_rule_that_dbt_must_skip_is_announced(project):
     project.contract("columns: [{name: amount, type: integer, max_shift: 5x}]\n")
-    assert "dbt reports max_shift:amount as skipped" in project.run("compile").out
+    assert "dbt skips max_shift:amount" in project.run("compile").out

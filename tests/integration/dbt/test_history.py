@@ -165,7 +165,7 @@ def test_totals_are_compared_batch_by_batch(project):
 
 def test_the_groups_that_differ_are_named(project):
     assert project.built.statuses["by_group__reconcile_sums"] == "fail"
-    assert "(with provider, within 1): day 2026-01-03: 8 against 6." in project.built.log
+    assert "of provider within 1, for each day): day 2026-01-03: 8 against 6." in project.built.log
 
 
 def test_references_look_only_in_accepted_rows(project):

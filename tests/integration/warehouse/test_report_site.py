@@ -56,7 +56,7 @@ def test_contracts_alone_make_a_readable_site(project):
     assert preflight.report() == project.root / "preflight-report" / "index.html"
     assert "There is no warehouse" in words("index.html")
     for said in (
-        "integer in paise at least 1 (tolerates 1%)",
+        "integer in paise at least 1 paise (tolerates 1%)",
         "Deprecated; to be removed after 2999-01-01.",
         "even amount % 2 = 0",
         "the newest day is at most 2d old",
