@@ -17,6 +17,18 @@ class Example(NamedTuple):
     row: int
     value: str | None
     line: int | None = None
+    part: str | None = None  # of a batch that has several; `line` is then a line of that part
+
+    @property
+    def place(self) -> str:
+        where = f"line {self.line}" if self.line else f"row {self.row}"
+        return (
+            f"{where} of {self.part}" if self.part and self.line else f"{where}, in {self.part}" if self.part else where
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        place = {key: value for key, value in (("line", self.line), ("part", self.part)) if value}
+        return {"row": self.row, "value": self.value} | place
 
 
 @dataclass(frozen=True)
@@ -44,9 +56,7 @@ class Finding:
             "rows": self.rows,
             "message": self.message,
             "remedy": self.remedy,
-            "examples": [
-                {"row": e.row, "value": e.value} | ({"line": e.line} if e.line else {}) for e in self.examples
-            ],
+            "examples": [example.to_dict() for example in self.examples],
             "position": {"file": self.position.file, "line": self.position.line} if self.position.file else None,
         }
 
@@ -55,6 +65,8 @@ class Finding:
         at = stored["position"]
         return cls(
             **{key: stored[key] for key in ("check", "subject", "action", "message", "rows", "remedy")},
-            examples=tuple(Example(each["row"], each["value"], each.get("line")) for each in stored["examples"]),
+            examples=tuple(
+                Example(each["row"], each["value"], each.get("line"), each.get("part")) for each in stored["examples"]
+            ),
             position=Position(at["file"], at["line"]) if at else NOWHERE,
         )

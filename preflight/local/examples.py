@@ -10,6 +10,7 @@ from preflight.local.scan import Filled, Scan
 from preflight.local.task import Task
 from preflight.rules.base import RowRule, Rule
 from preflight.rules.implied import AliasConflict
+from preflight.sources.parts import parts_of
 from preflight.sql.dialects.base import SPACES
 from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.session import Session, reason_of
@@ -29,13 +30,14 @@ def examples_of(session: Session, scan: Scan, tests: list[Hashable]) -> dict[Has
     rows = scan.projection.over(_only(scan, wanted), with_cells=False)
     outputs = ", ".join(["_row", *(f"left({sql}, {_LONGEST + 1})" for sql in places)])
     found = {row[0]: row for row in session.rows(f"select {outputs} from {rows}")}
-    lines = scan.table.lines_of(wanted)
+    lines, parts_at = scan.table.lines_of(wanted), parts_of(scan.table.parts, wanted)
 
     def example(test: Hashable, row: int) -> Example:
         values = {name: found[row][places[sql]] if row in found else None for name, sql in parts[test].items()}
         named = ", ".join(f"{name}={value or ''}" for name, value in values.items())
         value = named if len(values) > 1 else next(iter(values.values()), None)
-        return Example(row, shortened(value, _LONGEST) if value and value.strip(SPACES) else None, lines.get(row))
+        shown = shortened(value, _LONGEST) if value and value.strip(SPACES) else None
+        return Example(row, shown, lines.get(row), parts_at.get(row))
 
     return {test: tuple(example(test, row) for row in firsts[test]) for test in tests}
 

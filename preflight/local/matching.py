@@ -1,13 +1,14 @@
 """Matches a batch's fields to the contract's columns, by name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.schema.columns import Alias, Column, name_key
-from preflight.sources.table import Field, Unreadable
+from preflight.sources.parts import in_part
+from preflight.sources.table import Field, Part, Unreadable
 from preflight.text import listed
 
 
@@ -24,6 +25,7 @@ class Layout(NamedTuple):
     missing: Sequence[Column]  # not those that may be absent
     extra: Sequence[int]
     expired: Mapping[int, tuple[Column, Alias]]  # the extra fields that bear an alias whose time has passed
+    lacked_by: Mapping[str, Sequence[str]] = {}  # for a missing column that some parts have: the other parts
 
 
 def match_columns(
@@ -52,6 +54,48 @@ def match_columns(
         extra,
         {index: lapsed[key] for index in extra if (key := name_key(fields[index].name)) in lapsed},
     )
+
+
+def match_parts(
+    contract: Contract,
+    fields: Sequence[Field],
+    parts: Sequence[Part],
+    today: date,
+    are_apart: Callable[[int, int], bool],
+) -> Layout:
+    """Each part is matched on its own, so a column that one part lacks is missing."""
+    alike: dict[tuple[int, ...], list[str]] = defaultdict(list)
+    for part in parts:
+        alike[part.fields].append(part.label)
+    matches: dict[str, list[Match]] = defaultdict(list)
+    lacked_by: dict[str, list[str]] = defaultdict(list)
+    extra: set[int] = set()
+    expired: dict[int, tuple[Column, Alias]] = {}
+    for own, labels in alike.items():
+        with in_part(labels[0]):
+            found = _match_part(contract, fields, own, today, are_apart)
+        for name, matched in found.matches.items():
+            matches[name] += [match._replace(field=own[match.field]) for match in matched]
+        for column in found.missing:
+            lacked_by[column.name] += labels
+        extra |= {own[index] for index in found.extra}
+        expired |= {own[index]: alias for index, alias in found.expired.items()}
+    for name, matched in matches.items():
+        order = [name, *(alias.name for alias in contract.by_name[name].aliases)]
+        matches[name] = sorted(dict.fromkeys(matched), key=lambda match: order.index(match.name))
+    uses = Counter([*extra, *(match.field for matched in matches.values() for match in matched)])
+    if disputed := [fields[index].name for index, count in uses.items() if count > 1]:
+        remedy = "Have the producer send the declared names in every part."
+        raise Unreadable(f"{disputed[0]} stands for one column in one part and not in another", remedy, "ambiguous")
+    missing = [column for column in contract.columns if column.name in lacked_by]
+    partly = {name: labels for name, labels in lacked_by.items() if name in matches}
+    return Layout(fields, dict(matches), missing, sorted(extra), expired, partly)
+
+
+def _match_part(
+    contract: Contract, fields: Sequence[Field], own: Sequence[int], today: date, are_apart: Callable[[int, int], bool]
+) -> Layout:
+    return match_columns(contract, [fields[n] for n in own], today, lambda a, b: are_apart(own[a], own[b]))
 
 
 def _pair(names: Sequence[str], fields: Sequence[Field]) -> dict[str, int]:

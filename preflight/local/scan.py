@@ -12,7 +12,7 @@ from preflight.errors import PreflightError
 from preflight.findings import Finding
 from preflight.local.bitmap import Bitmap
 from preflight.local.detection import declared_formats, detect_formats
-from preflight.local.matching import Layout, match_columns
+from preflight.local.matching import Layout, match_columns, match_parts
 from preflight.local.projection import FastProjection, Projection
 from preflight.local.task import Task
 from preflight.plan.checks import Check
@@ -70,10 +70,14 @@ def scan(task: Task, table: RawTable, partial: Partial | None = None) -> Scan:
 def _scan(task: Task, table: RawTable, partial: Partial) -> Scan:
     """The fast path takes every value to be plainly written, and stops at the first that is not."""
     contract = task.contract
-    both = f"select count(*) from ({table.numbered}) where "
-    layout = match_columns(
-        contract, table.fields, task.now.date(), lambda a, b: not task.session.value(f"{both} c{a} || c{b} is not null")
-    )
+
+    def are_apart(one: int, other: int) -> bool:
+        return not task.session.value(f"select count(c{one} || c{other}) from ({table.numbered})")
+
+    if table.parts:
+        layout = match_parts(contract, table.fields, table.parts, task.now.date(), are_apart)
+    else:
+        layout = match_columns(contract, table.fields, task.now.date(), are_apart)
     is_fatal = contract.enforcement.missing_columns == "block"
     unusable = {column.name: "is missing" for column in layout.missing if is_fatal}
     fast = FastProjection(contract, layout, {**partial.formats, **declared_formats(contract)})

@@ -12,7 +12,7 @@ from preflight.local.renames import likely_renames
 from preflight.local.scan import Filled, Scan
 from preflight.schema.columns import Column
 from preflight.sql.session import Session
-from preflight.text import plural
+from preflight.text import listed, plural
 
 _SAMPLE = 200
 
@@ -43,13 +43,21 @@ def _fits(session: Session, scan: Scan, field: int, column: Column) -> bool | No
     return bool(converted * 2 > filled)
 
 
+def _where(scan: Scan, field: int) -> str:
+    """The parts that have a field, unless all do."""
+    labels = [part.label for part in scan.table.parts if field in part.fields]
+    return f" in {listed(labels, most=3)}" if len(labels) < len(scan.table.parts) else ""
+
+
 def _in_yaml(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z_][\w/]*", name) else json.dumps(name, ensure_ascii=False)
 
 
 def _missing(contract: Contract, scan: Scan, column: Column, field: int | None) -> Finding:
     action = contract.enforcement.missing_columns
-    message = f"{column.name} is missing" + (", so it is read as empty" if action == "warn" else "")
+    message = f"{column.name} is missing"
+    message += f" from {listed(parts, most=3)}" if (parts := scan.layout.lacked_by.get(column.name)) else ""
+    message += ", so it is read as empty" if action == "warn" else ""
     remedy = f"If it may be left out, add `may_be_absent: true` at {column.position}."
     if field is not None and field in scan.layout.expired:
         alias = scan.layout.expired[field][1]
@@ -83,7 +91,7 @@ def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> It
     if field.type is None or column.takes(field.type):
         return
     found = field.sql_type.lower() if field.type.family == "other" else field.type
-    message = f"{column.name} is {found}, not {column.type}"
+    message = f"{column.name} is {found}{_where(scan, match.field)}, not {column.type}"
     if field.type.family != "null" and column.type.holds_all_of(field.type):
         yield Finding("type_changed", column.name, "warn", f"{message}; every such value fits", position=at)
     elif Filled(match.field) not in scan.bitmap.counts:
@@ -98,7 +106,9 @@ def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> It
 def _extra(contract: Contract, scan: Scan, field: int, replaces: str | None) -> Finding:
     name, action = scan.layout.fields[field].name, contract.enforcement.extra_columns
     rows = scan.bitmap.counts.get(Filled(field))
-    message = f"{name or 'A column with no name'} is not in the contract"
+    message = f"{name or 'A column with no name'} is not in the contract" + (
+        f", and is{where}" if (where := _where(scan, field)) else ""
+    )
     message += f"; it probably replaces {replaces}" if replaces else ""
     if action == "quarantine":
         message += f"; {plural(rows, 'row has', 'rows have') if rows else 'no row has'} a value in it"

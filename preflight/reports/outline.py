@@ -102,7 +102,7 @@ def _fails(finding: Finding, report: Report) -> bool:
 def _of_finding(finding: Finding, fails: bool) -> Annotation:
     mild: dict[str, Severity] = {"skipped": "skipped", "tolerated": "notice", "ignore": "notice"}
     severity = "error" if fails else mild.get(finding.action, "warning")
-    examples = tuple((f"line {e.line}" if e.line else f"row {e.row}", e.value or "") for e in finding.examples)
+    examples = tuple((e.place, e.value or "") for e in finding.examples)
     steps = (finding.remedy,) if finding.remedy else ()
     return Annotation(severity, finding.action, finding.label, finding.message, finding.position, steps, examples)
 

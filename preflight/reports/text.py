@@ -114,7 +114,7 @@ def _joined(group: Sequence[Finding], key: object) -> Finding:
 
 
 def _examples(examples: Sequence[Example]) -> list[str]:
-    places = [f"row {e.row:,}" + (f" (line {e.line:,})" if e.line else "") for e in examples]
+    places = [f"row {e.row:,}" + _within(e) for e in examples]
     if examples and all(example.value is None for example in examples):
         return [", ".join(places)]
     values = [printable(shortened(example.value or "(empty)", 100)) for example in examples]
@@ -135,3 +135,8 @@ def _summary(batches: Sequence[BatchReport], report: Report) -> str:
     unknown = f" {plural(len(report.findings), 'file has', 'files have')} no contract." if report.findings else ""
     failed = " Some datasets could not be run." if report.errors else ""
     return f"{plural(len(batches), 'batch', 'batches')}: {', '.join(parts)}.{unknown}{failed}"
+
+
+def _within(example: Example) -> str:
+    details = [printable(example.part or ""), f"line {example.line:,}" if example.line else ""]
+    return f" ({', '.join(filter(None, details))})" if any(details) else ""

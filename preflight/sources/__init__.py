@@ -2,13 +2,54 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
+from preflight.contract.model import Contract
+from preflight.errors import PreflightError
+from preflight.schema.columns import name_key
 from preflight.sources.batch import Batch
-from preflight.sources.formats import is_data_file, read
+from preflight.sources.formats import is_data_file
+from preflight.sources.formats import read as read_file
+from preflight.sources.table import RawTable, Unreadable
 from preflight.sql.session import Session
 
 __all__ = ["as_batch", "is_data_file", "read"]
+
+
+def read(
+    batch: Batch, contract: Contract | None, session: Session, fill: Mapping[str, str | None] | None = None
+) -> RawTable:
+    """Raises Unreadable. `fill` has the value of each column that the path can give, for a file that lacks it."""
+    if not batch.is_folder:
+        table = read_file(batch, contract, session)
+        return _filled(table, contract, fill, batch.label) if contract and fill else table
+    from preflight.sources.parts import combine, in_part
+
+    if (batch.path / "_delta_log").is_dir() or any(batch.path.glob("metadata/*.metadata.json")):
+        raise Unreadable(
+            "the folder is a Delta or Iceberg table, whose files also hold rows that were deleted",
+            "Export its current rows to Parquet files, and check those.",
+        )
+    tables = []
+    for part in batch.parts:
+        with in_part(part.label):
+            tables.append((part.label, read(part, contract, session, fill)))
+    return combine(tables, session)
+
+
+def _filled(table: RawTable, contract: Contract, fill: Mapping[str, str | None], label: str) -> RawTable:
+    from preflight.sources.parts import with_constants
+
+    found, values = {name_key(field.name) for field in table.fields}, {}
+    for name, value in fill.items() if table.fields else ():
+        if not found & {name_key(each) for each in (name, *(alias.name for alias in contract.by_name[name].aliases))}:
+            if value is None:
+                raise PreflightError(
+                    f"{label} has no column {name}, and its path does not match `files`. Add --param {name}=VALUE."
+                )
+            values[name] = value
+    return with_constants(table, values)
 
 
 def as_batch(data: object, session: Session) -> Batch:

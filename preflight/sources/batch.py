@@ -1,6 +1,7 @@
-"""Where a batch comes from."""
+"""Where a batch comes from: a file, or a folder of parts."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,38 +9,72 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Batch:
-    """A file. `label` names it in reports; `named` tells a file that the user gave from one that a pattern found.
+    """`label` names it in reports; `named` tells one that the user gave from one that a pattern found.
 
     A copy of data that was `in_memory` is in a form of our own choosing, so the contract's `read` does not describe it.
+    `marker` is the name of the file that says a folder is ready, which is no part of it.
     """
 
     label: str
     path: Path
     named: bool = True
     in_memory: bool = False
-
-    def watch(self) -> None:
-        """Call it before the file is first read. `has_changed` counts from the first call."""
-        self._first_stamp  # noqa: B018
-
-    def has_changed(self) -> bool:
-        return self._first_stamp != _stamp(self.path)
+    marker: str | None = None
 
     @cached_property
-    def _first_stamp(self) -> tuple[int, ...] | None:
-        return _stamp(self.path)
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
+
+    @cached_property
+    def parts(self) -> tuple["Batch", ...]:
+        """A folder's files, in name order, each labelled by its path within the folder."""
+        return tuple(Batch(path.relative_to(self.path).as_posix(), path) for path in self._files())
 
     @cached_property
     def digest(self) -> str:
+        """A file's sha256. A folder's depends on its parts' contents alone, so new part names make no new batch."""
         import hashlib
 
+        if self.is_folder:
+            digests = sorted(part.digest for part in self.parts)
+            return (
+                digests[0] if len(digests) == 1 else hashlib.sha256(" ".join(["folder", *digests]).encode()).hexdigest()
+            )
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self.parts) if self.is_folder else self.path.stat().st_size
 
-def _stamp(path: Path) -> tuple[int, ...] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    def watch(self) -> None:
+        """Call it before the batch is first read. `has_changed` counts from the first call."""
+        self._first_stamp  # noqa: B018
+
+    def has_changed(self) -> bool:
+        return self._first_stamp != self._stamp(self._files() if self.is_folder else [self.path])
+
+    @cached_property
+    def _first_stamp(self) -> object:
+        return self._stamp([part.path for part in self.parts] if self.is_folder else [self.path])
+
+    def _stamp(self, paths: list[Path]) -> object:
+        try:
+            return [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(os.stat, paths)]
+        except OSError:
+            return None
+
+    def _files(self) -> list[Path]:
+        marker = self.path / self.marker if self.marker else None
+        return sorted(path for path in _visible(self.path) if path != marker) if self.path.is_dir() else []
+
+
+def _visible(folder: Path) -> Iterator[Path]:
+    """Writers keep their markers, checksums and unfinished work under names that start with `_` or `.`."""
+    for path in folder.iterdir():
+        if path.name.startswith(("_", ".")):
+            continue
+        if path.is_dir():
+            yield from _visible(path)
+        elif not path.exists() or path.stat().st_size:  # a broken link is reported when it is read
+            yield path

@@ -38,6 +38,14 @@ class Unreadable(Exception):
         self.message, self.remedy, self.check, self.subject = message, remedy, check, subject
 
 
+class Part(NamedTuple):
+    """One file, sheet or archive member of a batch. `fields` are the numbers of those that it has."""
+
+    label: str
+    fields: tuple[int, ...]
+    count: Callable[[], int]  # of its rows, which follow those of the parts before it
+
+
 def _no_lines(rows: Sequence[int]) -> Mapping[int, int]:
     return {}
 
@@ -66,3 +74,5 @@ class RawTable:
     size: int = 0  # in bytes, roughly; it scales the time that a scan may take
     recover: Callable[[Exception], "RawTable"] | None = None
     lines_of: Callable[[Sequence[int]], Mapping[int, int]] = _no_lines  # a text file's line for each `_row`
+    parts: tuple[Part, ...] = ()  # a row is null in the fields that its part lacks
+    filled: tuple[str, ...] = ()  # the columns that the batch lacks, and whose value its path gave

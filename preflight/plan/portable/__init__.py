@@ -51,7 +51,7 @@ class Engine(Protocol):
         """A SELECT that is used more than once."""
 
     def baselines(self, contract: Contract, history: str, drifts: Mapping[Check, Drift]) -> str:
-        """A SELECT of `_batch` and, for each drift, `NAME_moved` (0, 1, or null if not known) and `NAME_change` in words.
+        """A SELECT of `_batch`, and for each drift `NAME_change` and `NAME_moved`: 0, 1, 2 to warn, or null.
 
         Whether a batch is good depends on the good ones before it, so they have to be walked in order. `history`
         lists them, with `_batch`, `verdict`, `rows_unloaded` and each drift's value.

@@ -1,0 +1,149 @@
+"""Several tables as one batch. No field is merged with one of another name or type, so a union hides nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, partial
+
+import duckdb
+
+from preflight.sources.scans import NOT_THE_FILE, record_sql
+from preflight.sources.table import SEND_AGAIN, Field, Part, RawTable, Unreadable
+from preflight.sql.quoting import quote_text
+from preflight.sql.session import Session, reason_of
+
+Labelled = Sequence[tuple[str, RawTable]]
+
+
+def combine(tables: Labelled, session: Session) -> RawTable:
+    """The rows of each table in turn, numbered throughout. Each has a label that names it in findings."""
+    numbers: dict[tuple[Field, int], int] = {}  # a table may have one name twice
+    places = []
+    for _, table in tables:
+        seen: Counter[Field] = Counter()
+        places.append([numbers.setdefault((field, _next(seen, field)), len(numbers)) for field in table.fields])
+    fields = tuple(field for field, _ in numbers)
+    has_malformed = not fields or any(table.has_malformed for _, table in tables)
+    selects, parts = [], []
+    for (label, table), own in zip(tables, places, strict=True):
+        names = {number: f"c{position}" for position, number in enumerate(own)}
+        cells = [f"{names.get(number, 'null')} as c{number}" for number in range(len(fields))]
+        cells += [f"{'_malformed' if table.has_malformed else 'null::varchar'} as _malformed"] * has_malformed
+        selects.append(f"select {', '.join(cells)} from ({table.rows})")
+        whole = Part(label, tuple(own), cache(partial(session.value, f"select count(*) from ({table.rows})")))
+        parts += [Part(f"{label}/{p.label}", tuple(own[f] for f in p.fields), p.count) for p in table.parts] or [whole]
+    rows = _union(selects or ["select null::varchar as _malformed limit 0"])
+    notices = {notice: label for label, table in reversed(tables) for notice in table.notices}
+    return RawTable(
+        fields,
+        rows,
+        f"select *, row_number() over () as _row from ({rows})",
+        _record(fields, has_malformed),
+        has_malformed,
+        tuple(notice._replace(message=f"{label}: {notice.message}") for notice, label in reversed(notices.items())),
+        size=sum(table.size for _, table in tables),
+        recover=partial(_recovered, tables, session),
+        lines_of=partial(_lines, tables, parts),
+        parts=tuple(parts),
+        filled=tuple(dict.fromkeys(name for _, table in tables for name in table.filled)),
+    )
+
+
+def with_constants(table: RawTable, values: Mapping[str, str]) -> RawTable:
+    """The table with one more text field for each value."""
+    if not values:
+        return table
+    fields = (*table.fields, *map(Field, values))
+    added = range(len(table.fields), len(fields))
+    cells = ", ".join(f"{quote_text(value)} as c{number}" for number, value in zip(added, values.values(), strict=True))
+    recover = table.recover
+    return replace(
+        table,
+        fields=fields,
+        rows=f"select *, {cells} from ({table.rows})",
+        numbered=f"select *, {cells} from ({table.numbered})",
+        record=_record(fields, table.has_malformed),
+        recover=recover and (lambda error: with_constants(recover(error), values)),
+        parts=tuple(part._replace(fields=(*part.fields, *added)) for part in table.parts),
+        filled=tuple(values),
+    )
+
+
+def parts_of(parts: Sequence[Part], rows: Sequence[int]) -> dict[int, str]:
+    """The label of each row's part."""
+    return {row: parts[index].label for index, _, found in _split([p.count for p in parts], rows) for row in found}
+
+
+@contextmanager
+def in_part(label: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise Unreadable(f"{label}: {error.message}", error.remedy, error.check, error.subject) from None
+
+
+def _next(seen: Counter[Field], field: Field) -> int:
+    seen[field] += 1
+    return seen[field]
+
+
+def _record(fields: Sequence[Field], has_malformed: bool) -> str:
+    kept = "json_object('_malformed', _malformed)::varchar"
+    return (
+        f"case when _malformed is null then {record_sql(fields)} else {kept} end"
+        if has_malformed
+        else record_sql(fields)
+    )
+
+
+def _union(selects: Sequence[str]) -> str:
+    """As a balanced tree: DuckDB limits how deep a query may be."""
+    half = len(selects) // 2
+    return f"({_union(selects[:half])}) union all ({_union(selects[half:])})" if half else selects[0]
+
+
+def _split(counts: Sequence[Callable[[], int]], rows: Sequence[int]) -> Iterator[tuple[int, int, list[int]]]:
+    """For each part that has any of the rows: its place, the rows before it, and those rows. Later ones stay unread."""
+    before = 0
+    for index, count in enumerate(counts):
+        if not rows or before >= max(rows):
+            return
+        end = max(rows) if index == len(counts) - 1 else before + count()
+        if found := [row for row in rows if before < row <= end]:
+            yield index, before, found
+        before = end
+
+
+def _lines(tables: Labelled, parts: Sequence[Part], rows: Sequence[int]) -> dict[int, int]:
+    lines = {}
+    for index, before, found in _split([part.count for part in parts], rows) if len(parts) == len(tables) else ():
+        lines |= {before + row: line for row, line in tables[index][1].lines_of([r - before for r in found]).items()}
+    return lines
+
+
+def _recovered(tables: Labelled, session: Session, error: Exception) -> RawTable:
+    """The error does not say which part raised it, so each is read alone."""
+    if isinstance(error, NOT_THE_FILE):
+        raise error
+    readable = []
+    for label, table in tables:
+        with in_part(label):
+            readable.append((label, _readable(table, session)))
+    if all(new is old for (_, new), (_, old) in zip(readable, tables, strict=True)):
+        raise Unreadable(f"It cannot be read: {reason_of(error)}", SEND_AGAIN) from error
+    return combine(readable, session)
+
+
+def _readable(table: RawTable, session: Session) -> RawTable:
+    while True:
+        try:
+            session.rows(f"select max(hash(columns(*))) from ({table.rows})")
+        except NOT_THE_FILE:
+            raise
+        except duckdb.Error as error:
+            if table.recover is None:
+                raise Unreadable(f"It cannot be read: {reason_of(error)}", SEND_AGAIN) from error
+            table = table.recover(error)
+        else:
+            return table
