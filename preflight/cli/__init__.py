@@ -2,20 +2,20 @@
 
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from preflight.cli.interrupts import stop_queries_on_ctrl_c, was_interrupted
-from preflight.errors import PreflightError
+from preflight.cli.interrupts import signal_behind, stop_on_signals
+from preflight.errors import PreflightError, disk_error
 from preflight.text import printable
 
 COMMANDS = (
     "check", "load", "quarantine", "compile", "lint", "diff", "impact", "infer", "export", "backtest", "report", "init",
 )  # fmt: skip
-INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -38,9 +38,9 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except (KeyboardInterrupt, Exception) as error:
-            if was_interrupted(error):
+            if stopped_by := signal_behind(error):
                 click.echo("Interrupted. A batch that was being written is left out whole.", err=True)
-                ctx.exit(INTERRUPTED)
+                ctx.exit(128 + stopped_by)
             if not isinstance(error, PreflightError) and os.environ.get("PREFLIGHT_DEBUG"):
                 raise
             click.echo("\n".join(map(printable, _explained(error).split("\n"))), err=True)
@@ -50,8 +50,10 @@ class _Commands(click.Group):
 def _explained(error: BaseException) -> str:
     if isinstance(error, PreflightError):
         return str(error)
+    if isinstance(error, OSError) and error.filename:
+        return str(disk_error(error) or f"{error.filename}: {error.strerror}. Check the path and its rights.")
     if isinstance(error, OSError):
-        return f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, its rights and the disk."
+        return f"{error.strerror or error}. Check the room in TMPDIR, and on the disk that the output goes to."
     # Python's own exit code for this would be 1, which says that a contract is broken.
     return f"preflight failed: {type(error).__name__}: {error}\nThis is a bug. Set PREFLIGHT_DEBUG=1 to see where."
 
@@ -71,8 +73,9 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Python makes few objects here, and most live to the end. Collecting them would be a tenth of a small check.
     gc.set_threshold(200_000)
-    stop_queries_on_ctrl_c()
+    stop_on_signals()
     try:
         program(prog_name="preflight")
     finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # The work is done, and its exit code stands.
         gc.freeze()

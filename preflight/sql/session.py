@@ -1,7 +1,6 @@
 """The private in-memory DuckDB that does a run's work."""
 
 import itertools
-import shutil
 import sys
 import tempfile
 import time
@@ -13,7 +12,7 @@ from typing import Any, ClassVar, Self
 
 import duckdb
 
-from preflight.errors import PreflightError
+from preflight.errors import PreflightError, disk_error
 from preflight.sql.quoting import quote_text
 
 _SAFE_CONFIG: dict[str, Any] = {
@@ -39,7 +38,11 @@ class Session:
         self, threads: int | None = None, memory_limit: str | None = None, *, beside: "Session | None" = None
     ) -> None:
         """One `beside` another shares its database and its limits, and serves another thread."""
-        self.scratch = Path(tempfile.mkdtemp(prefix="preflight-"))
+        try:
+            self._folder = tempfile.TemporaryDirectory(prefix="preflight-", ignore_cleanup_errors=True)
+        except OSError as error:
+            raise disk_error(error) or error from None
+        self.scratch = Path(self._folder.name)
         config = _SAFE_CONFIG | {"temp_directory": str(self.scratch / "spill")}
         self.db: duckdb.DuckDBPyConnection = beside.db.cursor() if beside else duckdb.connect(config=config)
         self._numbers = itertools.count(1)
@@ -69,18 +72,16 @@ class Session:
         with suppress(ValueError):
             self._open.remove(self)
         self.db.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        self._folder.cleanup()
 
     def execute(self, sql: str) -> None:
-        try:
+        with _explained():
             self.db.execute(sql)
-        except duckdb.InterruptException:
-            time.sleep(0)  # a pending Ctrl-C is raised here, and not in the middle of some caller's clean-up
-            raise
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         self.execute(sql)
-        return self.db.fetchall()
+        with _explained():
+            return self.db.fetchall()
 
     def value(self, sql: str) -> Any:
         return self.rows(sql)[0][0]
@@ -143,6 +144,19 @@ class Session:
             if threads < 1:
                 raise PreflightError(f"--threads {threads} leaves none to work. Give 1 or more.")
             self.execute(f"set threads = {int(threads)}")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.InterruptException:
+        time.sleep(0)  # a pending Ctrl-C is raised here, and not in the middle of some caller's clean-up
+        raise
+    except (duckdb.OperationalError, duckdb.FatalException) as error:
+        if fault := disk_error(error):
+            raise fault from None
+        raise
 
 
 @cache

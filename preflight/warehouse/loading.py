@@ -54,7 +54,7 @@ class Loader:
                     earlier = self._earlier()
             yield report
         if not has_news:
-            with self.warehouse.locked(self.contract.dataset), db.transaction():
+            with self.warehouse.locked(self.contract), db.transaction():
                 if (shape := TableSchema(db, self.contract)).exists:
                     shape.fit({})
 
@@ -62,7 +62,7 @@ class Loader:
         return arrivals.lineage(self.contract, self.warehouse.batches(self.contract.dataset))
 
     def _load_locked(self, arrival: Arrival, is_outdated: bool) -> BatchReport:
-        with self.warehouse.locked(self.contract.dataset):
+        with self.warehouse.locked(self.contract):
             earlier = self._earlier()
             known = arrivals.known_batch(self.contract, arrival, earlier, is_outdated=is_outdated)
             named = arrivals.to_replace(self.replaces, known, earlier) if self.replaces else []

@@ -57,7 +57,7 @@ class Replayer:
     def replay(self, batch_id: str) -> BatchReport | None:
         """None where another run has seen to its rows in the meantime."""
         db, contract = self.warehouse.db, self.contract
-        with db.session.scope(), self.warehouse.locked(contract.dataset):
+        with db.session.scope(), self.warehouse.locked(contract):
             batches = arrivals.lineage(contract, self.warehouse.batches(contract.dataset))
             batch = next(each for each in batches if each.batch_id == batch_id)
             held = count_held(db, Selection([batch], self.rows)).get(batch_id)

@@ -1,7 +1,7 @@
 """An open warehouse, and its answers to what a check may ask."""
 
-from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from preflight.contract.model import Contract
@@ -12,6 +12,7 @@ from preflight.sql.quoting import quote_name
 from preflight.warehouse.commands import Commands
 from preflight.warehouse.store.batches import Details, StoredBatch, read_batches, read_details
 from preflight.warehouse.store.tables import BATCHES
+from preflight.warehouse.table_schema import table_key
 from preflight.warehouse.targets.base import BATCH_ID, Target, literal, literals
 
 _BATCHES_IN_HISTORY = 100  # Enough to find recent ones that have a column, past small and flagged batches.
@@ -33,8 +34,15 @@ class Warehouse:
             )
         )
 
-    def locked(self, dataset: str) -> AbstractContextManager[None]:
-        return self.db.locked(f"the dataset {dataset}")
+    @contextmanager
+    def locked(self, contract: Contract | str) -> Iterator[None]:
+        """Lock a dataset and then its table, which other datasets may share. A name alone locks only the dataset."""
+        if isinstance(contract, str):
+            with self.db.locked(f"the dataset {contract}"):
+                yield
+        else:
+            with self.locked(contract.dataset), self.db.locked(f"the table {table_key(contract)}"):
+                yield
 
     def rows(
         self,
@@ -50,16 +58,13 @@ class Warehouse:
             return None
         homes = {name: _home(contract, name, stored) for name in columns}
         read = {home: stored[home] for home in homes.values() if home} or {next(iter(stored)): TEXT}
-        source = f"{db.name(contract.table) if among is None else db.matching(contract.table, read, among)} as stored"
-        left_out = (
-            [b.batch_id for b in self.batches(contract.dataset) if b.digest in exclude_batches]
-            if exclude_batches
-            else []
-        )
-        if left_out and BATCH_ID in stored:
-            source += f" where {BATCH_ID} is null or {BATCH_ID} not in ({literals(left_out)})"
+        batches = self.batches(contract.dataset) if exclude_batches else []
+        left_out = [batch.batch_id for batch in batches if batch.digest in exclude_batches]
+        where = f"where {BATCH_ID} is null or {BATCH_ID} not in ({literals(left_out)})"
+        with db.matching(contract.table, read, among) if among else nullcontext(db.name(contract.table)) as source:
+            fetched = db.fetch(read, f"{source} as stored {where if left_out and BATCH_ID in stored else ''}")
         cells = [f"{_cell(contract, name, home, stored)} as {quote_name(name)}" for name, home in homes.items()]
-        return f"select {', '.join(cells) or 'true'} from ({db.fetch(read, source)})"
+        return f"select {', '.join(cells) or 'true'} from ({fetched})"
 
     def profiles(self, contract: Contract, exclude_batches: Collection[str] = ()) -> Sequence[Profile]:
         good: list[StoredBatch] = []

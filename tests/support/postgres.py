@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pytest
 
@@ -57,9 +57,7 @@ def postgres_server() -> Iterator[Postgres]:
     """Run a server for the length of the block. With none installed, the calling test is left out."""
     binaries = find_binaries()
     if binaries is None:
-        if os.environ.get("PREFLIGHT_REQUIRE_POSTGRES") == "1":
-            pytest.fail(NOT_INSTALLED)
-        pytest.skip(NOT_INSTALLED)
+        _missing(NOT_INSTALLED)
     with tempfile.TemporaryDirectory(prefix="preflight-pg-") as name:
         cluster = _Cluster(binaries, Path(name))
         cluster.create()
@@ -70,15 +68,52 @@ def postgres_server() -> Iterator[Postgres]:
             cluster.run("pg_ctl", "stop", "--mode=immediate", "--wait")
 
 
+@contextmanager
+def pgbouncer(database: Postgres, pool_size: int) -> Iterator[Postgres]:
+    """The same database through PgBouncer in transaction mode. Each transaction takes the next server connection."""
+    program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+    if program is None:
+        _missing("PgBouncer is not installed; on Debian, `apt-get install pgbouncer`")
+    with tempfile.TemporaryDirectory(prefix="preflight-pgbouncer-") as name:
+        folder = Path(name)
+        (folder / "users").write_text(f'"{database.user}" "{database.password}"\n')
+        for _ in range(START_ATTEMPTS):
+            port = _free_port()
+            (folder / "ini").write_text(
+                f"[databases]\n{database.dbname} = host={database.host} port={database.port}\n"
+                f"[pgbouncer]\nlisten_addr = {database.host}\nlisten_port = {port}\nunix_socket_dir =\n"
+                f"auth_type = plain\nauth_file = users\npool_mode = transaction\ndefault_pool_size = {pool_size}\n"
+                "server_round_robin = 1\nlog_connections = 0\nlog_disconnections = 0\n"
+            )
+            options = {"cwd": folder, "stderr": subprocess.PIPE, "text": True, **_as_owner_of(folder)}
+            with subprocess.Popen([program, "ini"], **options) as process:
+                try:
+                    if any("process up" in line for line in process.stderr):
+                        yield replace(database, port=port)
+                        return
+                finally:
+                    process.kill()
+        raise RuntimeError("PgBouncer did not start")
+
+
+def _missing(reason: str) -> NoReturn:
+    (pytest.fail if os.environ.get("PREFLIGHT_REQUIRE_POSTGRES") == "1" else pytest.skip)(reason)
+
+
+def _as_owner_of(folder: Path) -> dict[str, Any]:
+    """Options for `subprocess`, since neither PostgreSQL nor PgBouncer runs as root."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+
+
 class _Cluster:
     def __init__(self, binaries: Path, folder: Path) -> None:
         self._binaries = binaries
         self._folder = folder
-        self._as_user: dict[str, Any] = {}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            nobody = pwd.getpwnam("nobody")
-            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-            self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        self._as_user = _as_owner_of(folder)
 
     def run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(

@@ -11,7 +11,7 @@ from typing import Any
 
 import duckdb
 
-from preflight.errors import PreflightError
+from preflight.errors import PreflightError, disk_error
 from preflight.schema.columns import TableName
 from preflight.schema.types import ColumnType
 from preflight.sql.quoting import quote_name, quote_text
@@ -89,8 +89,8 @@ class Target(ABC):
         """A SELECT for the session that returns `select <columns> from <source>` of the warehouse."""
 
     @abstractmethod
-    def matching(self, table: TableName, columns: Columns, among: str) -> str:
-        """A FROM item with at least those rows of the table that match a row of the session's `among`."""
+    def matching(self, table: TableName, columns: Columns, among: str) -> AbstractContextManager[str]:
+        """A FROM item, to `fetch` within the block, with at least the rows that match one of the session's `among`."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -128,10 +128,10 @@ def explained(label: str) -> Iterator[None]:
             f"{label} ran out of memory, so none of it was stored. Raise --memory-limit, or lower --threads."
         ) from None
     except (duckdb.Error, OSError) as error:
+        if fault := disk_error(error):
+            raise fault from None
         reason = (error.strerror or error) if isinstance(error, OSError) else reason_of(error)
-        raise PreflightError(
-            f"{label} could not be stored: {reason}. Check the file and its rights, and the room on the disks."
-        ) from error
+        raise PreflightError(f"{label} could not be stored: {reason}. Check the file and its rights.") from error
 
 
 def literal(value: object) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 
-from preflight.errors import PreflightError
+from preflight.errors import DiskError, PreflightError, disk_error
 from preflight.schema.columns import TableName
 from preflight.schema.types import ColumnType
 from preflight.sql.dialects.duckdb import DUCKDB, contract_type
@@ -30,6 +30,7 @@ from preflight.warehouse.targets.location import DuckDBLocation, NoWarehouse, ca
 
 _RESERVED_CATALOGS = ("main", "temp", "system", "memory")
 _SECONDS_BETWEEN_TRIES = 0.05
+_STORAGE_VERSION = "v1.4.0"  # so that tools on DuckDB 1.4 and 1.5 can open a new file
 
 
 class DuckDBTarget(Target):
@@ -69,7 +70,7 @@ class DuckDBTarget(Target):
         try:
             yield
         except BaseException:
-            with suppress(duckdb.Error):
+            with suppress(duckdb.Error, DiskError):
                 self.session.execute("rollback")
             raise
         self.execute("commit")
@@ -102,22 +103,30 @@ class DuckDBTarget(Target):
     def fetch(self, columns: Columns, source: str) -> str:
         return f"select {names(columns)} from {source}"
 
-    def matching(self, table: TableName, columns: Columns, among: str) -> str:
-        return self.name(table)  # The caller's own join reads it in place.
+    def matching(self, table: TableName, columns: Columns, among: str) -> AbstractContextManager[str]:
+        return nullcontext(self.name(table))  # The caller's own join reads it in place.
 
     def close(self) -> None:
-        with suppress(duckdb.Error):  # What was committed is in the log; closing the session lets go of the file.
+        with suppress(duckdb.Error, DiskError):  # What was committed is in the log.
             self.session.execute(f"detach {quote_name(self.catalog)}")
 
     def _create(self, path: Path) -> None:
-        """Whole or not at all: DuckDB never opens a file whose making was cut short. If this fails, it makes one."""
-        draft = path.resolve().with_name(f".preflight-{os.urandom(6).hex()}.part")
-        with suppress(duckdb.IOException, OSError):
+        """Whole or not at all, since DuckDB never opens a file whose creation was cut short."""
+        file = path.resolve()
+        draft = file.with_name(f".preflight-{os.urandom(6).hex()}.part")
+        options = f"type duckdb, storage_version '{_STORAGE_VERSION}'"
+        try:
+            self.session.execute(f"attach {quote_text(str(draft))} as draft ({options}); detach draft")
             try:
-                self.session.execute(f"attach {quote_text(str(draft))} as draft (type duckdb); detach draft")
-                os.link(draft, path.resolve())  # Unlike a rename, it leaves the file of a run that was first.
-            finally:
-                draft.unlink(missing_ok=True)
+                os.link(draft, file)  # Unlike a rename, it leaves the file of a run that was first.
+            except OSError:
+                if not file.exists():  # Some file systems have no hard links.
+                    draft.rename(file)
+        except (duckdb.IOException, OSError) as error:
+            raise _cannot_open(path, error) from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
     def _attach(self, path: Path, read_only: bool) -> None:
         options = "type duckdb, read_only" if read_only else "type duckdb"
@@ -130,13 +139,18 @@ class DuckDBTarget(Target):
             except duckdb.Error as error:
                 holder = _lock_holder(str(error))
                 if holder is None:
-                    raise PreflightError(
-                        f"The warehouse {path} cannot be opened: {reason_of(error).rstrip('!')}."
-                        " Give --database with a DuckDB file in a folder that exists, or a PostgreSQL URL."
-                    ) from None
+                    raise _cannot_open(path, error) from None
                 if time.monotonic() >= deadline:
                     raise still_locked(f"The warehouse {path}", holder, seconds) from None
             time.sleep(_SECONDS_BETWEEN_TRIES)
+
+
+def _cannot_open(path: Path, error: Exception) -> PreflightError:
+    reason = re.sub(r"\.preflight-\w+\.part", lambda _: path.name, reason_of(error).rstrip("!"))
+    return disk_error(error) or PreflightError(
+        f"The warehouse {path} cannot be opened: {reason}."
+        " Give --database with a DuckDB file that you may write to, in a folder that exists, or a PostgreSQL URL."
+    )
 
 
 def _lock_holder(message: str) -> str | None:

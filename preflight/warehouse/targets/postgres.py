@@ -1,4 +1,7 @@
-"""A PostgreSQL database. Rows cross in bulk, by COPY."""
+"""A PostgreSQL database. Rows cross in bulk, by COPY.
+
+No setting, lock or temporary table outlives its transaction, since a pooler may give the next one another connection.
+"""
 
 import glob
 import hashlib
@@ -6,7 +9,7 @@ import os
 import re
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -59,37 +62,38 @@ class PostgresTarget(Target):
         info = self._connection.info
         self.catalog = info.dbname
         self.label = f"PostgreSQL at {info.host}:{info.port}/{info.dbname}"
+        # What is read after a lock is won must be fresh.
+        self._connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         settings = {
             "TimeZone": "UTC",
             "DateStyle": "ISO, YMD",
             "standard_conforming_strings": "on",
             "extra_float_digits": "3",
-            "default_transaction_isolation": "read committed",  # What is read after a lock is won must be fresh.
             "lock_timeout": f"{max(1, round(self._wait * 1000))}ms",
         } | ({"role": location.role} if location.role else {})
-        try:
-            self.execute("; ".join(f"set {key} = {literal(value)}" for key, value in settings.items()))
-        except BaseException:
-            self.close()
-            raise
+        self._set_local = "; ".join(f"set local {key} = {literal(value)}" for key, value in settings.items()).encode()
 
     def execute(self, sql: str) -> int:
-        with self._explained():
+        with self._in_transaction():
             return self._connection.execute(sql.encode()).rowcount
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        with self._explained():
+        with self._in_transaction():
             return self._connection.execute(sql.encode()).fetchall()
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:
-        with self.transaction():
+        with self._in_transaction():
             self._lock(name)
             yield
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Inside another, this is a savepoint."""
+        is_outermost = self._is_idle
         with self._explained(), self._connection.transaction():
+            if is_outermost:
+                self._connection.execute(self._set_local)
             yield
 
     def columns(self, table: TableName) -> dict[str, ColumnType]:
@@ -121,9 +125,13 @@ class PostgresTarget(Target):
 
     @contextmanager
     def send(self, columns: Columns, select: str) -> Iterator[str]:
-        name = self._temporary(columns, select)
-        yield name
-        self.execute(f"drop table {name}")
+        name = f"pg_temp.{self.session.new_name('sent')}"
+        with self._in_transaction():
+            self.execute(f"create temp table {name} ({self.definitions(columns)}) on commit drop")
+            self._copy_in(name, columns, select)
+            self.execute(f"analyze {name}")
+            yield name
+            self.execute(f"drop table {name}")
 
     def fetch(self, columns: Columns, source: str) -> str:
         crossings = [_from_postgres(quote_name(name), kind) for name, kind in columns.items()]
@@ -131,7 +139,7 @@ class PostgresTarget(Target):
         longest = _LONGEST_LINE
         # The leading 1 keeps a row of one null from being a blank line.
         query = f"copy (select 1, {', '.join(out for out, _ in crossings)} from {source}) to stdout (format csv)"
-        with self._explained(), path.open("wb") as file, self._connection.cursor().copy(query.encode()) as copy:
+        with self._in_transaction(), path.open("wb") as file, self._connection.cursor().copy(query.encode()) as copy:
             for line in copy:
                 longest = max(longest, file.write(line))
         cells = [reading.format(f"c{i}") for i, (_, reading) in enumerate(crossings, 1)]
@@ -143,7 +151,8 @@ class PostgresTarget(Target):
         path.unlink()
         return f"select * from {kept}"
 
-    def matching(self, table: TableName, columns: Columns, among: str) -> str:
+    @contextmanager
+    def matching(self, table: TableName, columns: Columns, among: str) -> Iterator[str]:
         """Whichever is smaller crosses: the table, or the keys that are looked for in it."""
         whole = self.name(table)
         wanted = self.session.db.sql(among)
@@ -152,36 +161,35 @@ class PostgresTarget(Target):
             for name, duck_type in zip(wanted.columns, wanted.types, strict=True)
             if name in columns and columns[name].family == contract_type(duck_type).family not in ("json", "other")
         }
-        if not keys or not self.rows(f"select 1 from {whole} limit 1"):
-            return whole
-        if not self.rows(
-            f"select 1 from {whole} offset {self.session.value(f'select count(*) from ({among})')} limit 1"
-        ):
-            return whole
-        if not self.value(f"select {_MAY_MAKE_TEMPORARY_TABLES}"):
-            return whole
+        if not (keys and self._has_more_rows(whole, among) and self.value(f"select {_MAY_MAKE_TEMPORARY_TABLES}")):
+            yield whole
+            return
         cells = ", ".join(f"try_cast({quote_name(name)} as {DUCKDB.type_name(kind)})" for name, kind in keys.items())
         texts = ", ".join(quote_name(name) for name, kind in keys.items() if kind.family == "text") or "''"
         # No stored key has a NUL in it, and one could not be sent.
-        sent = self._temporary(
-            keys, f"select distinct {cells} from ({among}) where not contains(concat({texts}), chr(0))"
-        )
-        found = f"select * from {whole} where ({names(keys)}) in (select * from {sent})"
-        has_null = " or ".join(f"{quote_name(name)} is null" for name in keys)
-        if self.rows(f"select 1 from {sent} where {has_null} limit 1"):
-            found += f" union all select * from {whole} where {has_null}"
-        return f"({found})"
+        distinct = f"select distinct {cells} from ({among}) where not contains(concat({texts}), chr(0))"
+        with self.send(keys, distinct) as sent:
+            found = f"select * from {whole} where ({names(keys)}) in (select * from {sent})"
+            has_null = " or ".join(f"{quote_name(name)} is null" for name in keys)
+            if self.rows(f"select 1 from {sent} where {has_null} limit 1"):
+                found += f" union all select * from {whole} where {has_null}"
+            yield f"({found})"
 
     def close(self) -> None:
         self._connection.close()
 
-    def _temporary(self, columns: Columns, select: str) -> str:
-        name = f"pg_temp.{self.session.new_name('sent')}"
-        in_transaction = self._connection.info.transaction_status != psycopg.pq.TransactionStatus.IDLE
-        self.execute(f"create temp table {name} ({self.definitions(columns)}){' on commit drop' * in_transaction}")
-        self._copy_in(name, columns, select)
-        self.execute(f"analyze {name}")
-        return name
+    @property
+    def _is_idle(self) -> bool:
+        return self._connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+
+    def _in_transaction(self) -> AbstractContextManager[None]:
+        return self.transaction() if self._is_idle else self._explained()
+
+    def _has_more_rows(self, table: str, select: str) -> bool:
+        if not self.rows(f"select 1 from {table} limit 1"):
+            return False
+        count = self.session.value(f"select count(*) from ({select})")
+        return bool(self.rows(f"select 1 from {table} offset {count} limit 1"))
 
     def _copy_in(self, table: str, columns: Columns, select: str) -> int:
         cells = ", ".join(_to_postgres(f"c{i}", kind) for i, kind in enumerate(columns.values()))
@@ -190,7 +198,7 @@ class PostgresTarget(Target):
         # In a table of one column, an unquoted row of `\.` would end the data.
         options = "format csv, header false" + (", force_quote *" if len(columns) == 1 else "")
         self.session.execute(f"copy ({rows}) to {quote_text(str(path))} ({options})")
-        with self._explained(), self._connection.cursor() as cursor, path.open("rb") as file:
+        with self._in_transaction(), self._connection.cursor() as cursor, path.open("rb") as file:
             try:
                 with cursor.copy(f"copy {table} ({names(columns)}) from stdin (format csv)".encode()) as copy:
                     while chunk := file.read(_CHUNK):
@@ -224,6 +232,11 @@ class PostgresTarget(Target):
             raise still_locked(f"A table in {self.label}", "another transaction", self._wait) from None
         except psycopg.Error as error:
             reason = _reason(error)
+            if self._connection.closed:  # Not `Refused`: if it was lost during the commit, the batch may be stored.
+                raise PreflightError(
+                    f"The connection to {self.label} was lost: {reason}. Run again once the server can be reached."
+                    " Each batch is stored whole or not at all, and none is stored twice."
+                ) from None
             raise Refused(f"{self.label} refused a statement: {reason}. {_remedy(error, reason)}") from None
 
 
@@ -305,6 +318,10 @@ def _remedy(error: psycopg.Error, reason: str) -> str:
         return "Drop that view, run this again, and let dbt make the view anew."
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         return "Grant the role that right, or use another."
+    if isinstance(error, psycopg.errors.DiskFull):
+        return "The server's disk is full. Free some space there, and run again."
+    if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+        return "The database is read-only, as a replica is. Connect to one that takes writes."
     return FIX_CONSTRAINT if isinstance(error, psycopg.IntegrityError) else FIX_AND_RETRY
 
 

@@ -40,6 +40,7 @@ def watch(owner, name):
     setattr(owner, name, watched)
 
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it for a job in the background.
 watch(os, "fsync")
 watch(os, "link")
 watch(DuckDBTarget, "execute")

@@ -1,6 +1,7 @@
 import itertools
 import os
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,6 +19,7 @@ CONTRACT = """
     columns: [{name: id, type: integer, unique: true}, {name: n, type: integer, max: 5}]
     enforcement: {quarantine_limit: 100%, extra_columns: evolve}
 """
+WAITING = "select 1 from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
 EVERYTHING = (
     "select * from raw.t",
     "select batch_id, row_number, status from _preflight.quarantine",
@@ -44,6 +46,14 @@ def finish(process, code=0):
     said, _ = process.communicate("\n")
     assert process.returncode == code, said
     return said
+
+
+def blocked(site, command):
+    """A run that waits for a lock, or else has ended."""
+    process = site.start(command)
+    while process.poll() is None and not site.sql(WAITING):
+        time.sleep(0.02)
+    return process
 
 
 def ids(site):
@@ -174,12 +184,63 @@ def test_an_output_file_appears_whole_or_not_at_all(site):
     assert len(Path("out/held.csv").read_text().splitlines()) == 2
 
 
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_leaves_the_batch_out_and_no_scratch_folder(site, stop):
+    site.contract(CONTRACT)
+    site.write({"in/a.csv": "id,n\n1,1\n2,9\n"})
+    process = paused(site, "values ('000001-", "load")
+    assert list(Path("tmp").iterdir())
+    process.send_signal(stop)
+    process.wait()
+    assert finish(process, code=128 + stop) == "Interrupted. A batch that was being written is left out whole.\n"
+    assert not list(Path("tmp").iterdir())
+    assert site.contents(*EVERYTHING) == [[]] * 4
+
+
 @pytest.mark.postgres
-def test_a_connection_that_is_cut_stores_nothing_and_says_so(postgres):
+def test_sigterm_ends_a_run_that_waits_for_a_lock(postgres):
+    postgres.contract(CONTRACT)
+    postgres.write({"in/a.csv": "id,n\n1,1\n"})
+    first = paused(postgres, "values ('000001-", "load")
+    second = blocked(postgres, "load")
+    second.terminate()
+    assert finish(second, code=143).startswith("Interrupted")
+    assert not postgres.sql(WAITING)
+    finish(first)
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize("table_exists", [False, True])
+def test_datasets_that_share_a_table_take_turns(postgres, table_exists):
+    merged = "version: 1.0.0\nowner: me\ntable: raw.t\nwrite: merge\nprimary_key: [id]\n"
+    merged += "columns: [{name: id, type: integer}, {name: n, type: integer}]"
+    postgres.write({f"contracts/{name}.yml": f"dataset: {name}\n{merged}" for name in "ab"})
+    postgres.write({"0.csv": "id,n\n1,0\n", "a.csv": "id,n\n1,1\n2,1\n", "b.csv": "id,n\n2,2\n3,2\n"})
+    if table_exists:
+        postgres.run("load a 0.csv")
+    first = paused(postgres, 'insert into "' + postgres.database.rpartition("/")[2] + '"."raw"."t"', "load a a.csv")
+    second = blocked(postgres, "load b b.csv")
+    finish(first)
+    finish(second)
+    assert postgres.sql("select id, n from raw.t order by 1") == [(1, 1), (2, 2), (3, 2)]
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize("step", ["write", "values ('000001-"])
+def test_a_connection_that_is_cut_stores_nothing_and_says_so(postgres, step):
     postgres.contract(CONTRACT)
     postgres.write({"in/a.csv": "id,n\n1,1\n2,9\n"})
-    process = paused(postgres, "write", "load")
+    process = paused(postgres, step, "load")
     ours = f"application_name like 'preflight PID {process.pid} %'"
     postgres.sql(f"select pg_terminate_backend(pid, 5000) from pg_stat_activity where {ours}")
-    assert "Run again" in finish(process, code=2)
+    (said,) = finish(process, code=2).splitlines()
+    assert said.startswith("The connection to PostgreSQL at") and "was lost" in said and "Run again" in said
     assert postgres.contents(*EVERYTHING) == [[]] * 4
+
+
+@pytest.mark.postgres
+def test_a_read_only_database_is_named_as_such(postgres):
+    postgres.contract(CONTRACT)
+    postgres.write({"in/a.csv": "id,n\n1,1\n"})
+    postgres.sql(f"alter database {postgres.database.rpartition('/')[2]} set default_transaction_read_only = on")
+    assert "Connect to one that takes writes" in postgres.run("load", code=2)
