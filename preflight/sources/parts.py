@@ -32,7 +32,9 @@ def combine(tables: Labelled, session: Session) -> RawTable:
         cells += [f"{'_malformed' if table.has_malformed else 'null::varchar'} as _malformed"] * has_malformed
         selects.append(f"select {', '.join(cells)} from ({table.rows})")
         whole = Part(label, tuple(own), cache(partial(session.value, f"select count(*) from ({table.rows})")))
-        parts += [Part(f"{label}/{p.label}", tuple(own[f] for f in p.fields), p.count) for p in table.parts] or [whole]
+        parts += [Part(f"{label}/{p.label}", tuple(own[f] for f in p.fields), p.count_rows) for p in table.parts] or [
+            whole
+        ]
     rows = _union(selects or ["select null::varchar as _malformed limit 0"])
     notices = {notice: label for label, table in reversed(tables) for notice in table.notices}
     return RawTable(
@@ -72,7 +74,7 @@ def with_constants(table: RawTable, values: Mapping[str, str]) -> RawTable:
 
 def parts_of(parts: Sequence[Part], rows: Sequence[int]) -> dict[int, str]:
     """The label of each row's part."""
-    return {row: parts[index].label for index, _, found in _split([p.count for p in parts], rows) for row in found}
+    return {row: parts[index].label for index, _, found in _split([p.count_rows for p in parts], rows) for row in found}
 
 
 @contextmanager
@@ -116,8 +118,8 @@ def _split(counts: Sequence[Callable[[], int]], rows: Sequence[int]) -> Iterator
 
 
 def _lines(tables: Labelled, parts: Sequence[Part], rows: Sequence[int]) -> dict[int, int]:
-    lines = {}
-    for index, before, found in _split([part.count for part in parts], rows) if len(parts) == len(tables) else ():
+    lines: dict[int, int] = {}
+    for index, before, found in _split([part.count_rows for part in parts], rows) if len(parts) == len(tables) else ():
         lines |= {before + row: line for row, line in tables[index][1].lines_of([r - before for r in found]).items()}
     return lines
 

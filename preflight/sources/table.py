@@ -43,7 +43,7 @@ class Part(NamedTuple):
 
     label: str
     fields: tuple[int, ...]
-    count: Callable[[], int]  # of its rows, which follow those of the parts before it
+    count_rows: Callable[[], int]  # they follow those of the parts before it
 
 
 def _no_lines(rows: Sequence[int]) -> Mapping[int, int]:
