@@ -21,6 +21,19 @@ OnResend = Literal["block", "replace", "append"]
 MAX_COLUMNS = 10_000
 
 
+@dataclass(frozen=True)
+class Footer:
+    """The last row whose first cell starts so, and all after it. It states the sums of `totals`, and the row count."""
+
+    starts_with: str
+    totals: tuple[str, ...] = ()
+    count: str | None = None
+
+    def __str__(self) -> str:
+        totals = f", totals: [{', '.join(self.totals)}]" if self.totals else ""
+        return f"{{starts_with: {self.starts_with}{totals}{f', count: {self.count}' if self.count else ''}}}"
+
+
 class ReadOptions(NamedTuple):
     """What the contract declares about its files. What is None is detected."""
 
@@ -29,8 +42,13 @@ class ReadOptions(NamedTuple):
     encoding: str | None = None  # a Python codec's name
     decimal: str | None = None
     skip_rows: int | None = None
-    sheet: str | None = None
+    sheet: str | tuple[str, ...] | None = None
     null_values: tuple[str, ...] = ()
+    header: bool = True
+    quote: str | None = None  # one character, or "none"
+    escape: str | None = None
+    footer: int | Footer | None = None
+    members: str | None = None
 
 
 class Consumer(NamedTuple):

@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any
 
 from preflight.contract.formats import FORMAT_OF_WORD
-from preflight.contract.model import ChangePolicy, ReadOptions
+from preflight.contract.model import ChangePolicy, Footer, ReadOptions
 from preflight.parsing.fields import Fields, one_of
-from preflight.parsing.nodes import Scalar
+from preflight.parsing.nodes import Entries, Scalar
 from preflight.schema.enforcement import Enforcement, Settings, parse_one_word, parse_setting
-from preflight.schema.values import parse_count
+from preflight.schema.values import parse_count, parse_flag
 
 DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy")
+FOOTER_KEYS = ("starts_with", "totals", "count")
 COMPATIBILITIES = ("backward", "forward", "full")
 BREAKING_CHANGES = (
     "contract_removed", "column_removed", "column_renamed", "type_changed", "unit_changed", "key_changed",
@@ -47,6 +48,7 @@ def _read(fields: Fields) -> dict[str, Any]:
     lone = fields.node.entries.get("null_values")
     # A lone NULL is the text that the files use, not YAML's null.
     null_values = (lone.text,) if isinstance(lone, Scalar) else fields.values("null_values", str)
+    sheets = tuple({name.strip().casefold(): name for name in fields.values("sheet", str)}.values())
     return _given(
         {
             "format": FORMAT_OF_WORD.get(fields.choice("format", FORMAT_OF_WORD) or ""),
@@ -54,10 +56,35 @@ def _read(fields: Fields) -> dict[str, Any]:
             "encoding": fields.value("encoding", _encoding),
             "decimal": fields.value("decimal", _decimal_mark),
             "skip_rows": fields.value("skip_rows", parse_count),
-            "sheet": fields.text("sheet"),
+            "sheet": sheets[0] if len(sheets) == 1 else sheets or None,
+            "header": fields.value("header", parse_flag),
+            "quote": fields.value("quote", _quote),
+            "escape": fields.value("escape", _character),
+            "footer": _footer(fields),
+            "members": fields.text("members"),
             "null_values": None if lone is None else tuple(sorted({v.strip() for v in null_values} - {""})),
         }
     )
+
+
+def _footer(fields: Fields) -> int | Footer | None:
+    if not isinstance(fields.get("footer"), Entries):
+        return fields.value("footer", parse_count)
+    keys = fields.child("footer", FOOTER_KEYS)
+    start = (keys.text("starts_with") or "").strip()
+    if keys.need("starts_with", "TOTAL") and not start:
+        keys.complain("starts_with", "starts_with is blank. Give the first words of the footer, such as TOTAL.")
+    return Footer(start, keys.values("totals", str), keys.text("count"))
+
+
+def _quote(text: str) -> str:
+    return "none" if text.lower() == "none" else _character(text)
+
+
+def _character(text: str) -> str:
+    if len(text) != 1 or text.isspace():
+        raise ValueError(f"{text} is not one character. Write it like \"'\" or '\\'.")
+    return text
 
 
 def _delimiter(text: str) -> str:

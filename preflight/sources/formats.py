@@ -1,26 +1,22 @@
 """Which reader a file needs: what the contract declares, else what its first bytes and its name say."""
 
 import re
-from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
+from pathlib import PurePath
 from typing import Protocol, cast
 
 from preflight.contract.formats import FORMAT_OF_SUFFIX, FORMATS
 from preflight.contract.model import Contract, ReadOptions
 from preflight.errors import PreflightError
+from preflight.sources.archives import COMPRESSED_SUFFIXES, decompressed, zip_members
 from preflight.sources.batch import Batch
 from preflight.sources.encoding import as_utf8, head_of
-from preflight.sources.limits import check_unpacked_size
 from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, RawTable, Unreadable
 from preflight.sql.session import Session
 from preflight.text import listed, shortened
 
 _NOT_READ = {
-    rb"\x28\xb5\x2f\xfd": "compressed with zstd",
-    rb"BZh[1-9]1AY&SY": "compressed with bzip2",
-    rb"\xfd7zXZ\x00": "compressed with xz",
     rb"7z\xbc\xaf": "a 7-Zip archive",
     rb"(?s:.{257})ustar[\x00 ][0 ]": "a tar archive",
     rb"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
@@ -49,19 +45,25 @@ def reader_of(key: str) -> Format:
     return cast(Format, import_module(f"preflight.sources.{FORMATS[key].reader}"))
 
 
-def is_data_file(path: Path) -> bool:
+def is_data_file(path: PurePath) -> bool:
     """Whether the name is that of a batch. Hidden files, Excel's lock files and a README are not."""
-    name = path.name.lower().removesuffix(".gz")
-    return Path(name).suffix in (*FORMAT_OF_SUFFIX, ".txt") and not name.startswith((".", "~$", "readme.", "license."))
+    is_aside = path.name.lower().startswith((".", "~$", "readme.", "license."))
+    return _suffix(path.name) in (*FORMAT_OF_SUFFIX, ".txt", ".zip") and not is_aside
+
+
+def _suffix(name: str) -> str:
+    path = PurePath(name.lower())
+    return PurePath(path.stem).suffix if path.suffix in COMPRESSED_SUFFIXES else path.suffix
 
 
 def read(batch: Batch, contract: Contract | None, session: Session) -> RawTable:
     """Raises Unreadable for a file that is damaged or can be read two ways."""
     options = contract.read if contract and not batch.in_memory else ReadOptions()
-    suffixes = (Path(name.lower().removesuffix(".gz")).suffix for name in (batch.path.name, batch.label))
-    by_suffix = next(filter(None, map(FORMAT_OF_SUFFIX.get, suffixes)), None)
     try:
-        return _read(Source(batch.path, session, contract, options), by_suffix)
+        source = decompressed(Source(batch.path, session, contract.columns if contract else (), options))
+        if members := zip_members(source, is_data_file):
+            return _read(members[0][1], members[0][0])
+        return _read(source, batch.path.name, batch.label)
     except OSError as error:
         if error.filename != str(batch.path):
             raise PreflightError(
@@ -70,10 +72,8 @@ def read(batch: Batch, contract: Contract | None, session: Session) -> RawTable:
         raise PreflightError(f"{batch.label} cannot be opened: {error.strerror}. Check the path.") from error
 
 
-def _read(source: Source, by_suffix: str | None) -> RawTable:
-    for _ in range(2):  # a web server may compress a .gz once more
-        if source.head(2) == b"\x1f\x8b":
-            source = _unpacked(source)
+def _read(source: Source, *names: str) -> RawTable:
+    by_suffix = next(filter(None, (FORMAT_OF_SUFFIX.get(_suffix(name)) for name in names)), None)
     declared = source.options.format
     expected = declared or by_suffix
     if found := _binary_format(source.head()):
@@ -111,7 +111,7 @@ def _recognised(head: bytes, *, is_text: bool) -> str | None:
 def _binary_format(head: bytes) -> str | None:
     if not head:
         raise Unreadable("the file is empty: it has no bytes", SEND_AGAIN)
-    if not re.search(rb"[\x00-\x08\x0e-\x1f]|\A(%PDF-|BZh)", head):
+    if not re.search(rb"[\x00-\x08\x0e-\x1f]|\A%PDF-", head):
         return None
     found = _recognised(head, is_text=False)
     if not found and (kind := next((kind for magic, kind in _NOT_READ.items() if re.match(magic, head)), None)):
@@ -141,21 +141,3 @@ def markup_error(text: str) -> Unreadable:
     if re.search(r"(?i)<(table|workbook)\b", text):  # many systems export these under the name .xls
         remedy += " If it shows the data, save it as .xlsx or CSV."
     return Unreadable(f"the file is {kind}{titled}, not data", remedy)
-
-
-def _unpacked(source: Source) -> Source:
-    """DuckDB reads gzip too, but takes a corrupt stream for data: it never checks the checksum."""
-    import gzip
-    import zlib
-
-    copy, packed_size = source.scratch_file(), source.size
-    try:
-        with gzip.open(source.path) as packed, copy.open("wb") as plain:
-            while block := packed.read(2**20):
-                plain.write(block)
-                check_unpacked_size(plain.tell(), packed_size)
-    except EOFError:
-        raise Unreadable("the gzip file is cut short", SEND_AGAIN) from None
-    except (gzip.BadGzipFile, zlib.error) as error:
-        raise Unreadable(f"the gzip file is corrupt ({error})", SEND_AGAIN) from None
-    return replace(source, path=copy)

@@ -1,6 +1,7 @@
 """Which of a table's first rows is its header, for text and for Excel."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from preflight.sources.table import Unreadable
 from preflight.text import plural, shortened
 
 _NUMBER_OR_DATE = re.compile(r"[-+(]?[0-9][0-9 .,:/TZ+%)-]*")
+_PERIOD = re.compile(r"(19|20)[0-9]{2}($|[-/][0-9])|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}")
 _TOO_MANY_FOR_A_TITLE = 3
 
 
@@ -41,6 +43,10 @@ class Row(NamedTuple):
         return sum(key in declared for key in {name_key(cell) for cell in self.cells})
 
 
+class NoHeader(Unreadable):
+    """The first row holds values."""
+
+
 class Choice(NamedTuple):
     position: int
     matches: int  # how many of its cells the contract declares
@@ -67,10 +73,11 @@ def choose_header(rows: Sequence[Row], source: Source) -> Choice:
 def accept_header(rows: Sequence[Row], choice: Choice, source: Source, unit: str = "line") -> Source:
     """Refuse a choice that could lose rows, and note the titles that it leaves out."""
     header, below = rows[choice.position], rows[choice.position + 1 :]
-    if source.families and not choice.matches and header.numbers and (not below or header.numbers == below[0].numbers):
-        raise Unreadable(
+    if not choice.matches and _holds_values(header, below, has_contract=bool(source.columns)):
+        raise NoHeader(
             f"the file has no header: {unit} {header.line} holds values ({_shown(header)}), not the columns' names",
-            "Ask for a file that starts with a header. If it is further down, set `read.skip_rows`.",
+            "If the columns come in the contract's order, set `read: {header: false}`. "
+            "If the header is further down, set `read.skip_rows`.",
         )
     if not choice.position:
         return source
@@ -88,19 +95,69 @@ def accept_header(rows: Sequence[Row], choice: Choice, source: Source, unit: str
     )
 
 
+def implied_header(rows: Sequence[Row], source: Source) -> Row:
+    """For a table with no header: the contract's columns, or else as many as most rows have."""
+    names = [column.name for column in source.columns]
+    return Row(rows[0].line - 1, names or [f"column {n + 1}" for n in range(usual_length(rows)[0])])
+
+
+def usual_length(rows: Sequence[Row]) -> tuple[int, float]:
+    """The commonest number of cells, and the share of rows that have it."""
+    length, count = Counter(len(row.cells) for row in rows).most_common(1)[0]
+    return length, count / len(rows)
+
+
 def column_name(cells: Sequence[str], position: int) -> str:
     """A column that has values and no name is called by its place."""
     return cells[position] if cells[position].strip() else f"column {position + 1}"
 
 
+def _holds_values(first: Row, below: Sequence[Row], *, has_contract: bool) -> bool:
+    """Whether a row has numbers just where the rows below it do. With no contract, `country,2024,2025` is a header."""
+    numbers = first.numbers
+    if has_contract and (not below or numbers == below[0].numbers):
+        return bool(numbers)
+    pairs = [(cell.strip(), n) for row in below[:20] for n, cell in enumerate(row.cells) if cell.strip()]
+    worded = {n for cell, n in pairs if not _NUMBER_OR_DATE.fullmatch(cell)}
+    numeric = {n for _, n in pairs} - worded
+    names_a_number = any(cell.strip() for n, cell in enumerate(first.cells) if n in numeric and n not in numbers)
+    if has_contract or names_a_number or not numeric.intersection(numbers):
+        return False
+    return not _is_series([first.cells[n].strip() for n in numbers], [cell for cell, n in pairs if n in numbers])
+
+
+def _is_series(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Years, dates or 0, 1, 2 across the top of a table whose values are something else."""
+    if len(cells) > 1 and cells == [str(n) for n in range(len(cells))]:
+        return below[: len(cells)] != cells
+    return all(map(_PERIOD.match, cells)) and sum(1 for cell in below if _PERIOD.match(cell)) * 2 < len(below)
+
+
 def _first_as_wide_as_the_table(rows: Sequence[Row]) -> int:
     usual = sorted(row.filled for row in rows)[len(rows) * 3 // 4]
     for position, row in enumerate(rows):
+        if _is_wide_title(rows, position):
+            continue
         if row.filled > usual / 2 and (
             (row.filled >= usual and not row.is_label) or not _is_followed_by_names(rows, position)
         ):
             return 0 if row.numbers and len(row.numbers) == row.filled else position
     return 0
+
+
+def _is_wide_title(rows: Sequence[Row], position: int) -> bool:
+    """A title with delimiters in it: no row below is as wide, and the next is words above numbers."""
+    below = rows[position + 1 :]
+    if len(below) < 2 or rows[position].width <= max(row.width for row in below):
+        return False
+    is_padded = any(len(row.cells) == len(rows[position].cells) for row in below)
+    names = below[0]
+    return (
+        not is_padded
+        and not names.numbers
+        and names.filled == names.width == below[1].width
+        and all(row.numbers for row in below[1:4])
+    )
 
 
 def _is_followed_by_names(rows: Sequence[Row], position: int) -> bool:

@@ -1,11 +1,7 @@
 """The limits on a data file. Each is far above real use, and past one comes a quick refusal."""
 
-from collections import Counter
-from collections.abc import Sequence
-
 from preflight.contract.model import MAX_COLUMNS
 from preflight.sources.table import Unreadable
-from preflight.text import listed, shortened
 
 MAX_RECORD = 16 * 2**20
 MAX_TITLE_ROWS = 100
@@ -25,17 +21,6 @@ def check_width(columns: int) -> None:
         raise Unreadable(
             f"the file has more than {MAX_COLUMNS:,} columns, the limit",
             "Check that it has one record on each line, or ask for fewer columns.",
-        )
-
-
-def check_names(names: Sequence[str]) -> None:
-    """Refuse too many columns, and two that cannot be told apart."""
-    check_width(len(names))
-    if repeated := [name for name, count in Counter(name.strip() for name in names).items() if count > 1]:
-        raise Unreadable(
-            f"more than one column is named {listed(map(shortened, repeated), most=5)}",
-            "Ask for a file in which each column has a name of its own.",
-            subject=repeated[0],
         )
 
 

@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import duckdb
 
-from preflight.sources.limits import check_names
 from preflight.sources.scans import NOT_THE_FILE, raw_table
 from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable
@@ -18,6 +15,7 @@ from preflight.sql.session import reason_of
 from preflight.text import shortened
 
 _MOST_DIGITS = 38  # DuckDB reads a wider decimal as a float
+_INTERRUPTIONS = (duckdb.OutOfMemoryException, duckdb.InterruptException)
 _SCRATCH_NAME = re.compile(r"preflight:[0-9]+:(typed|json):(.*)", re.DOTALL)
 
 
@@ -42,16 +40,44 @@ def read(source: Source) -> RawTable:
         file.seek(max(0, source.size - 4))
         if source.size < 12 or file.read() != b"PAR1":
             raise Unreadable("the Parquet file is cut short: its footer is missing", SEND_AGAIN)
-    with _reporting_damage(source):
-        return _read(source)
+    return _read(source, is_copy=False)
 
 
-def _read(source: Source) -> RawTable:
+def _read(source: Source, *, is_copy: bool) -> RawTable:
+    """What DuckDB cannot decode, or would round, is read from a copy that pyarrow makes."""
+
+    def from_copy(error: Exception) -> RawTable:
+        if is_copy:
+            raise _corrupt(source, error) from error
+        return _read(_copied(source, error), is_copy=True)
+
+    try:
+        listing = f"select name, type, num_children, precision from parquet_schema({source.path_sql()})"
+        elements = [_Element(*row) for row in source.session.rows(listing)]
+        if wide := next((element for element in elements if (element.precision or 0) > _MOST_DIGITS), None):
+            return _read(_copied(source, wide), is_copy=True)
+        table = _table(source, list(_top_level(elements)))
+    except _INTERRUPTIONS:
+        raise
+    except (duckdb.Error, UnicodeError) as error:
+        return from_copy(error)
+
+    def recover(error: Exception) -> RawTable:
+        """A bare read tells a fault of the file from another cause."""
+        try:
+            if not isinstance(error, NOT_THE_FILE):
+                source.session.rows(f"select max(hash(columns(*))) from ({table.rows})")
+        except _INTERRUPTIONS:
+            raise
+        except (duckdb.Error, UnicodeError) as fault:
+            return from_copy(fault)
+        raise error
+
+    return replace(table, recover=recover)
+
+
+def _table(source: Source, columns: list[_Element]) -> RawTable:
     session, path = source.session, source.path_sql()
-    listing = f"select name, type, num_children, precision from parquet_schema({path})"
-    columns = list(_top_level([_Element(*row) for row in session.rows(listing)]))
-    if wide := [column for column in columns if (column.precision or 0) > _MOST_DIGITS]:
-        return _read(_with_decimals_as_text(source, wide))
     aliases = ", ".join(f"c{position}" for position in range(len(columns)))
 
     def scan(int96: str) -> str:
@@ -62,16 +88,24 @@ def _read(source: Source) -> RawTable:
     finer = [f"nanosecond(c{n}.time) % 1000 > 0" for n, c in enumerate(columns) if c.physical_type == "INT96"]
     has_nanoseconds = finer and session.rows(f"select 1 from ({scan('struct')}) where {' or '.join(finer)} limit 1")
     rows = scan("timestamp_ns" if has_nanoseconds else "timestamp")
-    fields = []
+    fields, as_times = [], []
     for position, (column, found) in enumerate(zip(columns, session.db.sql(rows).types, strict=True)):
         renamed = _SCRATCH_NAME.fullmatch(column.name)
         name = (renamed[2] if renamed else column.name) or f"column {position + 1}"
-        is_json = renamed and renamed[1] == "json"
-        fields.append(Field(name, "json") if is_json else Field(name, "typed", contract_type(found), str(found)))
-    check_names([field.name for field in fields])
-    # Unlike row_number(), this lets threads share the file. The aliases keep a column of that name out of its way.
-    numbered = rows.replace("select *", "select *, file_row_number + 1 as _row", 1)
-    return raw_table(source, fields, rows, numbered=numbered, recover=partial(_diagnose, source, rows))
+        is_json, sql_type = renamed and renamed[1] == "json", str(found)
+        if sql_type == "TIME WITH TIME ZONE":  # Parquet has no offsets: it only marks a time as UTC
+            as_times.append(f"c{position}::time as c{position}")
+            sql_type = "TIME"
+        fields.append(Field(name, "json") if is_json else Field(name, "typed", contract_type(found), sql_type))
+    names = source.distinct_names([field.name for field in fields])
+    selected = f"select * replace ({', '.join(as_times)})" if as_times else "select *"
+    return raw_table(
+        source,
+        [field._replace(name=name) for field, name in zip(fields, names, strict=True)],
+        rows.replace("select *", selected, 1),
+        # Unlike row_number(), this lets threads share the file. The aliases keep a column of that name out of its way.
+        numbered=rows.replace("select *", f"{selected}, file_row_number + 1 as _row", 1),
+    )
 
 
 def _top_level(elements: list[_Element]) -> Iterator[_Element]:
@@ -85,42 +119,69 @@ def _top_level(elements: list[_Element]) -> Iterator[_Element]:
         nested += element.children or 0
 
 
-def _diagnose(source: Source, rows: str, error: Exception) -> NoReturn:
-    """There is no slower way to read Parquet. A bare read tells a corrupt file from another cause."""
-    if not isinstance(error, NOT_THE_FILE):
-        with _reporting_damage(source):
-            source.session.rows(f"select max(hash(columns(*))) from ({rows})")
-    raise error
+def _corrupt(source: Source, error: Exception) -> Unreadable:
+    return Unreadable(f"the Parquet file is corrupt ({_detail(source, error)})", SEND_AGAIN)
 
 
-@contextmanager
-def _reporting_damage(source: Source, errors: Any = (duckdb.Error, UnicodeError)) -> Iterator[None]:
-    try:
-        yield
-    except (duckdb.OutOfMemoryException, duckdb.InterruptException):
-        raise
-    except errors as error:
-        detail = shortened(reason_of(error).replace(str(source.path.absolute()), source.path.name), 160)
-        raise Unreadable(f"the Parquet file is corrupt ({detail})", SEND_AGAIN) from error
+def _detail(source: Source, error: Exception) -> str:
+    return shortened(reason_of(error).replace(str(source.path.absolute()), source.path.name), 160)
 
 
-def _with_decimals_as_text(source: Source, wide: list[_Element]) -> Source:
+def _copied(source: Source, cause: Exception | _Element) -> Source:
+    """A copy in the plainest encodings, with JSON text for each column that holds a decimal too wide for DuckDB."""
     try:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
+        if isinstance(cause, _Element):
+            need = f"{cause.name} is a decimal of {cause.precision} digits, and over {_MOST_DIGITS} need pyarrow"
+            raise Unreadable(need, "Run `pip install pyarrow`, or ask for a narrower type.") from None
         raise Unreadable(
-            f"{wide[0].name} is a decimal of {wide[0].precision} digits, and over {_MOST_DIGITS} need pyarrow",
-            "Run `pip install pyarrow`, or ask for a narrower type.",
-            subject=wide[0].name,
+            f"the Parquet file is damaged, or uses an encoding that needs pyarrow ({_detail(source, cause)})",
+            "Run `pip install pyarrow`, which tells the two apart.",
         ) from None
-    names, copy = {column.name for column in wide}, source.scratch_file()
-    with _reporting_damage(source, pyarrow.ArrowException), pyarrow.parquet.ParquetFile(source.path) as original:
-        schema = pyarrow.schema(
-            (scratch_name(n, field.name, is_json=True), pyarrow.string()) if field.name in names else field
-            for n, field in enumerate(original.schema_arrow)
-        )
-        with pyarrow.parquet.ParquetWriter(copy, schema) as writer:
-            for batch in original.iter_batches():
-                writer.write_batch(batch.rename_columns(schema.names).cast(schema))
+    from preflight.sources.frames import as_json
+
+    def plain(batch: Any) -> Any:
+        for position, field in enumerate(batch.schema):
+            if _has_wide_decimal(field.type):
+                values = batch.column(position).to_pylist(maps_as_pydicts="strict")
+                texts = pyarrow.array([None if value is None else as_json(value) for value in values], pyarrow.string())
+                batch = batch.set_column(position, scratch_name(position, field.name, is_json=True), texts)
+        return batch.replace_schema_metadata()
+
+    copy = source.scratch_file()
+    try:
+        unit = _int96_unit(source)
+        with pyarrow.parquet.ParquetFile(
+            source.path, coerce_int96_timestamp_unit=unit, page_checksum_verification=True
+        ) as original:
+            schema = plain(pyarrow.RecordBatch.from_pylist([], original.schema_arrow)).schema
+            with pyarrow.parquet.ParquetWriter(copy, schema) as writer:
+                written = 0
+                for batch in original.iter_batches():
+                    batch.validate(full=True)
+                    writer.write_batch(plain(batch))
+                    written += batch.num_rows
+            if written != original.metadata.num_rows:
+                raise ValueError(f"it has {written:,} of its {original.metadata.num_rows:,} rows")
+    except (pyarrow.ArrowException, OSError, ValueError, KeyError) as error:
+        if getattr(error, "errno", None):  # the disk's fault; pyarrow's own errors have no number
+            raise
+        raise _corrupt(source, error) from error
     return replace(source, path=copy)
+
+
+def _has_wide_decimal(kind: Any) -> bool:
+    inner = (kind.field(position).type for position in range(kind.num_fields))
+    return getattr(kind, "precision", 0) > _MOST_DIGITS or any(map(_has_wide_decimal, inner))
+
+
+def _int96_unit(source: Source) -> str:
+    """Nanoseconds, unless a year lies outside their range, where they would wrap round."""
+    from pyarrow import compute, parquet
+
+    with parquet.ParquetFile(source.path, coerce_int96_timestamp_unit="us") as file:
+        names = [column.name for column in file.schema if column.physical_type == "INT96" and "." not in column.path]
+        ranges = [compute.min_max(compute.year(column)).as_py() for column in file.read(names).columns]
+    return "ns" if names and all(1678 <= (year or 2000) <= 2261 for span in ranges for year in span.values()) else "us"

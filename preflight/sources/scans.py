@@ -64,20 +64,25 @@ def text_scan(
     longest: int = 0,
     parallel: bool = True,
     of_json: bool = False,
+    exact_width: bool = False,
 ) -> str:
     """A strict read of text cells, with nothing left for DuckDB to guess. `longest` is in characters.
 
-    In a file `of_json` values, a row may stop short, and `null` is null.
+    In a file `of_json` values, a row may stop short, and `null` is null. DuckDB lets a row run over with null cells,
+    so with `exact_width` no cell is null: an empty one is ''.
     """
+    nulls = "[chr(10)]" if exact_width else "['', 'null']" if of_json else "['']"
     line_size = max(_LINE, 4 * longest + 16)
     # DuckDB sets aside its whole buffer, however small the file.
     buffer_size = max(source.size + 1024, 2**14) if source.size < _LINE else max(4 * _LINE, 2 * line_size)
     return (
         f"read_csv({source.path_sql()}, auto_detect = false, header = false, skip = {skip}, "
-        f"delim = {quote_text(delimiter)}, quote = '{quote}', escape = '{quote}', new_line = '{_LINE_ENDS[line_end]}', "
-        f"compression = 'none', hive_partitioning = false, allow_quoted_nulls = {len(columns) > 1}, "
+        f"delim = {quote_text(delimiter)}, quote = {quote_text(quote)}, escape = {quote_text(quote)}, "
+        f"new_line = '{_LINE_ENDS[line_end]}', nullstr = {nulls}, "
+        "compression = 'none', hive_partitioning = false, "
+        f"allow_quoted_nulls = {len(columns) > 1 and not exact_width}, "
         f"max_line_size = {min(line_size, buffer_size)}, buffer_size = {buffer_size}, parallel = {parallel}, "
-        f"null_padding = {of_json}, nullstr = {['', 'null'] if of_json else ['']}, "
+        f"null_padding = {of_json}, "
         f"columns = {dict.fromkeys(columns, 'VARCHAR')})"
     )
 

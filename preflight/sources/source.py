@@ -1,16 +1,20 @@
 """What a reader is given: the file as it now stands, and what the contract says about it."""
 
 import glob
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from preflight.contract.model import Contract, ReadOptions
-from preflight.schema.columns import name_key
-from preflight.sources.table import Notice
+from preflight.contract.model import ReadOptions
+from preflight.schema.columns import Column, name_key
+from preflight.schema.types import ColumnType
+from preflight.sources.limits import check_width
+from preflight.sources.table import Notice, Unreadable
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session
+from preflight.text import shortened
 
 
 @dataclass(frozen=True)
@@ -19,18 +23,36 @@ class Source:
 
     path: Path
     session: Session
-    contract: Contract | None
+    columns: Sequence[Column]  # none, if there is no contract yet
     options: ReadOptions
     notices: tuple[Notice, ...] = ()
 
     @cached_property
+    def types(self) -> Mapping[str, ColumnType]:
+        """The type for the `name_key` of each declared name and alias."""
+        return {name_key(name): column.type for column in self.columns for name in _names_of(column)}
+
+    @cached_property
     def families(self) -> Mapping[str, str]:
-        """The type family for the `name_key` of each declared name and alias."""
-        return {
-            name_key(name): column.type.family
-            for column in (self.contract.columns if self.contract else ())
-            for name in (column.name, *(alias.name for alias in column.aliases))
-        }
+        return {key: declared.family for key, declared in self.types.items()}
+
+    def distinct_names(self, names: Sequence[str]) -> list[str]:
+        """A name that comes again is numbered, as `note (2)`. If it is declared, the contract must expect that too."""
+        check_width(len(names))
+        seen, taken, distinct = Counter[str](), {name.strip() for name in names}, []
+        for name in names:
+            seen[name.strip()] += 1
+            if (count := seen[name.strip()]) > 1:
+                first, name = name.strip(), f"{name.strip()} ({count})"
+                is_expected = any(name in _names_of(column) for column in self.columns)
+                if name in taken or (not is_expected and name_key(first) in self.types):
+                    raise Unreadable(
+                        f"more than one column is named {shortened(first)}",
+                        f"Ask for a file in which each has a name of its own, or declare `{shortened(name)}` too.",
+                        subject=first,
+                    )
+            distinct.append(name)
+        return distinct
 
     @property
     def size(self) -> int:
@@ -54,3 +76,7 @@ class Source:
             link.symlink_to(text)
             text = str(link)
         return quote_text(glob.escape(text))
+
+
+def _names_of(column: Column) -> tuple[str, ...]:
+    return (column.name, *(alias.name for alias in column.aliases))

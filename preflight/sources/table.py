@@ -1,6 +1,6 @@
 """What every reader returns: names, types and raw rows, as SQL."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -28,6 +28,16 @@ class Notice(NamedTuple):
     check: str
     message: str
     remedy: str | None = None
+
+
+class FooterRow(NamedTuple):
+    """The first row of a footer. `cells` has its text under each field, or JSON where the fields are JSON."""
+
+    line: int
+    cells: Sequence[str]
+
+    def under(self, positions: Iterable[int]) -> "FooterRow":
+        return self._replace(cells=["".join(self.cells[position : position + 1]) for position in positions])
 
 
 class Unreadable(Exception):
@@ -73,6 +83,7 @@ class RawTable:
     notices: tuple[Notice, ...] = ()
     size: int = 0  # in bytes, roughly; it scales the time that a scan may take
     recover: Callable[[Exception], "RawTable"] | None = None
+    footers: tuple[FooterRow, ...] = ()  # those that `read.footer.starts_with` found
     lines_of: Callable[[Sequence[int]], Mapping[int, int]] = _no_lines  # a text file's line for each `_row`
     parts: tuple[Part, ...] = ()  # a row is null in the fields that its part lacks
     filled: tuple[str, ...] = ()  # the columns that the batch lacks, and whose value its path gave

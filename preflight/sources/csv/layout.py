@@ -10,8 +10,16 @@ from preflight.schema.columns import name_key
 from preflight.sources.csv.splitter import BLANKS, Splitter, lines_taken_by
 from preflight.sources.encoding import HEAD, is_utf8, lines_in, open_text, with_bytes_shown
 from preflight.sources.formats import markup_error
-from preflight.sources.header import Choice, Row, accept_header, choose_header, joining_mark
-from preflight.sources.limits import MAX_RECORD, MAX_TITLE_ROWS, check_names, check_width, record_too_long
+from preflight.sources.header import (
+    Choice,
+    Row,
+    accept_header,
+    choose_header,
+    implied_header,
+    joining_mark,
+    usual_length,
+)
+from preflight.sources.limits import MAX_RECORD, MAX_TITLE_ROWS, check_width, record_too_long
 from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, Unreadable
 from preflight.text import shortened
@@ -19,15 +27,27 @@ from preflight.text import shortened
 _USUAL_DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _HAS_MARKUP = r"(?im)^[ \t]*<(!doctype html|(html|head|body|h1|pre|br|p|b|center)[ />])"
+_NEARLY_ALL = 0.9
+_FEW = 50
 _SAMPLE = MAX_TITLE_ROWS + 20
 
 
 class Layout(NamedTuple):
-    delimiter: str
+    splitter: Splitter
     header: Row
     body_line: int
     line_end: str  # the header's own
     is_spaced: bool  # a space follows every delimiter
+    length: int | None  # the number of cells in nearly every row; it may count empty ones after the named columns
+
+    def fits(self, cells: Sequence[str]) -> bool:
+        """A cell too many or too few shifts the values after it, even if the last is empty."""
+        named, whole = self.header.width, len(self.header.cells)
+        if "".join(cells[whole:]).strip():
+            return False
+        if self.length is None:
+            return len(cells) in (named, whole)
+        return len(cells) == self.length or (len(cells) == named and bool(cells[-1].strip()))
 
 
 class _Candidate(NamedTuple):
@@ -51,12 +71,14 @@ class _Candidate(NamedTuple):
 def find_layout(source: Source) -> tuple[Layout, Source]:
     first_line, lines, announced = _first_lines(source)
     delimiter = source.options.delimiter or announced
+    if not source.options.header:
+        return _without_header(source, lines, first_line, delimiter), source
     chosen = _best_candidate(source, lines, first_line, delimiter or _USUAL_DELIMITERS)
-    header = chosen.header
+    header, splitter = chosen.header, Splitter.of(source.options, chosen.delimiter)
     check_width(header.width)
-    record = next(Splitter(chosen.delimiter).records(lines[header.line - first_line :], header.line))[1]
+    record = next(splitter.records(lines[header.line - first_line :], header.line))[1]
     if source.families and not chosen.choice.matches:
-        next(Splitter(chosen.delimiter).records(lines, first_line))  # raises if an unclosed quote hid the header
+        next(splitter.records(lines, first_line))  # raises if an unclosed quote hid the header
         _refuse_without_names(source, chosen.rows, chosen.choice.position, record, chosen.delimiter)
     source = accept_header(chosen.rows, chosen.choice, source)
     if not is_utf8(record):
@@ -64,20 +86,55 @@ def find_layout(source: Source) -> tuple[Layout, Source]:
             f"the header is not valid UTF-8: {shortened(with_bytes_shown(record))}",
             "Set `read.encoding` to the encoding in which the file was saved.",
         )
-    check_names([cell for cell in header.cells if cell.strip()])
     if not delimiter and len(header.cells) == 1:
         # Nothing says what separates the cells. In a lone column of numbers or dates, a comma is part of the value.
         delimiter = "," if source.families.get(name_key(header.cells[0])) == "text" else _NO_DELIMITER
     last_line = header.line + lines_taken_by(record) - 1
-    ending = lines[last_line - first_line]
-    line_end = ending[len(ending.rstrip("\r\n")) :]
     if is_spaced := not delimiter and _is_spaced(chosen):
         header = Row(header.line, [header.cells[0], *(cell.removeprefix(" ") for cell in header.cells[1:])])
         source = source.with_notice(
             f"a space follows every {delimiter_named(chosen.delimiter)}, and was read as part of the delimiter",
             f"If the spaces belong to the values, set `read: {{delimiter: {delimiter_named(chosen.delimiter)}}}`.",
         )
-    return Layout(delimiter or chosen.delimiter, header, last_line + 1, line_end, is_spaced), source
+    below = chosen.rows[chosen.choice.position + 1 :]
+    length, share = usual_length(below) if below else (0, 0)
+    is_usual = share >= _NEARLY_ALL and length >= header.width and len(header.cells) > 1
+    splitter = Splitter.of(source.options, delimiter or chosen.delimiter)
+    line_end = _line_end(lines[last_line - first_line])
+    return Layout(splitter, header, last_line + 1, line_end, is_spaced, length if is_usual else None), source
+
+
+def _without_header(source: Source, lines: list[str], first_line: int, delimiter: str | None) -> Layout:
+    """The delimiter is the one that splits the most rows into the contract's columns."""
+    if not delimiter and len(source.columns) == 1:
+        delimiter = "," if source.columns[0].type.family == "text" else _NO_DELIMITER
+    found = []
+    for mark in delimiter or _USUAL_DELIMITERS:
+        splitter = Splitter.of(source.options, mark)
+        if rows := list(islice(_rows(splitter, lines, first_line), _SAMPLE)):
+            header = implied_header(rows, source)
+            fitting = sum(len(row.cells) == len(header.cells) > 1 for row in rows)
+            layout = Layout(splitter, header, first_line, _line_end(lines[0]), False, len(header.cells))
+            found.append((fitting, layout))
+    if not found:
+        raise Unreadable("the file is empty: it has nothing but blank lines", SEND_AGAIN)
+    (most, best), *others = sorted(found, key=lambda pair: pair[0], reverse=True)
+    if most and others and others[0][0] == most:
+        raise _two_delimiters(best.splitter.delimiter, others[0][1].splitter.delimiter)
+    check_width(best.header.width)
+    return best
+
+
+def _line_end(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
+def _two_delimiters(one: str, other: str) -> Unreadable:
+    return Unreadable(
+        f"the columns may be separated by {delimiter_named(one)} or by {delimiter_named(other)}",
+        "Set `read.delimiter` to the one that is meant.",
+        "ambiguous",
+    )
 
 
 def _is_spaced(chosen: _Candidate) -> bool:
@@ -112,13 +169,13 @@ def _best_candidate(source: Source, lines: list[str], first_line: int, delimiter
     candidates = []
     text = "".join(lines[:_SAMPLE])
     for delimiter in [mark for mark in delimiters if mark in text] or delimiters[0]:
-        found = _rows(Splitter(delimiter), lines, first_line)
+        found = _rows(Splitter.of(source.options, delimiter), lines, first_line)
         if not (rows := list(islice(found, 1))):
             continue
         matches = rows[0].matches(source.families)
         is_all_declared = matches == len(rows[0].cells) > 1 and matches * 2 > len(source.families)
         if is_all_declared and rows[0].line == first_line and not rows[0].cells[1].startswith(" "):
-            return _Candidate(delimiter, rows, Choice(0, matches))
+            return _Candidate(delimiter, [*rows, *islice(found, _FEW)], Choice(0, matches))
         rows += islice(found, _SAMPLE)
         candidates.append(_Candidate(delimiter, rows, choose_header(rows, source)))
     if not candidates or not text.strip(BLANKS + delimiters + "\r\n"):
@@ -127,12 +184,7 @@ def _best_candidate(source: Source, lines: list[str], first_line: int, delimiter
         raise Unreadable("the file is empty: it has not even a header", SEND_AGAIN)
     best, *others = sorted(candidates, key=lambda candidate: candidate.rank, reverse=True)
     if others and others[0].rank == best.rank and best.header.width > 1:
-        one, other = map(delimiter_named, (best.delimiter, others[0].delimiter))
-        raise Unreadable(
-            f"the columns may be separated by {one} or by {other}",
-            "Set `read.delimiter` to the one that is meant.",
-            "ambiguous",
-        )
+        raise _two_delimiters(best.delimiter, others[0].delimiter)
     if best.choice.position and not best.choice.matches and not best.rank[1]:
         return _Candidate(best.delimiter, best.rows, Choice(0, 0))  # one column, in which some values have the mark
     return best
@@ -168,12 +220,11 @@ def _refuse_without_names(source: Source, rows: Sequence[Row], position: int, re
     if not is_table and re.search(_HAS_MARKUP, text := "\n".join(lines)):
         raise markup_error(text)
     if Row(0, [cell.strip().strip("'") for cell in header.cells]).matches(source.families):
-        raise Unreadable("the names are in single quotes", 'Ask for a file whose quotes are double ("), or has none.')
+        raise Unreadable("the names are in single quotes", """Set `read: {quote: "'"}`.""")
     if mark := joining_mark(record, source):
         raise _unsplit(record, mark, delimiter)
-    columns = len(source.contract.columns) if source.contract else 0
     is_prose = not below and any(len(cell.split()) > 2 for cell in header.cells)
-    if (header.width == 1 or (not is_table and (below or is_prose))) and columns > 1:
+    if (header.width == 1 or (not is_table and (below or is_prose))) and len(source.columns) > 1:
         raise Unreadable(
             f"the file is not a table with a header: it starts with {shortened(with_bytes_shown(lines[0]))}",
             f"{SEND_AGAIN} If its header is further down, set `read.skip_rows`.",

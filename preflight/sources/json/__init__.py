@@ -59,7 +59,7 @@ def _read_uniform(source: Source) -> RawTable | None:
         [Field(name, "json") for name in names],
         rows,
         recover=falling_back_to(partial(_read_records, source)),
-        lines_of=partial(Splitter("\x1f", quoting=False).lines_of, source.path, 1, len(names)),
+        lines_of=partial(Splitter("\x1f", quote="").lines_of, source.path, 1, len(names)),
     )
 
 
@@ -85,10 +85,10 @@ def _read_records(source: Source) -> RawTable:
             f"the file has no whole JSON object: it starts with {_shown(head)}",
             f"{SEND_AGAIN} If it is in another format, set `read.format`.",
         )
-    if len(cells.lines) == 1 and source.contract and head.startswith("{"):
+    if len(cells.lines) == 1 and source.columns and head.startswith("{"):
         _refuse_envelope(head, names, source)
-    if not cells.lines and source.contract:  # no record lacks a key
-        names = [column.name for column in source.contract.columns]
+    if not cells.lines and source.columns:  # no record lacks a key
+        names = [column.name for column in source.columns]
     return cells.table(dict(enumerate(names)))
 
 

@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from preflight.contract.model import Footer
 from preflight.sources import limits
 
 COLUMNS = "city amount:float"
@@ -107,9 +108,116 @@ def test_a_bad_byte_in_utf8_costs_only_its_row(reader):
 
 
 def test_malformed_rows_keep_their_text_place_and_line(reader):
-    read = reader.file('city,amount\n"a\nb",1\n\nshort\nc,2,gift\n"6" nail,3\n6" nail,4,,\n', COLUMNS)
+    read = reader.file('city,amount\n"a\nb",1\n\nshort\nc,2,gift\n"6" nail,3\n6" nail,4\n', COLUMNS)
     assert read.rows == [("a\nb", "1"), "short", "c,2,gift", '"6" nail,3', ('6" nail', "4")]
     assert read.lines == [2, 5, 6, 7, 8]
+
+
+@pytest.mark.parametrize("end", ["", ",", ",,"], ids=["plain", "trailing", "padded"])
+@pytest.mark.parametrize("is_header_alike", [True, False])
+@pytest.mark.parametrize("odd", ["41,1,250.00,", '41,1,250.00,""', "41,1,250.00,,", "41,"])
+@pytest.mark.parametrize("rows", [20, 20_000])
+def test_a_row_has_as_many_cells_as_its_files_rows_though_the_last_is_empty(reader, end, is_header_alike, odd, rows):
+    content = f"id,amount,discount{end * is_header_alike}\n" + f"1,19.99,{end}\n" * rows + f"{odd}{end}\n"
+    read = reader.file(content, "id:integer amount:numeric discount:numeric")
+    assert (set(read.rows[:-1]), read.rows[-1]) == ({("1", "19.99", None)}, odd + end)
+
+
+def test_a_delimiter_that_ends_every_row_is_no_cell(reader):
+    read = reader.file("city,amount\nKöln,1.5,\nŠibenik,2,\n", COLUMNS)
+    assert (read.rows, read.recovered) == (ROWS, False)
+
+
+@pytest.mark.parametrize(
+    ("columns", "row", "opens", "closes"),
+    [
+        ("id:integer name year:integer", "1,ok,1999", '2,"Open,1999', '3,12",'),
+        ("id:integer name", "1,ok", '2,"Open', '3,12"'),
+        ("a b c", "x,y,z", 'x,"y,z', 'x,y",z'),
+        ("a b c", "x,y,z", '"x,y,z', 'x,y,z"'),
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_many_rows_between_stray_quotes_block_until_the_contract_settles_it(reader, columns, row, opens, closes, end):
+    header = ",".join(word.split(":")[0] for word in columns.split())
+    content = end.join([header, row, opens, *[row] * 20, "short", "", *[row] * 20, closes, row, ""])
+    assert "ambiguous: quotes that open on line 3" in reader.refusal(content, columns)
+    assert len(reader.file(content, columns, quote="none").rows) == 45
+    assert len(reader.file(content, columns, quote='"').rows) == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "body", "cells"),
+    [
+        ({"quote": "none"}, '"Blue" Monday,1\n"Open,2\n', ['"Blue" Monday', '"Open']),
+        ({"quote": "'"}, "'a,''b''\nc',1\n\"d,2\n", ["a,'b'\nc", '"d']),
+        ({"quote": "^"}, "^a,b^,1\n\n^^,2\n", ["a,b", None]),
+        ({"quote": "þ"}, "þa,bþ,1\nc,2\n", ["a,b", "c"]),
+        ({"escape": "\\"}, '"6\\" nail, \\\\",1\n"C:\\dir\n\\"",2\n', ['6" nail, \\', 'C:\\dir\n"']),
+        ({"escape": "\\", "quote": "none"}, 'a\\,b,1\n"c,2\n', ["a,b", '"c']),
+        ({"escape": '"'}, '"a""b",1\nc,2\n', ['a"b', "c"]),
+    ],
+)
+@pytest.mark.parametrize("last", ["", "short\n"], ids=["regular", "irregular"])
+def test_other_quoting(reader, options, body, cells, last):
+    read = reader.file(f"city,amount\n{body}{last}", COLUMNS, **options)
+    assert read.rows == [(cells[0], "1"), (cells[1], "2"), *last.split()]
+    assert read.lines == sorted(set(read.lines))
+
+
+@pytest.mark.parametrize("mark", ",;\t|")
+@pytest.mark.parametrize("above", ["", "\n", "\ufeff"])
+def test_no_header(reader, mark, above):
+    content = above + "Köln,1.5\nŠibenik,2\n".replace(",", mark)
+    read = reader.file(content, COLUMNS, header=False)
+    assert (read.names, read.rows, read.notices, read.lines[0]) == (["city", "amount"], ROWS, "", 1 + (above == "\n"))
+    assert reader.file(f"{content}x{mark}3{mark}\ny\n", COLUMNS, header=False).rows == [*ROWS, f"x{mark}3{mark}", "y"]
+
+
+def test_no_header_below_a_title_and_in_one_column(reader):
+    assert reader.file('"Sales"\nKöln,1.5\nŠibenik,2', COLUMNS, header=False, skip_rows=1).rows == ROWS
+    assert reader.file("1,5\n\n2\n", "amount:float", header=False).rows == [("1,5",), ("2",)]
+
+
+@pytest.mark.parametrize(
+    ("content", "has_header"),
+    [
+        ("1001,2026-01-22,Leeds\n1002,2026-01-23,York\n", False),
+        ("Leeds,12.5,\nYork,,3\nHull,8,4\n", False),
+        ("2026-01-22,a\n2026-01-23,b\n", False),
+        ("7\n8\n9\n", False),
+        ("country,2024,2025\nPeru,1.5,2\nChad,3,4\n", True),
+        ("state,1/22/20,1/23/20\nOhio,1,2\n", True),
+        ("0,1,2\n5,6,7\n", True),
+        ("id,10,20\n1,5,6\n", True),
+    ],
+)
+def test_with_no_contract_values_are_told_from_names_that_are_numbers(reader, content, has_header):
+    assert reader.file(content).rows if has_header else "no header" in reader.refusal(content)
+
+
+def test_a_title_that_has_more_delimiters_than_the_header(reader):
+    assert reader.file("Export,Friday, 23 January\n" + CLEAN).names == ["city", "amount"]
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("footer", [2, Footer("TOTAL")])
+@pytest.mark.parametrize("body", ["", 'TOTAL Oil,1\n"a\nTOTAL",2\n', "TOTAL Oil,1\nshort\n"])
+def test_a_footer_is_no_data(reader, header, footer, body):
+    content = "city,amount\n" * header + f'{body}\n"TOTAL",3\n\nPrinted today\n\n'
+    read = reader.file(content, COLUMNS, footer=footer, header=header)
+    assert len(read.rows) == 2 * bool(body)
+    assert [found.cells for found in read.table.footers] == ([] if footer == 2 else [["TOTAL", "3"]])
+
+
+@pytest.mark.parametrize("footer", [3, Footer("TOTAL")])
+def test_a_missing_footer(reader, footer):
+    assert "footer: the footer is missing" in reader.refusal(CLEAN, COLUMNS, footer=footer)
+
+
+def test_a_repeated_name_is_numbered_unless_that_would_be_a_guess(reader):
+    assert reader.file("city,note,note, note\n1,2,3,4\n", COLUMNS).names == ["city", "note", "note (2)", "note (3)"]
+    assert "more than one column is named a" in reader.refusal("id,a,a\n1,2,3\n", "id a a_2")
 
 
 def test_lines_are_right_far_into_a_file(reader):
@@ -206,7 +314,7 @@ def _flipped(content, position):
         (CLEAN.encode("utf-16")[:-1], "cut short"),
         (gzip.compress(MANY.encode(), mtime=0)[:9000], "gzip file is cut short"),
         (_flipped(gzip.compress(CLEAN.encode(), compresslevel=0, mtime=0), 30), "gzip file is corrupt"),
-        (b"\x28\xb5\x2f\xfd\x00", "zstd"),
+        (b"7z\xbc\xaf\x00", "7-Zip"),
         (bytes(range(256)), "not text"),
         (bytes(100), "not text"),
     ],

@@ -50,6 +50,24 @@ def test_text_tables(reader, rows, delimiter, quoting, line_ends, titles, paddin
     assert [tuple(cell or "" for cell in row) for row in read.rows] == rows
 
 
+@settings(max_examples=100)
+@given(
+    rows=tables.filter(bool),
+    quote=st.sampled_from("\"'"),
+    escape=st.sampled_from([None, "\\"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    header=st.booleans(),
+    footer=st.sampled_from([None, 1]),
+)
+def test_declared_dialects(reader, rows, quote, escape, quoting, header, footer):
+    dialect = {"quotechar": quote, "escapechar": escape, "doublequote": not escape, "quoting": quoting}
+    csv.writer(text := io.StringIO(), **dialect).writerows([NAMES] * header + rows + [["End"]] * bool(footer))
+    read = reader.file(
+        text.getvalue(), COLUMNS, delimiter=",", quote=quote, escape=escape, header=header, footer=footer
+    )
+    assert [tuple(cell or "" for cell in row) for row in read.rows] == rows
+
+
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(cells, inner, max_size=2),

@@ -40,6 +40,9 @@ def parquet(table, **options):
         (pa.array([[float("nan"), 1.5]]), "array", '["NaN",1.5]'),
         (pa.array([{"a": ",NaN", "b": 1.5}]), "struct", '{"a":",NaN","b":1.5}'),
         (pa.array([Decimal(WIDE)]), "None", WIDE),
+        (pa.array([[Decimal(WIDE), None]]), "None", f"[{WIDE},null]"),
+        (pa.array([{"a": [Decimal(WIDE)], "b": 1}]), "None", f'{{"a":[{WIDE}],"b":1}}'),
+        (pa.array([[("k", Decimal(WIDE))]], pa.map_(pa.string(), pa.decimal256(50, 2))), "None", f'{{"k":{WIDE}}}'),
     ],
 )
 def test_types_and_records_lose_nothing(reader, values, kind, record):
@@ -57,6 +60,21 @@ def test_types_and_records_lose_nothing(reader, values, kind, record):
 def test_int96_timestamps(reader, values, text):
     content = parquet({"x": values}, use_deprecated_int96_timestamps=True)
     assert reader.file(content, name="a.parquet").rows == [(text,)]
+
+
+def test_a_time_that_is_marked_as_utc(reader):
+    reader.session.execute(f"copy (select timetz '14:30:00+00' as x) to '{reader.folder}/utc.parquet'")
+    read = reader.data(reader.folder / "utc.parquet")
+    assert (read.table.fields[0].sql_type, read.rows) == ("TIME", [("14:30:00",)])
+
+
+@pytest.mark.parametrize("year", [2026, 9999])
+def test_an_encoding_that_only_pyarrow_reads(reader, monkeypatch, year):
+    table = {"x": pa.array([Decimal("1.25")], pa.decimal128(9, 2)), "at": [datetime(year, 1, 2)]}
+    content = parquet(table, use_dictionary=False, use_byte_stream_split=["x"], use_deprecated_int96_timestamps=True)
+    assert reader.file(content, name="a.parquet").rows == [("1.25", f"{year}-01-02 00:00:00")]
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "pip install pyarrow" in reader.refusal(content, name="a.parquet")
 
 
 def test_names_are_the_files_own(reader):
@@ -79,7 +97,7 @@ def test_damaged_parquet(reader):
         (parquet(pa.table([[1], [2]], names=["n", "n"])), "more than one column is named n"),
         (b"n\n1\n", "does not start as Parquet does"),
     ]:
-        assert says in reader.refusal(damaged, name="a.parquet")
+        assert says in reader.refusal(damaged, "n", name="a.parquet")
     assert "holds Parquet, not CSV" in reader.refusal(content, "n", format="csv")
 
 
