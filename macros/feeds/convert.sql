@@ -10,7 +10,10 @@
   {% if 'narrow ' ~ kind in forms and preflight._holds_all_of(wanted, found) %}
     {% set kind = 'narrow ' ~ kind %}
   {% endif %}
-  {% if kind in forms %}
+  {% if column.get('truncate') and kind in ('text', 'time', 'timestamp', 'timestamptz') %}
+    {% set written = preflight._as_varchar(name) if kind == 'text' else preflight._by_kind(templates['as text'])[kind].replace('«raw»', name) %}
+    {% set value = forms['text' if kind == 'text' else 'plain'].replace('«raw»', own.truncated.replace('«raw»', written)) %}
+  {% elif kind in forms %}
     {% set value = forms[kind].replace('«raw»', preflight._as_varchar(name) if kind == 'text' else name) %}
   {% else %}
     {% set value = forms.plain.replace('«raw»', preflight._by_kind(templates['as text'])[kind].replace('«raw»', name)) %}

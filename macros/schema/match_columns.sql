@@ -27,9 +27,12 @@
     order by 2, 1
   {% endset %}
   {% set found = {} %}
-  {% for number, position, name, data_type in run_query(join_sql).rows if position is not none and position not in found %}
-    {% do found.update({position: {'found': name, 'data_type': data_type | lower, 'type': preflight._type(data_type, found=true)}}) %}
-    {% if number is not none and 'found' not in names[number | int] %}
+  {% set lowered = names | map(attribute='name') | map('lower') | list %}
+  {% for number, position, name, data_type in run_query(join_sql).rows if position is not none %}
+    {% do found.setdefault(position, {'found': name, 'data_type': data_type | lower, 'type': preflight._type(data_type, found=true)}) %}
+    {#- Where two declared names differ only in case, only the exact one settles it. #}
+    {% if number is not none and 'found' not in names[number | int] and 'is_taken' not in found[position]
+      and (names[number | int].name == name or lowered.count(lowered[number | int]) == 1) %}
       {% do preflight._pair(names[number | int], found[position], exact=true) %}
     {% endif %}
   {% endfor %}

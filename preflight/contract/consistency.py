@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from preflight.contract.model import Contract
+from preflight.contract.model import Contract, Footer
 from preflight.parsing.problems import Position, Problem
 from preflight.schema.columns import Column
+from preflight.schema.types import NUMBERS
 from preflight.text import suggest
 
 
@@ -16,6 +17,7 @@ def inconsistencies(contract: Contract) -> Iterator[Problem]:
             yield Problem(rule.position, f"{rule.check} names a column twice. Keep one.")
     for column in contract.columns:
         yield from _bad_replacement(contract, column)
+    yield from _bad_reading(contract)
     if contract.batch_by is not None:
         yield from unknown_columns(contract, [contract.batch_by], "batch_by", contract.position_of("batch_by"))
     if contract.write == "merge" and "primary_key" not in contract.key_positions:
@@ -30,14 +32,16 @@ def unknown_columns(contract: Contract, names: Iterable[str], user: str, positio
 
 
 def _repeated_names(contract: Contract) -> Iterator[Problem]:
-    """Letter case does not tell names apart, since it does not in DuckDB or Trino."""
-    owners: dict[str, Column] = {}
+    """Letter case does not tell columns apart, since it does not in DuckDB or Trino. It does tell aliases apart."""
+    folded: dict[str, Column] = {}
     for column in contract.columns:
-        if (first := owners.setdefault(column.name.lower(), column)) is not column:
-            yield Problem(column.position, f"{column.name} is also declared at line {first.position.line}. Keep one.")
+        if (first := folded.setdefault(column.name.lower(), column)) is not column:
+            remedy = "Keep one." if first.name == column.name else f"Rename it, and give it the alias {column.name}."
+            yield Problem(column.position, f"{column.name} is also declared at line {first.position.line}. {remedy}")
+    owners = dict(contract.by_name)
     for column in contract.columns:
         for alias in column.aliases:
-            first = owners.setdefault(alias.name.lower(), column)
+            first = owners.setdefault(alias.name, column)
             if first is not column or alias.name == column.name:
                 message = f"the alias {alias.name} is already a name of the column {first.name}. Remove one."
                 yield Problem(column.position_of("aliases"), message)
@@ -46,6 +50,17 @@ def _repeated_names(contract: Contract) -> Iterator[Problem]:
         if rule.is_named and rule.label in labels:
             yield Problem(rule.position, f"two rules are named {rule.subject}. Rename one.")
         labels.add(rule.label)
+
+
+def _bad_reading(contract: Contract) -> Iterator[Problem]:
+    read, position = contract.read, contract.position_of("read")
+    if read.delimiter and read.delimiter in (read.quote, read.escape):
+        yield Problem(position, f"{read.delimiter} cannot both separate columns and quote or escape. Change one.")
+    if isinstance(footer := read.footer, Footer):
+        yield from unknown_columns(contract, filter(None, (*footer.totals, footer.count)), "footer", position)
+        for column in filter(None, map(contract.by_name.get, footer.totals)):
+            if column.type.family not in NUMBERS:
+                yield Problem(position, f"footer cannot total {column.name}, which is {column.type}. Name a number.")
 
 
 def rule_problems(contract: Contract) -> Iterator[Problem]:

@@ -11,14 +11,15 @@ from preflight.rules import ON_COLUMNS
 from preflight.rules.base import Rule
 from preflight.schema.columns import Alias, Column, Deprecation
 from preflight.schema.date_formats import parse_format
-from preflight.schema.types import TEMPORAL, UNKNOWN_TYPE, ColumnType, parse_type
+from preflight.schema.types import TEMPORAL, UNKNOWN_TYPE, WITH_CLOCK, ColumnType, parse_type
 from preflight.schema.values import (
     parse_date,
     parse_flag,
 )
 
 COLUMN_KEYS = (
-    "name", "type", "description", "unit", "format", "aliases", "may_be_absent", "deprecated", "meta", *ON_COLUMNS,
+    "name", "type", "description", "unit", "format", "truncate", "aliases", "may_be_absent", "deprecated", "meta",
+    *ON_COLUMNS,
 )  # fmt: skip
 
 
@@ -35,6 +36,7 @@ def parse_column(node: Node, problems: list[Problem]) -> tuple[Column, list[Rule
         description=fields.text("description"),
         unit=fields.text("unit"),
         formats=_formats(fields, column_type),
+        truncate=_truncate(fields, column_type),
         aliases=tuple(alias for item in fields.items("aliases") if (alias := _alias(fields, item))),
         may_be_absent=bool(fields.value("may_be_absent", parse_flag)),
         deprecated=parse_deprecation(fields, ("remove_after", "replaced_by")),
@@ -72,6 +74,13 @@ def _formats(fields: Fields, column_type: ColumnType) -> tuple[str, ...]:
     if fields.get("format") is not None and column_type != UNKNOWN_TYPE:
         fields.complain("format", f"format is for dates and times, not {column_type}. For text, use pattern.")
     return ()
+
+
+def _truncate(fields: Fields, column_type: ColumnType) -> bool:
+    truncate = bool(fields.value("truncate", parse_flag))
+    if truncate and column_type.family not in WITH_CLOCK and column_type != UNKNOWN_TYPE:
+        fields.complain("truncate", f"truncate is for times and timestamps, not {column_type}. Remove it.")
+    return truncate
 
 
 def _alias(fields: Fields, node: Node) -> Alias | None:

@@ -13,6 +13,7 @@ from preflight.schema.columns import Column
 from preflight.schema.enforcement import Enforcement
 from preflight.schema.types import FAMILIES, NAMED_TYPES, NUMBERS, TEXT, ColumnType
 from preflight.sql.convert import PLAIN, ValueFormat, convert, from_text, is_empty_text, widened
+from preflight.sql.convert.temporal import truncated
 from preflight.sql.dialects import all_dialects
 from preflight.sql.dialects.base import Dialect
 
@@ -52,9 +53,11 @@ def shipped_name(wanted: ColumnType) -> str:
 
 
 def own_templates(dialect: Dialect, columns: Sequence[Column], contract: Contract) -> Templates:
-    """What reads text where the package's templates do not: by `conversion_name`, and `empty`."""
+    """What reads text where the package's templates do not: by `conversion_name`, `empty` and `truncated`."""
     null_values = contract.read.null_values
     own = {"empty": is_empty_text(dialect, RAW, null_values)} if null_values else {}
+    if any(column.truncate for column in columns):
+        own["truncated"] = truncated(dialect, RAW)
     for column in columns:
         value_format = ValueFormat(contract.read.decimal, column.formats)
         value = convert(dialect, RAW, TEXT, column.type, value_format, null_values).value

@@ -54,5 +54,9 @@ def _to_read(column: Column, contract: Contract) -> dict[str, Any]:
     in_overlap = any(
         isinstance(rule, RowRule) and rule.needs_its_columns and column.name in rule.columns for rule in contract.rules
     )
-    optional = {"spelling": column.formats and conversion_name(column), "in_overlap": in_overlap}
+    optional = {
+        "spelling": column.formats and conversion_name(column),
+        "in_overlap": in_overlap,
+        "truncate": column.truncate,
+    }
     return _declared(column) | {key: value for key, value in optional.items() if value}

@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from preflight.contract.model import Contract
 from preflight.local.matching import Layout
 from preflight.rules.base import Cell
-from preflight.schema.types import TEMPORAL, TEXT, ColumnType
+from preflight.schema.types import TEMPORAL, TEXT, WITH_CLOCK, ColumnType
 from preflight.sources.table import Field
 from preflight.sql.convert import PLAIN, Converted, ValueFormat, convert, first_filled, is_empty_text
 from preflight.sql.convert.fast_path import fast_cast, fast_cast_can_fail, fast_regex
+from preflight.sql.convert.temporal import truncated
 from preflight.sql.dialects.duckdb import DUCKDB
 
 _CELLS_IN_A_REGEX = 24
@@ -31,6 +32,8 @@ class Projection:
             for index, field in enumerate(layout.fields)
             if (text := _text_of(field, f"c{index}", contract.read.null_values)) != f"c{index}"
         }
+        truncating = (column.name for column in contract.columns if column.truncate)
+        self._truncated = {match.field for name in truncating for match in layout.matches.get(name, ())}
         self._fast: list[list[tuple[str, str]]] = []
         self._values: dict[str, str] = {}
         self._doubts: list[str] = []
@@ -81,6 +84,9 @@ class Projection:
         is_json = self.layout.fields[field].kind == "json"
         if is_json and wanted.family == "json":
             return f"case when not {self.is_empty(field)} then cast(c{field} as json) end"
+        if field in self._truncated and found.family in ("text", *WITH_CLOCK):
+            own_format = value_format if found.family == "text" else PLAIN
+            return convert(DUCKDB, truncated(DUCKDB, self.as_text(field)), TEXT, wanted, own_format).value
         if (
             found.family in TEMPORAL
             and self.layout.fields[field].sql_type.endswith("_NS")

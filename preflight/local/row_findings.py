@@ -1,5 +1,6 @@
 """The findings that name rows, each under the test that marks those rows."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from preflight.local.examples import error_raised, examples_of
 from preflight.local.scan import MALFORMED, Filled, Scan
 from preflight.local.task import Task
 from preflight.rules.base import RowRule, UniqueRule
+from preflight.sql.convert.temporal import TOO_FINE
 from preflight.text import share
 
 
@@ -49,7 +51,8 @@ def _remedy(task: Task, scan: Scan, rule: RowRule, examples: Sequence[Example]) 
         return f"It raised an error: {error}. If the rows are right, guard against that at {rule.position}."
     fields = [match.field for name in rule.columns for match in scan.layout.matches.get(name, ())]
     is_text = any(scan.projection.raw(field)[1].family == "text" for field in fields)
-    return rule.remedy(task.contract, [example.value.strip() for example in examples if example.value and is_text])
+    values = [example.value.strip() for example in examples if example.value]
+    return rule.remedy(task.contract, [value for value in values if is_text or re.search(f":..{TOO_FINE}", value)])
 
 
 def _malformed(contract: Contract, count: int, total: int, examples: tuple[Example, ...]) -> Finding:

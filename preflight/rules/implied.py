@@ -7,8 +7,9 @@ from typing import Any, Self
 from preflight.rules.base import Context, RowRule
 from preflight.rules.comparison import Names, Setting
 from preflight.schema.columns import Column, Schema
-from preflight.schema.types import COMPARABLE, NUMBERS, TEMPORAL, ColumnType
+from preflight.schema.types import COMPARABLE, NUMBERS, TEMPORAL, WITH_CLOCK, ColumnType
 from preflight.sql.convert import convert
+from preflight.sql.convert.temporal import TOO_FINE
 from preflight.sql.dialects.base import Dialect
 from preflight.text import listed, verb
 
@@ -55,8 +56,10 @@ class Convertible(_Implied):
         return f"{verb(count, 'is')} not a valid {self.describe(schema)}{emptied}"
 
     def remedy(self, schema: Schema, examples: Sequence[str]) -> str:
-        """`examples` are the bad values that came as text. No setting of `read` helps a typed one."""
+        """`examples` are the bad values that came as text, or as times that are too fine."""
         family, file = schema.by_name[self.columns[0]].type.family, self.position.file
+        if family in WITH_CLOCK and any(re.search(TOO_FINE, value) for value in examples):
+            return f"They have digits past the microsecond. To drop those, add `truncate: true` at {self.position}."
         if not examples:
             return f"Have them sent as null or fixed; or, if they are right, change the type at {self.position}."
         if words := sorted({value for value in examples if value.lower() in _STAND_INS}):

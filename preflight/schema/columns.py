@@ -47,6 +47,7 @@ class Column:
     aliases: tuple[Alias, ...] = ()
     may_be_absent: bool = False
     deprecated: Deprecation | None = None
+    truncate: bool = False  # digits past the microsecond are dropped
     meta: Any = field(default=None, hash=False)
     position: Position = field(default=NOWHERE, compare=False)
     key_positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)

@@ -11,6 +11,7 @@ FAMILIES = (
 )  # fmt: skip
 NUMBERS = ("integer", "numeric", "float")
 TEMPORAL = ("date", "timestamp", "timestamptz")
+WITH_CLOCK = ("time", "timestamp", "timestamptz")
 ORDERED = (*NUMBERS, *TEMPORAL, "time")
 COMPARABLE = (*ORDERED, "text", "boolean", "uuid")
 

@@ -8,7 +8,8 @@ contact: checkout@shop.example
 system: shop-app
 description: "One row for each order.\nNO: {{ jinja }} #1"
 files: [incoming/orders_*.csv, incoming/late/*]
-read: {format: csv, delimiter: ";", encoding: cp1252, decimal: ",", skip_rows: 2, sheet: Orders, null_values: [NA]}
+read: {format: csv, delimiter: ";", encoding: cp1252, decimal: ",", skip_rows: 2, sheet: Orders, null_values: [NA],
+  header: false, quote: "'", escape: "^", members: "*.csv", footer: {starts_with: TOTAL, totals: [ratio], count: line}}
 table: landing.shop_orders
 write: merge
 on_resend: replace
@@ -34,7 +35,7 @@ columns:
   - {name: placed_at, type: timestamp, format: "%d/%m/%YT%H:%M", min: "2020-01-01 00:00:00"}
   - {name: paid_at, type: timestamptz, format: ["%d.%m.%Y", "%Y%m%d"]}
   - {name: day, type: date, max: "2030-01-01", deprecated: true}
-  - {name: at, type: time, max: "18:00"}
+  - {name: at, type: time, truncate: true, max: "18:00"}
   - {name: coupon, type: varchar(6), pattern: "[A-Z]{6}|none", min_length: 4, may_be_absent: true}
   - {name: code, type: text, pattern: {value: '^\d+$', tolerance: 3}, max_length: 9}
   - {name: weight, type: float32, max: 1.0e+3}

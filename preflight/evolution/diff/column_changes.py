@@ -98,6 +98,9 @@ def _kept(pair: Pair, old: Column, new: Column) -> Iterator[Change]:
         backward, forward = _extends(new.formats, old.formats), _extends(old.formats, new.formats)
         at = new.position_of("format")
         yield edit("reading_changed", name, "format", old.formats, new.formats, at, backward=backward, forward=forward)
+    if old.truncate != (now := new.truncate):
+        at = new.position_of("truncate")
+        yield edit("reading_changed", name, "truncate", not now, now, at, backward=now, forward=not now)
     yield from _alias_changes(pair, old, new)
     yield from _replacement_changes(pair, old, new)
     yield from wording_changes(name, old, new)

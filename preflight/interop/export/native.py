@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from preflight.contract.model import Contract
+from preflight.contract.model import Contract, Footer
 from preflight.rules import COLUMN_RULES
 from preflight.rules.base import Rule
 from preflight.schema.columns import Column, Deprecation, TableName
@@ -60,6 +60,7 @@ def _column(column: Column) -> Keys:
         "description": column.description,
         "unit": column.unit,
         "format": list(column.formats),
+        "truncate": column.truncate or None,
         "aliases": [_changed(alias) if alias.until else alias.name for alias in column.aliases],
         "may_be_absent": column.may_be_absent or None,
         "deprecated": _deprecation(column.deprecated),
@@ -93,6 +94,8 @@ def _changed(options: NamedTuple) -> Keys:
 def _plain(value: Any) -> Any:
     if isinstance(value, Tolerance):
         return yaml_value(value)
+    if isinstance(value, Footer):
+        return given({key: _plain(part) for key, part in vars(value).items()})
     if isinstance(value, date):
         return value.isoformat()
     return list(value) if isinstance(value, tuple) else value

@@ -61,6 +61,7 @@ class ModelField:
         family = self.column.type.family
         kind = "temporal" if family in TEMPORAL else "json" if family in _JSON_KINDS else family
         used = {"number": family in NUMBERS, "literal": self.is_literal, "field": bool(self._arguments)}
+        used["truncate"] = self.column.truncate
         return {kind, *(part for part in used if used[part])}
 
     @property
@@ -76,6 +77,10 @@ class ModelField:
 
     @property
     def reader(self) -> str:
+        return f"_truncated({self._exact_reader})" if self.column.truncate else self._exact_reader
+
+    @property
+    def _exact_reader(self) -> str:
         kind = self.column.type
         formats = [py((regex_of(f), "".join(t[1] for t in tokens(f) if t in DIRECTIVES))) for f in self.column.formats]
         match kind.family:

@@ -15,7 +15,7 @@ from preflight.schema.date_formats import regex_of
 from preflight.schema.enforcement import Action
 from preflight.schema.types import ColumnType
 from preflight.sql.convert import ValueFormat, from_text
-from preflight.sql.convert.temporal import TIME, TIMESTAMP_TEXT
+from preflight.sql.convert.temporal import TIME, TIMESTAMP_TEXT, truncated
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.session import Session
 from preflight.text import listed
@@ -62,7 +62,8 @@ _COUNTED = (
 
 def date_formats(session: Session, projection: Projection, rows: str, columns: Sequence[Column]) -> Iterator[Detected]:
     """However many columns there are, the batch is read once, and those written alike are examined together."""
-    values = _distinct_values(session, stacked(projection, rows, [projection.shown(c.name) for c in columns]))
+    texts = [truncated(DUCKDB, projection.shown(c.name)) if c.truncate else projection.shown(c.name) for c in columns]
+    values = _distinct_values(session, stacked(projection, rows, texts))
     masks: dict[int, list[str]] = dict(
         session.rows(
             f"select n, min_by(mask, (-times, mask), {_MOST_MASKS}) from ("

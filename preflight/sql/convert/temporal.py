@@ -8,6 +8,7 @@ from preflight.sql.dialects.base import Dialect
 
 DATE = "(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])-[0-9]{2}-[0-9]{2}"
 TIME = r"(?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:\.[0-9]{1,6}0*)?)?"
+TOO_FINE = "[.,][0-9]{7}"
 OFFSET = "Z|UTC|[+-](?:0[0-9]|1[0-5])(?::?[0-5][0-9])?"
 TIMESTAMP_TEXT = f"{DATE}(?:[ T]{TIME}(?: ?(?:{OFFSET}))?)?"
 
@@ -33,6 +34,12 @@ def temporal_from_timestamp(dialect: Dialect, timestamp: str, wanted: ColumnType
 def _day_if_midnight(dialect: Dialect, timestamp: str, wanted: ColumnType) -> str:
     day = dialect.cast(timestamp, wanted)
     return f"case when {dialect.cast(day, TIMESTAMP)} = {timestamp} then {day} end"
+
+
+def truncated(dialect: Dialect, text: str) -> str:
+    """The text less any digits past the microsecond."""
+    kept, rest = dialect.group(text, "^(.*[.,][0-9]{6})[0-9]", 1), dialect.group(text, "[.,][0-9]{7,}(.*)$", 1)
+    return f"(case when {dialect.search(text, TOO_FINE)} then {kept} || {rest} else {text} end)"
 
 
 def time_from_text(dialect: Dialect, text: str, formats: Sequence[str]) -> str:

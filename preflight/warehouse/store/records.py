@@ -30,12 +30,20 @@ def reading_of(result: Result, params: Mapping[str, object]) -> dict[str, Any]:
 def splitting_of(contract: Contract) -> dict[str, Any]:
     """The part of `read:` that turns a file into rows. The rest is applied to the rows, in a replay too."""
     read = contract.read
-    return {
+    # A batch that was stored before these keys existed has none of them, so they are written only where they are set.
+    later = {
+        "header": None if read.header else False,
+        "quote": read.quote,
+        "escape": read.escape,
+        "footer": str(read.footer) if read.footer else None,
+        "members": read.members,
+    }
+    return {key: value for key, value in later.items() if value is not None} | {
         "format": read.format,
         "delimiter": read.delimiter,
         "encoding": read.encoding,
         "skip_rows": read.skip_rows,
-        "sheet": read.sheet,
+        "sheet": list(read.sheet) if isinstance(read.sheet, tuple) else read.sheet,
     }
 
 
