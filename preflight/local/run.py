@@ -116,6 +116,10 @@ class Run:
         on_rows = row_findings(task, found, on_schema, total, has_table=self.stored is not None)
         findings = [Finding(n.check, None, "warn", n.message, remedy=n.remedy) for n in found.table.notices]
         findings += [*(f for f in on_schema if f.action != "quarantine"), *found.findings, *not_run, *on_rows.values()]
+        if contract.read.footer:
+            from preflight.local.footer import footer_findings
+
+            findings += footer_findings(self.session, contract, found)
         findings += [] if total else [empty_batch(task.plan)]
         on_batch = BatchRules(task, bitmap, self.related, None if self.accept_shift else self._history(task))
         if bitmap.total == total:  # part of a batch says nothing of the whole, which was validated when it came

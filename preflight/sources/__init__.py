@@ -24,18 +24,15 @@ def read(
     if not batch.is_folder:
         table = read_file(batch, contract, session)
         return _filled(table, contract, fill, batch.label) if contract and fill else table
-    from preflight.sources.parts import combine, in_part
+    from preflight.sources.parts import read_parts
 
     if (batch.path / "_delta_log").is_dir() or any(batch.path.glob("metadata/*.metadata.json")):
         raise Unreadable(
             "the folder is a Delta or Iceberg table, whose files also hold rows that were deleted",
             "Export its current rows to Parquet files, and check those.",
         )
-    tables = []
-    for part in batch.parts:
-        with in_part(part.label):
-            tables.append((part.label, read(part, contract, session, fill)))
-    return combine(tables, session)
+    labelled = ((part.label, part) for part in batch.parts)
+    return read_parts(labelled, lambda _, part: read(part, contract, session, fill), session)
 
 
 def _filled(table: RawTable, contract: Contract, fill: Mapping[str, str | None], label: str) -> RawTable:

@@ -58,6 +58,9 @@ def zip_members(source: Source, is_data: Callable[[PurePosixPath], bool]) -> lis
                 f"it holds {listed(map(shortened, names), most=5) or 'nothing'}",
                 "Set `read.members` to a pattern for the files that are the batch.",
             )
+        if inner := next((part.filename for part in chosen if part.filename.lower().endswith(".zip")), None):
+            remedy = "Unpack it first, or leave that one out with `read.members`."
+            raise Unreadable(f"the zip archive holds another, {shortened(inner)}", remedy)
         if any(part.flag_bits & 1 for part in chosen):
             raise Unreadable("the zip archive has a password", "Unpack it first.")
         if any(part.header_offset < 0 for part in chosen):

@@ -62,7 +62,9 @@ def read(batch: Batch, contract: Contract | None, session: Session) -> RawTable:
     try:
         source = decompressed(Source(batch.path, session, contract.columns if contract else (), options))
         if members := zip_members(source, is_data_file):
-            return _read(members[0][1], members[0][0])
+            from preflight.sources.parts import read_parts
+
+            return read_parts(members, lambda name, member: _read(member, name), session)
         return _read(source, batch.path.name, batch.label)
     except OSError as error:
         if error.filename != str(batch.path):

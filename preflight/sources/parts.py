@@ -1,10 +1,11 @@
 """Several tables as one batch. No field is merged with one of another name or type, so a union hides nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
+from typing import TypeVar
 
 import duckdb
 
@@ -13,6 +14,7 @@ from preflight.sources.table import SEND_AGAIN, Field, Part, RawTable, Unreadabl
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session, reason_of
 
+T = TypeVar("T")
 Labelled = Sequence[tuple[str, RawTable]]
 
 
@@ -48,8 +50,22 @@ def combine(tables: Labelled, session: Session) -> RawTable:
         recover=partial(_recovered, tables, session),
         lines_of=partial(_lines, tables, parts),
         parts=tuple(parts),
+        footers=tuple(
+            footer._replace(part=f"{label}/{footer.part}" if footer.part else label)
+            for label, table in tables
+            for footer in table.footers
+        ),
         filled=tuple(dict.fromkeys(name for _, table in tables for name in table.filled)),
     )
+
+
+def read_parts(labelled: Iterable[tuple[str, T]], read: Callable[[str, T], RawTable], session: Session) -> RawTable:
+    """Each part as `read` returns it, combined."""
+    tables = []
+    for label, part in labelled:
+        with in_part(label):
+            tables.append((label, read(label, part)))
+    return combine(tables, session)
 
 
 def with_constants(table: RawTable, values: Mapping[str, str]) -> RawTable:

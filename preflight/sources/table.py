@@ -35,6 +35,7 @@ class FooterRow(NamedTuple):
 
     line: int
     cells: Sequence[str]
+    part: str = ""  # in a batch of several parts, the label of the one whose fields these are
 
     def under(self, positions: Iterable[int]) -> "FooterRow":
         return self._replace(cells=["".join(self.cells[position : position + 1]) for position in positions])

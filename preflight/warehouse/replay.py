@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
-from preflight.contract.model import Contract
+from preflight.contract.model import Contract, Footer
 from preflight.errors import PreflightError
 from preflight.findings import Finding
 from preflight.local.result import Result
@@ -85,7 +85,8 @@ class Replayer:
 
     def _was_misread(self, batch: StoredBatch, details: Details) -> bool:
         """Whether to go back to a blocked batch's file. Once rows are picked by number, the numbers must stay."""
-        if batch.verdict != "block" or details.reading["read"] == splitting_of(self.contract):
+        has_footer = isinstance(self.contract.read.footer, Footer)  # which only the file has
+        if batch.verdict != "block" or (details.reading["read"] == splitting_of(self.contract) and not has_footer):
             return False
         is_untouched = count_held(self.warehouse.db, Selection([batch]))[batch.batch_id].rows == batch.rows_total
         return is_untouched and not self.rows and has_copy(self.warehouse.db, batch)
@@ -116,6 +117,9 @@ class Replayer:
         if self.accept_shift:
             reasons = {reason for reason in reasons if not reason.startswith("max_shift:")}
         result = blocked_if_unproven(result, reasons)
+        if old and isinstance(contract.read.footer, Footer):  # Held rows cannot answer for a footer that was wrong.
+            wrong = next((f for f in details.findings if (f.check, f.action) == ("footer", "block")), None)
+            result = result.blocked_by(wrong) if wrong else result
         return result.blocked_by(after.resent) if after.resent else result
 
     def _commit(

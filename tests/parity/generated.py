@@ -118,6 +118,7 @@ def _add_kind(case, name, kind, form, chance):
         odd = [value for value in (*off, *_split(unfit), *empties) for _ in range(chance.choice([1, 1, 2]))]
         values += chance.sample(odd + chance.choices(good, k=ROWS - len(odd)), ROWS)
     column = {"name": name, "type": kind.type, **kind.rules} | ({"format": kind.format} if kind.format else {})
+    column |= {"truncate": True} if kind.truncate else {}
     column |= chance.choice([{"required": True}, {"empty_only_when": "id % 2 = 0"}, {}])
     case.add(column, raw_type, lambda _: values.pop(0))
     # In dbt, a rule with a parameter applies to the newest batch alone.

@@ -19,6 +19,7 @@ class Kind(NamedTuple):
     bad: str = ""
     other: tuple[str, str] | None = None
     format: str | None = None
+    truncate: bool = False
 
 
 UUIDS = [f"123e4567-e89b-12d3-a456-42661417400{digit}" for digit in range(3)]
@@ -119,6 +120,16 @@ KINDS = [
         "2026-03-08 16:00:00.000001-08:00|2026-03-01 01:00:00+00:00",
         "2026-03-09 00:00:00|2026-03-08 10:30:00 UTC",
         "2026-03-08 10:30:00+99:00|soon",
+    ),
+    Kind(
+        "timestamp",
+        {"max": "2026-03-09 23:59:59.999999"},
+        "{} is not null",
+        "2026-03-08 02:30:00|2026-03-09 23:59:59.999999",
+        "2026-03-10 00:00:00",
+        "2026-03-09 23:59:59.999999999|2026-03-10T00:59:59.9999996+01:00",
+        "2026-03-08 02:30:00.1234567x",
+        truncate=True,
     ),
     Kind("uuid", {"allowed": UUIDS[:2]}, "{} is not null", "|".join(UUIDS[:2]), UUIDS[2], UUIDS[0].upper(), "123e4567"),
     Kind("binary", {}, "{} is not null", "abc|é"),

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +23,7 @@ from preflight.sources.header import (
     joining_mark,
 )
 from preflight.sources.limits import MAX_TITLE_ROWS
+from preflight.sources.parts import read_parts
 from preflight.sources.scans import Cells
 from preflight.sources.source import Source
 from preflight.sources.table import SEND_AGAIN, FooterRow, RawTable, Unreadable
@@ -56,8 +57,10 @@ def read(source: Source) -> RawTable:
         # Its warnings are on styles and extensions, which do not bear on values.
         with warnings.catch_warnings(action="ignore"), opened(source) as book:
             declared = source.options.sheet
-            assert not isinstance(declared, tuple)
-            return _read_sheet(book, declared, source)
+            if not isinstance(declared, tuple):
+                return _read_sheet(book, declared, source)
+            labelled = ((name, source) for name in declared)
+            return read_parts(labelled, partial(_read_sheet, book), source.session)
     except _DAMAGE as error:
         cause = "cut short" if "not a zip" in str(error) else f"corrupt ({shortened(str(error), 100)})"
         raise Unreadable(f"the Excel file is {cause}", SEND_AGAIN) from error

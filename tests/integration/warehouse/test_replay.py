@@ -202,3 +202,15 @@ def test_rows_that_a_later_batch_put_right_do_not_keep_the_others_out(site):
     site.run("quarantine replay t")
     assert site.sql("select id, v from raw.t order by 1") == [(1, 1), (2, 2), (3, 3)]
     assert site.statuses() == {"released": 2, "superseded": 1}
+
+
+def test_a_wrong_footer_stays_blocked_until_the_contract_drops_its_total(site):
+    site.write({"a.csv": "name,n\na,1\nb,2\nTOTAL,9\n"})
+    body = "columns: [{name: name, type: text}, {name: n, type: integer}]\nread: {footer: {starts_with: TOTAL%s}}"
+    site.contract(body % ", totals: [n]")
+    site.run("load t a.csv", code=1)
+    site.run("quarantine replay", code=1)
+    site.run("quarantine replay t --batch a.csv --row 1", code=1)
+    site.contract(body % "")
+    site.run("quarantine replay")
+    assert column(site) == [1, 2]

@@ -125,7 +125,7 @@ def test_zero_is_no_result_in_a_workbook_that_awaits_calculation(reader):
 def test_no_header_and_a_footer(reader):
     content = workbook([("XFD1", "0")], data=[[1, "x"], [2, "y", "more"], [], ["TOTAL", 2], ["Printed today"]])
     read = reader.file(content, "id note", name="a.xlsx", header=False, footer=Footer("TOTAL"))
-    assert (read.rows, read.table.footers) == ([("1", '"x"'), '2,"y","more"'], ((4, ['"TOTAL"', "2"]),))
+    assert (read.rows, read.table.footers) == ([("1", '"x"'), '2,"y","more"'], ((4, ['"TOTAL"', "2"], ""),))
 
 
 def test_a_formula_gives_its_saved_result(reader):
