@@ -63,7 +63,7 @@ def _placed(scan: Scan) -> Iterator[tuple[FooterRow, Sequence[int], tuple[int, i
     if not table.parts:
         yield from ((footer, range(len(table.fields)), (0, scan.bitmap.total)) for footer in table.footers)
         return
-    ends = list(accumulate((part.count() for part in table.parts), initial=0))
+    ends = list(accumulate((part.count_rows() for part in table.parts), initial=0))
     footers = {footer.part: footer for footer in table.footers}
     for number, part in enumerate(table.parts):
         if part.label in footers:

@@ -10,6 +10,7 @@ from preflight.rules.base import Cell, Context
 from preflight.rules.conditions import is_not_true
 from preflight.schema.types import TEXT, parse_type
 from preflight.sql.convert import PLAIN, ValueFormat, convert
+from preflight.sql.convert.temporal import truncated
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.session import Session
 from tests.support.contracts import contract_of
@@ -190,6 +191,11 @@ def conversion(found, wanted, spelling=PLAIN):
 def test_text_converts_alike(warehouse):
     cases = {(wanted, spelling): conversion(TEXT, wanted, spelling) for wanted, spelling in FROM_TEXT}
     assert differences(warehouse, {"v": "text"}, [[text] for text in TEXTS], cases) == []
+
+
+def test_the_same_digits_are_truncated(warehouse):
+    texts = [[text] for text in (*TEMPORAL, "22.01.2026 10:30:15,123456789 +01:00", None)]
+    assert differences(warehouse, {"v": "text"}, texts, {"truncated": ("text", lambda d: truncated(d, "v"))}) == []
 
 
 def test_the_same_texts_are_json(warehouse):

@@ -73,6 +73,12 @@ OWN_MODELS = {
     "own_finer": OWN.replace("10,2", "10,3"),
     "own_retyped": OWN.replace("smallint", "varchar"),
 }
+FINE = """columns:
+  - {name: seen, type: timestamp, truncate: true}
+  - {name: kind, type: integer, aliases: [e], may_be_absent: true}
+  - {name: sent, type: integer, aliases: [E], may_be_absent: true}
+"""
+NINES, UPPER = "9" * (6 if ENGINE == "postgres" else 9), '"E"'
 FILE_SOURCE = """
 version: 2
 sources:
@@ -107,6 +113,10 @@ def project(tmp_path_factory):
         project.contract(name, f"model: {name}\n{OWN_COLUMNS}")
         project.write({f"models/{name}.sql": sql})
 
+    project.contract("fine", FINE)
+    warehouse.replace(
+        "fine", f"select cast('2026-01-22 23:59:59.{NINES}' as timestamp({len(NINES)})) as seen, 7 as {UPPER}"
+    )
     make_other_relations(project)
     for kind in KINDS:
         for name in (f"good_{kind}", f"bad_{kind}"):
@@ -193,3 +203,9 @@ def test_the_generic_tests_by_hand(project):
 def test_docs_can_be_generated_while_feeds_are_broken(project):
     generated = project.dbt("docs", "generate", "--select", "absent__checked+", "renamed__checked+")
     assert generated.code == 0, generated.log
+
+
+def test_a_typed_column_is_truncated_and_the_exact_alias_wins(project):
+    sent = [7, None] if ENGINE == "trino" else [None, 7]  # Trino keeps no case
+    found = project.warehouse.run(f"select cast(seen as varchar), kind, sent from {project.warehouse.schema}.fine")
+    assert [list(row) for row in found] == [["2026-01-22 23:59:59.999999", *sent]]
