@@ -69,16 +69,16 @@ def _validate_all(run: Run, todo: Work, use: Callable[[Result], None] | None) ->
     batches: list[BatchReport] = []
     errors: list[str] = []
     for feed in todo.feeds:
-        batches += feed.no_files
+        batches += feed.unread
         try:
             if not use and suits_threads(run, feed):
                 batches += validated_in_parallel(run, feed)
                 continue
             for source in feed.sources:
                 with run.session.scope(), run.session.progress(source.label):
-                    # A batch that is loaded already must not clash with its own keys.
-                    result = run.validate(feed.contract, source, [source.digest] if run.stored else [])
-                    run.remember(source, result)
+                    delivery = run.delivery_of(feed.contract, source)
+                    result = run.validate(feed.contract, source, delivery)
+                    run.remember(source, result, delivery)
                     if use:
                         use(result)
                     batches.append(result.report)

@@ -63,7 +63,7 @@ def load(
             related = Related(project, todo.contracts, warehouse)
             run = Run(session, related, clock_time, params or {}, earlier, writes_rows=True, accept_shift=accept_shift)
             for feed in todo.feeds:
-                batches += feed.no_files
+                batches += feed.unread
                 loader = Loader(warehouse, run, feed.contract, project.root, replaces)
                 try:
                     _require_own_table(feed.contract, project)
@@ -103,8 +103,9 @@ def _check_only(run: Run, feed: Feed) -> Iterator[BatchReport]:
         if source.named:
             raise PreflightError(f"{why}. Use `preflight check`, or give the contract a `table:` instead.")
         with run.session.scope():
-            result = run.validate(contract, source, [source.digest])
-            run.remember(source, result)
+            delivery = run.delivery_of(contract, source)
+            result = run.validate(contract, source, delivery)
+            run.remember(source, result, delivery)
         yield replace(result.report, notes=(f"Only checked: {why}.",))
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from preflight.contract.model import Contract, Footer
+from preflight.contract.placeholders import parse_pattern
 from preflight.parsing.problems import Position, Problem
 from preflight.schema.columns import Column
-from preflight.schema.types import NUMBERS
+from preflight.schema.types import NUMBERS, ORDERED
+from preflight.sql.expressions.validation import validate_condition
 from preflight.text import suggest
 
 
@@ -22,6 +24,8 @@ def inconsistencies(contract: Contract) -> Iterator[Problem]:
         yield from unknown_columns(contract, [contract.batch_by], "batch_by", contract.position_of("batch_by"))
     if contract.write == "merge" and "primary_key" not in contract.key_positions:
         yield Problem(contract.position_of("write"), "write: merge needs a key. Add `primary_key: [id]`.")
+    yield from _pattern_problems(contract)
+    yield from _merge_problems(contract)
 
 
 def unknown_columns(contract: Contract, names: Iterable[str], user: str, position: Position) -> Iterator[Problem]:
@@ -71,6 +75,41 @@ def rule_problems(contract: Contract) -> Iterator[Problem]:
                 rule.validate(contract, contract.rules)
             except ValueError as error:
                 yield Problem(rule.position, f"{f'the rule {rule.subject}' if rule.is_named else rule.check} {error}")
+    try:
+        if contract.merge.delete_when is not None and contract.columns:
+            validate_condition(contract.merge.delete_when, contract)
+    except ValueError as error:
+        yield Problem(contract.position_of("merge"), f"merge.delete_when {error}")
+
+
+def _pattern_problems(contract: Contract) -> Iterator[Problem]:
+    patterns, at = [parse_pattern(pattern) for pattern in contract.files], contract.position_of("files")
+    if any((pattern.types, pattern.period) != (contract.placeholders, contract.period) for pattern in patterns):
+        yield Problem(at, "the patterns have different placeholders. Give each the same names, and the same period.")
+    texts = [name for name in contract.placeholders if not contract.period or name != contract.period.name]
+    if texts and contract.write == "replace":
+        message = f"under write: replace, the batch of each {{{texts[0]}}} would take the place of all the others."
+        yield Problem(at, f"{message} Use `write: append` with `on_resend: replace`, or write * for it.")
+    if len({name.lower() for name in contract.params}) < len(contract.params):
+        yield Problem(at, "two placeholders or parameters differ only in letter case. Rename one.")
+    has_folder = any(pattern.is_folder for pattern in patterns)
+    if has_folder and contract.on_resend == "append":
+        message = "on_resend: append would load a folder's old parts again whenever it gains one."
+        yield Problem(contract.position_of("on_resend"), f"{message} Use replace, or match the files one by one.")
+    if patterns and contract.delivery.ready and not has_folder:
+        message = "delivery.ready is a file in a folder, and no pattern matches folders. End one with /."
+        yield Problem(contract.position_of("delivery"), message)
+
+
+def _merge_problems(contract: Contract) -> Iterator[Problem]:
+    at = contract.position_of("merge")
+    if contract.has_merge_options and contract.write != "merge":
+        yield Problem(at, "merge has an effect only under `write: merge`. Add that, or remove it.")
+    yield from unknown_columns(contract, contract.merge.order_by, "merge.order_by", at)
+    for column in filter(None, map(contract.by_name.get, contract.merge.order_by)):
+        if column.type.family not in (*ORDERED, "text", "other"):
+            message = f"{column.name} is {column.type}, which has no order. Use a number, a timestamp or text."
+            yield Problem(at, f"merge.order_by: {message}")
 
 
 def _bad_replacement(contract: Contract, old: Column) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from preflight.contract.placeholders import Period, parse_pattern
 from preflight.parsing.problems import NOWHERE, Position
 from preflight.rules import implied_rules
 from preflight.rules.base import BatchRule, Rule
@@ -61,6 +62,17 @@ class Consumer(NamedTuple):
     description: str | None = None
 
 
+class DeliveryOptions(NamedTuple):
+    ready: str | None = None  # the file whose presence says that a folder is whole
+
+
+class MergeOptions(NamedTuple):
+    """Change data capture: the columns that give a row's version, and the condition under which it deletes its key."""
+
+    order_by: tuple[str, ...] = ()
+    delete_when: str | None = None
+
+
 class ChangePolicy(NamedTuple):
     notice_days: int | None = None
     compatibility: str | None = None
@@ -89,7 +101,9 @@ class Contract:
     write: Write = "append"
     on_resend: OnResend = "block"
     batch_by: str | None = None
-    params: Mapping[str, ColumnType] = field(default_factory=dict, hash=False)
+    merge: MergeOptions = MergeOptions()
+    delivery: DeliveryOptions = DeliveryOptions()
+    declared_params: Mapping[str, ColumnType] = field(default_factory=dict, hash=False)
     enforcement: Enforcement = Enforcement()
     consumers: tuple[Consumer, ...] = ()
     change_policy: ChangePolicy = ChangePolicy()
@@ -112,6 +126,23 @@ class Contract:
     @cached_property
     def by_name(self) -> Mapping[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def placeholders(self) -> Mapping[str, ColumnType]:
+        """Every pattern of `files` has the same ones."""
+        return parse_pattern(self.files[0]).types if self.files else {}
+
+    @property
+    def period(self) -> Period | None:
+        return parse_pattern(self.files[0]).period if self.files else None
+
+    @cached_property
+    def params(self) -> Mapping[str, ColumnType]:
+        return {**self.placeholders, **self.declared_params}
+
+    @property
+    def has_merge_options(self) -> bool:
+        return self.merge != MergeOptions()
 
     @property
     def null_values(self) -> tuple[str, ...]:
@@ -151,4 +182,6 @@ class Contract:
         if self.write != "merge" or not isinstance(rule, PrimaryKey):
             return rule
         blocks = self.action_for(rule) == "block"
-        return replace(rule, tolerance=Tolerance(), action="block" if blocks else "quarantine")
+        return replace(
+            rule, tolerance=Tolerance(), action="block" if blocks else "quarantine", version=self.merge.order_by
+        )

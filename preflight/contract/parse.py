@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from preflight.contract.consistency import inconsistencies
-from preflight.contract.model import MAX_COLUMNS, Consumer, Contract, OnResend, Write
+from preflight.contract.model import MAX_COLUMNS, Consumer, Contract, DeliveryOptions, MergeOptions, OnResend, Write
 from preflight.contract.parse_columns import parse_column, parse_deprecation, parse_meta
 from preflight.contract.parse_rules import contract_rules
 from preflight.contract.parse_settings import DEFAULTS_KEYS, parse_settings
+from preflight.contract.placeholders import parse_pattern
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Entries, Node
 from preflight.parsing.problems import Problem
@@ -18,7 +19,7 @@ from preflight.schema.values import Version, parse_version
 
 CONTRACT_KEYS = (
     "dataset", "version", "description", "files", "table", "seed", "model", "write", "on_resend", "batch_by",
-    "columns", "params", "consumers", "deprecated", "meta", *ON_CONTRACTS, *DEFAULTS_KEYS,
+    "merge", "delivery", "columns", "params", "consumers", "deprecated", "meta", *ON_CONTRACTS, *DEFAULTS_KEYS,
 )  # fmt: skip
 WRITES: tuple[Write, ...] = ("append", "merge", "replace")
 ON_RESENDS: tuple[OnResend, ...] = ("block", "replace", "append")
@@ -50,7 +51,9 @@ def parse_contract(node: Node, defaults: Sequence[Node], problems: list[Problem]
         write=fields.choice("write", WRITES) or "append",
         on_resend=fields.choice("on_resend", ON_RESENDS) or "block",
         batch_by=fields.text("batch_by"),
-        params=_params(fields.child("params", None)),
+        merge=_merge(fields.child("merge", MergeOptions._fields)),
+        delivery=_delivery(fields.child("delivery", DeliveryOptions._fields)),
+        declared_params=_params(fields.child("params", None)),
         consumers=tuple(c for item in fields.items("consumers") if (c := _consumer(item, problems))),
         deprecated=parse_deprecation(fields, ("remove_after",)),
         meta=parse_meta(fields),
@@ -84,8 +87,21 @@ def _identifier(text: str) -> str:
 
 
 def _file_pattern(text: str) -> str:
-    if not text.strip():
-        raise ValueError("a pattern cannot be blank. Write it like incoming/orders_*.csv.")
+    parse_pattern(text)
+    return text
+
+
+def _merge(fields: Fields) -> MergeOptions:
+    return MergeOptions(fields.values("order_by", str), fields.value("delete_when", str.strip))
+
+
+def _delivery(fields: Fields) -> DeliveryOptions:
+    return DeliveryOptions(fields.value("ready", _file_name))
+
+
+def _file_name(text: str) -> str:
+    if text.strip() in ("", ".", "..") or set(text) & set("/*"):
+        raise ValueError(f"{text} is not the name of a file in the folder. Write it like _SUCCESS.")
     return text
 
 

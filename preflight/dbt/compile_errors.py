@@ -29,6 +29,9 @@ def _in_own_model(feed: Feed, project: DbtProject) -> Iterator[Problem]:
     if file := project.described_in("models", feed.model):
         remedy = "Turn that description into the contract with `preflight infer`, then remove it there."
         yield Problem(at, f"{file} already describes the model {feed.model}, and dbt takes only one. {remedy}")
+    if feed.contract.has_merge_options:
+        message = "merge picks the rows that a gate publishes, and your own model has no gate. Remove merge, or model."
+        yield Problem(feed.contract.position_of("merge"), message)
     if feed.stem not in project.nodes:
         yield Problem(at, f"the dbt project has no model {feed.stem}. Write {feed.stem}.sql, or correct the name.")
 

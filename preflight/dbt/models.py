@@ -6,7 +6,7 @@ from preflight.dbt import jinja
 from preflight.dbt.printer import DbtEngine
 from preflight.plan.portable import joined
 from preflight.plan.portable.audit import audit_sql, is_held, reasons
-from preflight.plan.portable.rows import checked_sql
+from preflight.plan.portable.rows import checked_sql, winners_sql
 
 
 def _checked(engine: DbtEngine) -> str:
@@ -27,7 +27,10 @@ def _published(engine: DbtEngine) -> str:
     # Not in the YAML: dbt renders a hook under `versions:` too early.
     gate = f"{{{{ preflight._require_accepted({feed.node('audit')}, {feed.node('checked')}) }}}}"
     config = jinja.evaluated(f'config(pre_hook="{gate}")')
-    return f"{config}\n\n{edge}\nselect\n{columns}\n{_rows(engine)}\nwhere not (\n  {is_held(feed.plan)}\n)"
+    rows = f"{_rows(engine)}\nwhere not (\n  {is_held(feed.plan)}\n)"
+    if feed.contract.has_merge_options:
+        rows = f"from ({winners_sql(feed.plan, f'select checked.* {rows}', dialect)}) as checked"
+    return f"{config}\n\n{edge}\nselect\n{columns}\n{rows}"
 
 
 def _quarantine(engine: DbtEngine) -> str:

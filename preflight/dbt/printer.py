@@ -9,6 +9,7 @@ from preflight.dbt.feed import Feed
 from preflight.dbt.reading import read_call
 from preflight.parsing.problems import Problem
 from preflight.plan.checks import Check
+from preflight.plan.portable import has_daily_batches
 from preflight.rules.base import Rule
 from preflight.rules.baselines import RECENT_BATCHES, Drift
 from preflight.schema.columns import Column
@@ -51,7 +52,16 @@ class DbtEngine:
 
     def baselines(self, contract: Contract, history: str, drifts: Mapping[Check, Drift]) -> str:
         self.shared("history", history)
-        rules = [{"name": c.name, "least": d.least_batches, "blocks": c.action == "block"} for c, d in drifts.items()]
+        is_daily = has_daily_batches(contract)
+        rules = [
+            {
+                "name": c.name,
+                "least": d.least_batches,
+                "blocks": c.action == "block",
+                "by_weekday": d.by_weekday and is_daily,
+            }
+            for c, d in drifts.items()
+        ]
         call = f"preflight._baselines(history, '{contract.dataset}', {jinja.data(rules)}, {RECENT_BATCHES})"
         tests = [
             f"'moved' if rule == '{c.name}' and {d.has_moved('value', 'baseline')} else ''" for c, d in drifts.items()

@@ -96,7 +96,9 @@ def _constraints(feed: Feed) -> tuple[set[str], list[str]]:
     filled = [rule for rule in firm if isinstance(rule, Required | PrimaryKey)]
     key = next((list(rule.columns) for rule in filled if isinstance(rule, PrimaryKey)), [])
     is_key_of_table = (
-        not contract.batch_by or contract.batch_by in key or (contract.write == "append" and not contract.model)
+        not contract.batch_by
+        or contract.batch_by in key
+        or ((contract.write == "append" or contract.has_merge_options) and not contract.model)
     )
     return {name for rule in filled for name in rule.columns}, key if is_key_of_table else []
 

@@ -13,7 +13,7 @@ from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.findings import Finding, Outcome
 from preflight.local.bitmap import Bitmap
-from preflight.local.history import median_figures
+from preflight.local.history import Past, median_figures, weekday_of
 from preflight.local.related import Related
 from preflight.local.task import Task
 from preflight.plan.checks import Check, CheckPlan
@@ -28,7 +28,7 @@ from preflight.sql.quoting import quote_name
 from preflight.sql.session import reason_of
 from preflight.text import listed, shortened
 
-History = Callable[[str, int], Sequence[Figures]]  # from a profile's key and the batches needed: newest first
+History = Callable[[str, int], Sequence[Past]]  # from a profile's key and the number of batches needed
 
 
 def finding(rule: Rule, action: Outcome, message: str, remedy: str | None = None) -> Finding:
@@ -97,7 +97,12 @@ class BatchRules:
             if fails is None:
                 return skipped(rule, rule.why_skipped or "it has no value")
             if fails or warns:
-                words = rule.explain(self.task.contract, metrics, self.task.now, fails=fails)
+                words = rule.explain(
+                    self.task.contract,
+                    metrics,
+                    self.task.delivery.start(self.task.contract) or self.task.now,
+                    fails=fails,
+                )
                 found = finding(rule, action if fails else "warn", *words)
         moved = self._drift(rule, rule.drift, action) if rule.drift else None
         return found if found and (found.action == action or not moved) else moved
@@ -105,15 +110,30 @@ class BatchRules:
     def _drift(self, rule: MetricRule, drift: Drift, action: Outcome) -> Finding | None:
         key = rule.profile_key
         now = self.profile.get(key, {})
-        earlier = self.history(key, drift.least_batches) if self.history else ()
-        recent = [figures for figures in earlier if drift.value_of(figures) is not None][:RECENT_BATCHES]
+        recent, only_warns = self._recent(key, drift)
         if (value := drift.value_of(now)) is None or len(recent) < drift.least_batches:
-            why = drift.why_not_compared(now) if self.history else ("--accept-shift takes this batch as real", None)
-            return None if rule.is_implied else skipped(rule, *why)
+            why, remedy = drift.why_not_compared(now) if self.history else ("--accept-shift takes it as real", None)
+            message = f"{f'the max_change of {rule.title}' if rule.has_limits else rule.title} did not run: {why}"
+            return None if rule.is_implied else finding(rule, "skipped", message, remedy)
         if now.get("moved") or not self.task.session.value(f"select {drift.has_moved_from(now, recent)}"):
             return None
+        message, remedy = drift.explain_move(self.task.contract, value, drift.baseline(recent))
+        if only_warns:
+            why = f"It only warns until this weekday has {drift.least_batches} good batches to compare with"
+            return finding(rule, "warn", f"{message}. {why}", f"Ask {self.task.contract.owner} whether that is usual.")
         self.profile[key] = {**now, "moved": True}
-        return finding(rule, action, *drift.explain_move(self.task.contract, value, drift.baseline(recent)))
+        return finding(rule, action, message, remedy)
+
+    def _recent(self, key: str, drift: Drift) -> tuple[list[Figures], bool]:
+        """The figures to compare with, and whether they are of all days for want of the batch's own weekday."""
+        found = self.history(key, drift.least_batches) if self.history else ()
+        past = [each for each in found if drift.value_of(each.profile[key]) is not None]
+        # A unit is the same on every day, so a batch that comes before all others is compared with later ones.
+        past = [each for each in past if not each.is_later] or ([] if drift.by_weekday else past)
+        weekday = weekday_of(self.task.contract, self.task.delivery.values) if drift.by_weekday else None
+        alike = [each for each in past if weekday is None or each.weekday in (None, weekday)]
+        only_warns = len(alike) < drift.least_batches
+        return [each.profile[key] for each in (past if only_warns else alike)[:RECENT_BATCHES]], only_warns
 
     def _reconcile(self, rule: Reconcile, other: Contract, action: Outcome) -> Finding | None:
         if lacking := set(expression_of(rule.other, other, total=True).names("param")) - self.task.params.keys():
@@ -142,7 +162,9 @@ class BatchRules:
         )
 
     def _query(self, rule: Query, action: Outcome) -> Finding | None:
-        named = ", ".join(f"{column} as {quote_name(name)}" for name, column in self.bitmap.kept.items())
+        named = ", ".join(
+            f"{column} as {quote_name(name)}" for name, column in self.bitmap.kept.items() if name.strip()
+        )
         try:
             query = confined(rule.sql, self.task.contract, DUCKDB.zoned(self._batch.now))
             found = _one_number(

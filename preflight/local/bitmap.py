@@ -11,7 +11,7 @@ _BITS = 62
 class Bitmap:
     """`table` has a row for each of the batch's: `row` is its number there, and `kept` names its columns.
 
-    `failed` are the tests that the scan saw fail. Those that look across rows are added with `mark`, before `add_up`.
+    `failed` are the tests that the scan saw fail. Those that look across rows are added with `mark`, then `add_up`.
     """
 
     def __init__(
@@ -56,14 +56,14 @@ class Bitmap:
 
     def add_up(self) -> None:
         """Fill `counts` and `first_rows` for the tests that any row fails, and `flagged` with such rows' bits."""
-        tests = list(dict.fromkeys([*self.failed, *(test for test, _ in self._late)]))
-        if not tests:
+        tests = list(dict.fromkeys([*self.failed, *self.counts, *(test for test, _ in self._late)]))
+        if not (self._late or (tests and not self.counts)):
             return
         rows = " union all ".join([f"from {self.flagged}", *(rows for _, rows in self._late)])
         if self._late:
             words = ", ".join(f"bit_or({word}) as {word}" for word in self._words)
             rows = f"select _row, {words} from ({rows}) group by _row"
-        self.flagged = self._session.keep("flagged", rows)
+        self.flagged, self._late = self._session.keep("flagged", rows), []
         tests_at = {self._places[test]: test for test in tests}
         for word in sorted({word for word, _ in tests_at}):
             bits = [bit for own_word, bit in tests_at if own_word == word]

@@ -1,10 +1,12 @@
 """From counts to a verdict: which rules are past their tolerance, which rows are held, and what that costs."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from preflight.findings import Finding, Outcome, Verdict
 from preflight.local.bitmap import Bitmap
+from preflight.local.scan import MALFORMED, Filled, Scan
 from preflight.local.task import Task
 from preflight.plan.report import Rows
 from preflight.plan.verdict import is_past, verdict_of
@@ -27,6 +29,15 @@ def are_past(session: Session, counts: Iterable[tuple[int, Tolerance]], total: i
         is_past(f"{count}::bigint", f"{total}::bigint", tolerance) if count else "false" for count, tolerance in counts
     ]
     return session.rows(f"select {', '.join(tests)}")[0] if set(tests) - {"false"} else [False] * len(tests)
+
+
+def holding_tests(task: Task, scan: Scan, total: int) -> list[Hashable]:
+    """The tests whose rows would be held, going by the counts so far."""
+    counts = scan.bitmap.counts
+    broken = [check.rule for check in scan.checks if check.rule in counts and check.holds]
+    past = are_past(task.session, [(counts[rule], rule.tolerance) for rule in broken], total)
+    extra = [Filled(field) for field in scan.layout.extra if task.contract.enforcement.extra_columns == "quarantine"]
+    return [*compress(broken, past), *(test for test in (MALFORMED, *extra) if test in counts)]
 
 
 def decide(

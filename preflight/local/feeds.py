@@ -1,15 +1,22 @@
 """Works out which batches a run validates, against which contracts, and in what order."""
 
+import json
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.findings import Finding
+from preflight.local.delivery import period_start, values_of
 from preflight.plan.report import BatchReport, Rows
-from preflight.project.files import files_beside, files_of
+from preflight.plan.verdict import verdict_of
+from preflight.project.files import files_beside, files_of, near_misses
 from preflight.project.links import named_first
 from preflight.project.project import ContractLike, Project
 from preflight.project.reading import label_of
@@ -23,11 +30,11 @@ Enforce = str | Iterable[str] | Mapping[str, str]
 
 
 class Feed(NamedTuple):
-    """`no_files` has a blocked report for each pattern that matches nothing."""
+    """`unread` has a report for each pattern that matches nothing, and each batch that must not be read as it is."""
 
     contract: Contract
     sources: Sequence[Batch]
-    no_files: Sequence[BatchReport] = ()
+    unread: Sequence[BatchReport] = ()
 
 
 class Work(NamedTuple):
@@ -52,7 +59,7 @@ def find_work(
         if len(chosen) != 1:
             names = listed((contract.dataset for contract in chosen), "or", most=8)
             raise PreflightError(f"Name the one dataset that this data belongs to: {names}.")
-        return Work([Feed(chosen[0], sources_of(data, session))])
+        return Work([_readable(chosen[0], sources_of(data, session), project.root)])
     with_files = [contract for contract in chosen if contract.files]
     errors = list(map(str, project.problems)) if wanted is None else []
     if not with_files and not errors:
@@ -62,27 +69,62 @@ def find_work(
             f" Name them, as in `preflight check {first.dataset} FILE`, or add `files:` to {first.position.file}."
         )
     feeds = [_feed(contract, project.root) for contract in named_first(with_files, with_files)]
-    # One dataset's run says nothing of others' files, unless its contract asks for more than a warning.
-    watching = [c for c in with_files if wanted is None or c.enforcement.unknown_files in ("evolve", "block")]
-    return Work(feeds, _unknown_files(watching, project) if watching else (), errors)
+    return Work(feeds, _unknown_files(with_files, project, everywhere=wanted is None), errors)
 
 
 def sources_of(data: object, session: Session) -> list[Batch]:
     are_paths = isinstance(data, list | tuple) and data and all(isinstance(d, str | os.PathLike) for d in data)
     sources = [as_batch(item, session) for item in (data if are_paths and isinstance(data, Iterable) else [data])]
     for source in sources:
-        if source.path.is_dir():
-            raise PreflightError(f"{source.label} is a folder. Name its files, as in {source.label.rstrip('/')}/*.csv.")
         if not source.path.exists():
             raise PreflightError(f"{source.label} is not there. Check the path; it counts from the current folder.")
     return sources
 
 
 def _feed(contract: Contract, root: Path) -> Feed:
+    """In the order of their periods, and then of their names."""
     found = files_of(contract, root)
     paths = dict.fromkeys(path for matched in found.values() for path in matched)
-    sources = [Batch(label_of(path, root), path, named=False) for path in paths]
-    return Feed(contract, sources, [_no_files(contract, pattern) for pattern, matched in found.items() if not matched])
+    batches = [Batch(label_of(path, root), path, named=False) for path in paths]
+    if contract.period:
+        batches.sort(key=lambda batch: period_start(contract, values_of(contract, batch, root, {})) or datetime.min)
+    feed = _readable(contract, batches, root)
+    return feed._replace(
+        unread=[*(_no_files(contract, p) for p, matched in found.items() if not matched), *feed.unread]
+    )
+
+
+def _readable(contract: Contract, batches: Sequence[Batch], root: Path) -> Feed:
+    unread: dict[Batch, Finding] = {}
+    part_files: dict[object, list[Batch]] = defaultdict(list)
+    marker = contract.delivery.ready
+    for batch in batches:
+        if batch.is_folder and marker and not (batch.path / marker).is_file():
+            message, remedy = (
+                f"It has no {marker} yet, so it was not read",
+                "If it is late, ask whether its job failed.",
+            )
+            unread[batch] = Finding(
+                "not_ready", None, "warn", message, None, remedy, (), contract.position_of("delivery")
+            )
+        elif re.match("part-[0-9]{5}", batch.path.name) and not batch.is_folder:
+            values = values_of(contract, batch, root, {})
+            if contract.write == "replace" or (contract.on_resend == "replace" and values):
+                part_files[batch.path.absolute().parent, *values.values()].append(batch)
+    for parts in (parts for parts in part_files.values() if len(parts) > 1):
+        unread |= dict.fromkeys(parts, _one_by_one(contract, parts))
+    reports = [
+        BatchReport(contract, batch.label, verdict_of([why], 0), Rows(), (why,)) for batch, why in unread.items()
+    ]
+    return Feed(contract, [replace(batch, marker=marker) for batch in batches if batch not in unread], reports)
+
+
+def _one_by_one(contract: Contract, parts: Sequence[Batch]) -> Finding:
+    folder, at = os.path.dirname(parts[0].label) or ".", contract.position_of("files")
+    message = f"It is one of {len(parts):,} part files in {folder}, and each would take the place of the one before"
+    pattern = f"{os.path.dirname(contract.files[0]) or '.' if contract.files and not parts[0].named else folder}/"
+    remedy = f"Make the folder one batch: write `files: {json.dumps(pattern)}` at {at}, or name the folder."
+    return Finding("ambiguous", None, "block", message, remedy=remedy, position=at)
 
 
 def _no_files(contract: Contract, pattern: str) -> BatchReport:
@@ -92,18 +134,24 @@ def _no_files(contract: Contract, pattern: str) -> BatchReport:
     return BatchReport(contract, pattern, "block", Rows(), (finding,))
 
 
-def _unknown_files(contracts: Sequence[Contract], project: Project) -> list[Finding]:
-    """Where contracts share a folder, the strictest of them decides."""
-    if project.problems:  # a contract with an error may be the one that claims a file
+def _unknown_files(contracts: Sequence[Contract], project: Project, *, everywhere: bool) -> list[Finding]:
+    """Where contracts share a folder, the strictest of them decides.
+
+    One dataset's run says nothing of others' files, unless its contract asks for more than a warning.
+    """
+    root, suspects = project.root, []
+    for contract in contracts:
+        action = contract.enforcement.unknown_files
+        beside = files_beside(contract, root) if everywhere or action in ("evolve", "block") else []
+        misnamed = near_misses(contract, root) if contract.period else []
+        suspects += [(path, action) for path in (*beside, *misnamed) if path.is_dir() or is_data_file(path)]
+    if not suspects or project.problems:  # a contract with an error may be the one that claims a file
         return []
-    root = project.root
     claimed = {p for c in (*contracts, *project.contracts) for paths in files_of(c, root).values() for p in paths}
     actions: dict[Path, Action] = {}
-    for contract in contracts:
-        for path in files_beside(contract, root):
-            if path not in claimed and is_data_file(path):
-                action = contract.enforcement.unknown_files
-                actions[path] = max(action, actions.get(path, action), key=ACTIONS.index)
+    for path, action in suspects:
+        if claimed.isdisjoint((path, *path.parents)):
+            actions[path] = max(action, actions.get(path, action), key=ACTIONS.index)
     return [_unknown(label_of(path, root), action) for path, action in sorted(actions.items()) if action != "ignore"]
 
 

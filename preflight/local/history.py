@@ -3,16 +3,25 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from preflight.contract.model import Contract
 from preflight.findings import Finding
+from preflight.local.delivery import Delivery, period_start
 from preflight.rules.baselines import Figures, midpoint
 from preflight.sql.session import Session
 
 Profile = Mapping[str, Figures]
 
 _BUCKETS_IN_A_DOUBLING = 64
+
+
+class Past(NamedTuple):
+    """A good batch. `weekday` is None unless its period is a day."""
+
+    profile: Profile
+    weekday: int | None = None
+    is_later: bool = False  # than the batch that it is compared with
 
 
 class Stored(Protocol):
@@ -31,8 +40,16 @@ class Stored(Protocol):
         `among` is a SELECT of some of those columns: rows that match none of its rows may be left out.
         """
 
-    def profiles(self, contract: Contract, exclude_batches: Collection[str] = ()) -> Sequence[Profile]:
-        """Those of the dataset's recent good batches, newest first."""
+    def history(self, contract: Contract, delivery: Delivery) -> Sequence[Past]:
+        """The recent good batches that have the delivery's text placeholders, the nearest to it first."""
+
+    def place(self, contract: Contract, digest: str, values: Mapping[str, str]) -> Delivery:
+        """Where a batch with this content would stand if it were loaded."""
+
+
+def weekday_of(contract: Contract, values: Mapping[str, str]) -> int | None:
+    start = period_start(contract, values)
+    return start.weekday() if start and contract.period and contract.period.grain == "day" else None
 
 
 def unflagged(profile: Profile, findings: Iterable[Finding]) -> Profile:

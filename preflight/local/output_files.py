@@ -48,7 +48,7 @@ class OutputFiles:
     def write(self) -> None:
         for part, tables in self._gathered.items():
             if not self._feed.sources:
-                tables.append(_rows(Result(self._feed.no_files[0]), part))
+                tables.append(_rows(Result(self._feed.unread[0]), part))
             if tables:
                 write_rows(self._session, " union all by name ".join(tables), self._paths[part])
 

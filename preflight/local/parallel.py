@@ -29,7 +29,11 @@ def validated_in_parallel(run: Run, feed: Feed) -> Iterator[BatchReport]:
 
     def validate(batch: Batch) -> BatchReport:
         with Session(beside=run.session) as session:
-            return replace(run, session=session).validate(feed.contract, batch).report
+            return (
+                replace(run, session=session)
+                .validate(feed.contract, batch, run.delivery_of(feed.contract, batch))
+                .report
+            )
 
     threads, done = min(run.session.value("select current_setting('threads')"), _MOST_THREADS), 0
     with (

@@ -1,6 +1,7 @@
 """What a run knows of other datasets: the batches that it has validated so far, and their tables."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from preflight.contract.model import Contract
@@ -20,11 +21,14 @@ class Seen(NamedTuple):
     table: str
     columns: Collection[str]
     is_blocked: bool
+    start: datetime | None = None  # of its period
+    stored_as: Collection[str] = ()  # the ids under which the warehouse has it, or what it corrects
+    is_loaded: bool = False  # whether its accepted rows have been written
 
 
 class Related:
     def __init__(self, project: Project, chosen: Sequence[Contract], stored: Stored | None) -> None:
-        self.stored = stored
+        self.stored, self.root = stored, project.root
         self.seen: list[Seen] = []
         self._project, self._chosen = project, chosen
 
@@ -43,8 +47,27 @@ class Related:
                     wanted |= {*link.reads_other(contract), *contract.primary_key} or {contract.columns[0].name}
         return wanted
 
+    def add(self, seen: Seen, superseded: Collection[str] = ()) -> None:
+        self.seen = [*(old for old in self.seen if not set(old.stored_as) & set(superseded)), seen]
+
     def batches(self, contract: Contract) -> list[Seen]:
-        return [seen for seen in self.seen if seen.dataset == contract.major_name]
+        """Under `write: replace`, only the snapshot that stands, if the run has one."""
+        batches = [seen for seen in self.seen if seen.dataset == contract.major_name]
+        if contract.write == "replace" and (snapshots := [seen for seen in batches if not seen.is_blocked]):
+            return [max(reversed(snapshots), key=lambda seen: seen.start or datetime.min)]
+        return batches
+
+    def accepted(self, other: Contract, columns: Sequence[str], among: str) -> str:
+        """A SELECT of the rows that the other dataset's table has, or would have after this run; empty if unknown."""
+        batches = [
+            b for b in self.batches(other) if not (b.is_blocked or b.is_loaded) and set(columns) <= set(b.columns)
+        ]
+        places = [f"select {names_sql(columns)} from {seen.table} where _accepted" for seen in batches]
+        if self.stored and not (batches and other.write == "replace"):
+            replaced = [batch_id for seen in batches for batch_id in seen.stored_as]
+            if rows := self.stored.rows(other, columns, among=among, exclude_batches=replaced):
+                places.append(f"select {names_sql(columns)} from ({rows})")
+        return " union all ".join(places)
 
     def delivered(self, other: Contract, columns: Sequence[str], groups: str | None) -> str:
         """A SELECT of the rows of this run's batches, held or not, and of the table's rows in `groups`, if any.
@@ -53,12 +76,12 @@ class Related:
         """
         batches = self.batches(other)
         if len(batches) > 1:
-            batches = list({seen.batch.digest: seen for seen in batches}.values())
+            batches = list({(seen.batch.digest, seen.start): seen for seen in batches}.values())
         parts = [f"select {names_sql(columns)} from {seen.table}" for seen in batches]
         if groups and self.stored and not (batches and other.write == "replace"):
             key = other.primary_key if batches and other.write == "merge" else ()
-            wanted, digests = tuple(dict.fromkeys((*columns, *key))), [seen.batch.digest for seen in batches]
-            if stored := self.stored.rows(other, wanted, among=groups, exclude_batches=digests):
+            wanted, ids = tuple(dict.fromkeys((*columns, *key))), [each for seen in batches for each in seen.stored_as]
+            if stored := self.stored.rows(other, wanted, among=groups, exclude_batches=ids):
                 same = " and ".join(f"newer.{name} = stored.{name}" for name in map(quote_name, key))
                 newer = "".join(f" and not exists (from {seen.table} newer where {same})" for seen in batches if key)
                 parts.append(f"select {names_sql(columns)} from ({stored}) stored where true{newer}")

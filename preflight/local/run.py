@@ -1,6 +1,6 @@
 """Validates batches one after another. A later dataset can look in what an earlier one brought."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
@@ -10,20 +10,20 @@ import duckdb
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.findings import Finding
-from preflight.local import keys
 from preflight.local.batch_rules import BatchRules, History, empty_batch, finding, skipped
 from preflight.local.decide import decide, tests_with
-from preflight.local.history import Profile, Stored
+from preflight.local.delivery import Delivery, values_of
+from preflight.local.history import Past, Stored, weekday_of
+from preflight.local.keys import KeyRules
 from preflight.local.related import Related, Seen
 from preflight.local.result import Result
 from preflight.local.row_findings import row_findings
-from preflight.local.scan import Partial, Scan, scan
+from preflight.local.scan import IS_DELETE, Partial, Scan, scan
 from preflight.local.schema_findings import schema_findings
 from preflight.local.task import Task, param_sql
 from preflight.plan.checks import Check, CheckPlan, plan_for
 from preflight.plan.report import BatchReport, Rows
 from preflight.rules.base import LookupRule, MetricRule, UniqueRule
-from preflight.rules.baselines import Figures
 from preflight.rules.quality import Query, Unenforced
 from preflight.sources import read
 from preflight.sources.batch import Batch
@@ -49,17 +49,28 @@ class Run:
     baseline: Sequence[Batch] = ()
     writes_rows: bool = False
     accept_shift: bool = False
-    _baseline_profiles: dict[str, list[Profile]] = field(default_factory=dict)
+    _baselines: dict[str, list[Past]] = field(default_factory=dict)
 
     @property
     def stored(self) -> Stored | None:
         return self.related.stored
 
-    def validate(self, contract: Contract, batch: Batch, exclude_batches: Collection[str] = ()) -> Result:
+    def delivery_of(self, contract: Contract, batch: Batch) -> Delivery:
+        """For a batch that is only checked. One that is loaded already must not clash with its own rows."""
+        values = values_of(contract, batch, self.related.root, self.params)
+        return self.stored.place(contract, batch.digest, values) if self.stored else Delivery(values)
+
+    def read(self, contract: Contract, batch: Batch, delivery: Delivery) -> RawTable:
+        columns = [contract.by_name[name] for name in contract.placeholders if name in contract.by_name]
+        return read(
+            batch, contract, self.session, {c.name: delivery.text_for(contract, c.name, c.type) for c in columns}
+        )
+
+    def validate(self, contract: Contract, batch: Batch, delivery: Delivery) -> Result:
         """Call it outside any transaction."""
-        task = self._task(contract, exclude_batches)
+        task = self._task(contract, batch.label, delivery)
         try:
-            table = read(batch, contract, self.session)
+            table = self.read(contract, batch, delivery)
         except Unreadable as error:
             return unreadable(contract, batch.label, error)
         if self.writes_rows and table.size in KEPT_WHOLE and any(field.kind != "typed" for field in table.fields):
@@ -71,13 +82,13 @@ class Run:
         contract: Contract,
         label: str,
         table: RawTable,
-        exclude_batches: Collection[str] = (),
+        delivery: Delivery,
         partial: Partial | None = None,
     ) -> Result:
         """For rows that are at hand already."""
-        return self._validate(self._task(contract, exclude_batches), label, table, partial)
+        return self._validate(self._task(contract, label, delivery), label, table, partial)
 
-    def remember(self, batch: Batch, result: Result) -> None:
+    def remember(self, batch: Batch, result: Result, delivery: Delivery, loaded_as: str | None = None) -> None:
         """Keep what later datasets of the run will look at, in a table that outlives the batch's scope."""
         report = result.report
         if not (wanted := self.related.wanted_from(report.contract)):
@@ -87,18 +98,31 @@ class Run:
             bitmap = result.scan.bitmap
             columns = [name for name in wanted if name in bitmap.kept]
             held = bitmap.is_among(tests_with(result.on_rows, "quarantine"))
+            held = f"({held} or {bitmap.kept[IS_DELETE]})" if IS_DELETE in bitmap.kept else held
             values = "".join(f", {bitmap.kept[name]} as {quote_name(name)}" for name in columns)
             self.session.execute(
                 f"create table {table} as select not {held} as _accepted{values} from {bitmap.numbered}"
             )
-        self.related.seen.append(Seen(report.contract.major_name, batch, table, columns, report.verdict == "block"))
+        is_blocked, replaced = report.verdict == "block", delivery.exclude_batches
+        ids = [loaded_as] if loaded_as else replaced
+        seen = Seen(
+            report.contract.major_name,
+            batch,
+            table,
+            columns,
+            is_blocked,
+            delivery.start(report.contract),
+            ids,
+            bool(loaded_as),
+        )
+        self.related.add(seen, () if is_blocked else replaced)
 
-    def _task(self, contract: Contract, exclude_batches: Collection[str]) -> Task:
+    def _task(self, contract: Contract, label: str, delivery: Delivery) -> Task:
         plan = plan_for(contract, self.related.target)
         if not (self.stored or self.baseline):  # nothing could compare or keep what an implied rule measures
             plan = replace(plan, checks=tuple(c for c in plan.checks if not (c.is_on_batch and c.rule.is_implied)))
         keep = sorted({*self.related.wanted_from(contract), *_read_after_the_scan(plan)})
-        return Task(self.session, plan, self.now, param_sql(contract, self.params), keep, exclude_batches)
+        return Task(self.session, plan, self.now, param_sql(plan, self.params, delivery, label), keep, delivery)
 
     def _validate(self, task: Task, label: str, table: RawTable, partial: Partial | None) -> Result:
         try:
@@ -111,7 +135,7 @@ class Run:
     def _decide(self, task: Task, label: str, found: Scan, total: int) -> Result:
         contract, bitmap = task.contract, found.bitmap
         total = max(total, bitmap.total)
-        not_run = [*_not_run(task.plan, found), *self._across_rows(task, found)]
+        not_run = [*_not_run(task.plan, found), *KeyRules(task, found, self.related, total).mark()]
         on_schema = list(schema_findings(self.session, contract, found))
         on_rows = row_findings(task, found, on_schema, total, has_table=self.stored is not None)
         findings = [Finding(n.check, None, "warn", n.message, remedy=n.remedy) for n in found.table.notices]
@@ -129,39 +153,30 @@ class Run:
         verdict, rows, ordered = decide(task, findings, on_rows, bitmap, total)
         return Result(BatchReport(contract, label, verdict, rows, ordered), found, on_rows, on_batch.profile)
 
-    def _across_rows(self, task: Task, found: Scan) -> Iterator[Finding]:
-        for check in found.checks:
-            if isinstance(check.rule, UniqueRule):
-                keys.mark_repeats(self.session, found.bitmap, check.rule)
-                keys.mark_stored(task, found.bitmap, check.rule, self.stored)
-            elif isinstance(check.rule, LookupRule) and (
-                why := keys.mark_unknown(task, found.bitmap, check, self.related)
-            ):
-                yield skipped(check.rule, why)
-        found.bitmap.add_up()
-
     def _history(self, task: Task) -> History:
         """The warehouse's good batches; and the baseline, for a metric of which they know too little."""
 
         @cache
-        def stored() -> Sequence[Profile]:
-            return self.stored.profiles(task.contract, task.exclude_batches) if self.stored else ()
+        def stored() -> Sequence[Past]:
+            return self.stored.history(task.contract, task.delivery) if self.stored else ()
 
-        def earlier(key: str, needed: int) -> Sequence[Figures]:
-            found = [profile[key] for profile in stored() if key in profile]
-            return found if len(found) >= needed else [*found, *(p[key] for p in self._baseline(task) if key in p)]
+        def earlier(key: str, needed: int) -> Sequence[Past]:
+            found = [past for past in stored() if key in past.profile]
+            is_enough = sum(not past.is_later for past in found) >= needed
+            return found if is_enough else [*found, *(past for past in self._baseline(task) if key in past.profile)]
 
         return earlier
 
-    def _baseline(self, task: Task) -> list[Profile]:
+    def _baseline(self, task: Task) -> list[Past]:
         name = task.contract.major_name
-        if name not in self._baseline_profiles:
-            self._baseline_profiles[name] = [self._profile(task, batch) for batch in reversed(self.baseline)]
-        return self._baseline_profiles[name]
+        if name not in self._baselines:
+            self._baselines[name] = [self._as_past(task, batch) for batch in reversed(self.baseline)]
+        return self._baselines[name]
 
-    def _profile(self, task: Task, batch: Batch) -> Profile:
+    def _as_past(self, task: Task, batch: Batch) -> Past:
+        own = values_of(task.contract, batch, self.related.root, {})
         try:
-            found = scan(task, read(batch, task.contract, self.session))
+            found = scan(task, self.read(task.contract, batch, Delivery(own or task.delivery.values)))
         except Unreadable as error:
             raise PreflightError(
                 f"--baseline {batch.label}: {error.message}. Give a file that is known good."
@@ -169,7 +184,7 @@ class Run:
         drifting = [c for c in task.plan.checks if isinstance(c.rule, MetricRule) and c.rule.drift]
         on_batch = BatchRules(task, found.bitmap, self.related, None)
         list(on_batch.findings([check for check in drifting if not _lacking(check, task.contract, found)]))
-        return on_batch.profile
+        return Past(on_batch.profile, weekday_of(task.contract, own))
 
 
 def unreadable(contract: Contract, label: str, error: Unreadable) -> Result:

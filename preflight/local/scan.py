@@ -24,6 +24,7 @@ from preflight.sql.convert import ValueFormat
 from preflight.sql.session import reason_of
 
 MALFORMED, _UNREAD = "malformed", "unread"
+IS_DELETE, CONTENT = "", " "  # kept beside the columns, under names that none can have
 _WIDE = 100  # columns
 
 
@@ -110,15 +111,20 @@ def _scan_exactly(task: Task, table: RawTable, fast: FastProjection, unusable: d
 def _mark(task: Task, table: RawTable, projection: Projection, unusable: Mapping[str, str]) -> Scan:
     contract, layout, row = task.contract, projection.layout, task.context(projection.cells)
     tests: dict[Hashable, str] = {MALFORMED: "false"}
-    checks = []
+    checks, is_delete = [], task.plan.is_delete(row)
     for check in task.plan.row_checks:
         rule = check.rule
         assert isinstance(rule, RowRule)
         is_absent = rule.needs_its_columns and not all(name in layout.matches for name in rule.columns)
         if not is_absent and not (unusable and unusable.keys() & rule.reads(contract)):
             checks.append(check)
-            tests[rule] = rule.fails(row)
-    tests |= {Filled(field): f"not {projection.is_empty(field)}" for field in _fields_to_count(contract, layout)}
+            tests[rule] = _where(task.plan.applies(rule, is_delete), rule.fails(row))
+    for field in _fields_to_count(contract, layout):
+        applies = is_delete and field in layout.extra and f"not {is_delete}"
+        tests[Filled(field)] = _where(applies or None, f"not {projection.is_empty(field)}")
+    keep = {name: row.value(name) for name in task.keep if name not in unusable}
+    keep |= {IS_DELETE: f"({is_delete})"} if is_delete else {}
+    keep |= {CONTENT: f"hash({', '.join(map(row.value, contract.by_name))})"} if contract.merge.order_by else {}
     # DuckDB finds a damaged value only in a column that the query reads.
     unread = [f"bit_count(hash({', '.join(f'c{field}' for field in layout.extra)})) > 64"] if layout.extra else []
     tests[_UNREAD] = " or ".join([*unread, *projection.guards]) or "false"
@@ -126,11 +132,15 @@ def _mark(task: Task, table: RawTable, projection: Projection, unusable: Mapping
         task.session,
         projection.over(table.rows or table.numbered),
         tests,
-        {name: row.value(name) for name in task.keep if name not in unusable},
+        keep,
         is_numbered=table.rows is None,
         only_if="(_malformed is null)" if table.has_malformed else None,
     )
     return Scan(table, layout, projection, bitmap, checks, unusable)
+
+
+def _where(applies: str | None, test: str) -> str:
+    return f"({applies} and ({test}))" if applies and test != "false" else test
 
 
 def _fields_to_count(contract: Contract, layout: Layout) -> Iterator[int]:

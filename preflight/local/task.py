@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
+from preflight.local.delivery import Delivery, no_value
 from preflight.plan.checks import CheckPlan
 from preflight.rules.base import Cell, Context
 from preflight.schema.types import TIMESTAMP, ColumnType
@@ -25,7 +26,7 @@ class Task:
     now: datetime
     params: Mapping[str, str]
     keep: Collection[str] = ()
-    exclude_batches: Collection[str] = ()  # leave these stored batches out of uniqueness and baseline lookups
+    delivery: Delivery = Delivery()
 
     @property
     def contract(self) -> Contract:
@@ -33,21 +34,33 @@ class Task:
 
     def context(self, cells: Mapping[str, Cell], contract: Contract | None = None) -> Context:
         """For the SQL of this dataset's rules, or for that of a rule's other side."""
-        now = DUCKDB.literal(self.now.replace(tzinfo=None), TIMESTAMP)
-        return Context(DUCKDB, contract or self.contract, cells, self.params.__getitem__, now)
+        now, start = (
+            DUCKDB.literal(time.replace(tzinfo=None), TIMESTAMP) if time else None
+            for time in (self.now, self.delivery.start(self.contract))
+        )
+        return Context(DUCKDB, contract or self.contract, cells, self.params.__getitem__, str(now), start)
 
 
-def param_sql(contract: Contract, given: Mapping[str, object]) -> dict[str, str]:
-    if lacking := [name for name in contract.params if name not in given]:
-        options = " ".join(f"--param {name}=<{contract.params[name]}>" for name in lacking)
+def param_sql(plan: CheckPlan, given: Mapping[str, object], delivery: Delivery, label: str) -> dict[str, str]:
+    """A placeholder needs a value only if some SQL reads it."""
+    contract = plan.contract
+    own = {name: delivery.text_for(contract, name, contract.params[name]) for name in delivery.values}
+    texts = {name: own.get(name, given.get(name)) for name in contract.params if name in own or name in given}
+    lacking = [name for name in contract.params if name not in texts]
+    if declared := [name for name in lacking if name not in contract.placeholders]:
+        options = " ".join(f"--param {name}=<{contract.params[name]}>" for name in declared)
         raise PreflightError(f"{contract.position_of('params')}: no value was given for a parameter. Add {options}.")
+    if used := [name for name in lacking if name in plan.names_in_sql("param")]:
+        raise no_value(contract, label, used)
     literals = {}
-    for name, wanted in contract.params.items():
+    for name, text in texts.items():
+        wanted = contract.params[name]
         try:
-            value = parse_value(str(given[name]), wanted)
+            value = parse_value(str(text), wanted)
             _require_exact(value, wanted)
         except ValueError as error:
-            raise PreflightError(f"--param {name}: {error}") from None
+            origin = f"{label}, placeholder {name}" if name in own else f"--param {name}"
+            raise PreflightError(f"{origin}: {error}") from None
         literals[name] = DUCKDB.cast(DUCKDB.literal(value, wanted), wanted)
     return literals
 

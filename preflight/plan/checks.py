@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from preflight.contract.model import Contract
-from preflight.rules.base import BatchRule, LinkRule, RowRule, Rule
+from preflight.rules.base import BatchRule, Context, LinkRule, RowRule, Rule
+from preflight.rules.conditions import is_not_true
+from preflight.rules.implied import AliasConflict, Convertible
+from preflight.rules.keys import PrimaryKey
 from preflight.rules.quality import Unenforced
 from preflight.schema.enforcement import Action, holds_rows
 from preflight.schema.values import Tolerance
+from preflight.sql.expressions.sandbox import expression_of
 
 Related = Callable[[LinkRule, Contract], Contract | None]  # the contract that one of a contract's rules names
 
@@ -45,6 +49,27 @@ class CheckPlan:
     def row_checks(self) -> list[Check]:
         """Those that mark rows."""
         return [check for check in self.checks if isinstance(check.rule, RowRule) and not check.skipped]
+
+    def names_in_sql(self, kind: str) -> set[str]:
+        """The columns or the parameters that any of the contract's SQL names."""
+        names = {name for check in self.checks for name in check.rule.names_in_sql(self.contract, kind)}
+        condition = self.contract.merge.delete_when
+        return names | set(expression_of(condition, self.contract).names(kind) if condition else ())
+
+    def is_delete(self, row: Context) -> str | None:
+        """SQL that is true for a row that removes its key, and never null; None where no row can."""
+        condition = self.contract.merge.delete_when
+        return None if condition is None else f"not ({is_not_true(f'({row.expression(condition)})', row.dialect)})"
+
+    def applies(self, rule: Rule, is_delete: str | None) -> str | None:
+        """SQL for the rows that a row rule applies to; None for all. A delete needs only its key and its version."""
+        identity = {*self.contract.primary_key, *self.contract.merge.order_by}
+        is_on_identity = isinstance(rule, Convertible | AliasConflict) and rule.columns[0] in identity
+        return None if is_delete is None or is_on_identity or isinstance(rule, PrimaryKey) else f"not {is_delete}"
+
+    def compares_winners(self, rule: Rule) -> bool:
+        """Whether a unique rule looks only at the rows that a merge would write."""
+        return self.contract.write == "merge" and not isinstance(rule, PrimaryKey)
 
     @property
     def quarantine_limit(self) -> Tolerance:

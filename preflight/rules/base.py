@@ -248,3 +248,10 @@ def is_filled(values: Sequence[str]) -> str:
 
 def is_repeated(values: Sequence[str], within: Sequence[str] = ()) -> str:
     return f"({is_filled(values)} and count(*) over (partition by {', '.join([*within, *values])}) > 1)"
+
+
+def is_tied(key: Sequence[str], values: Sequence[str], within: Sequence[str] = ()) -> str:
+    """Whether another row has the same key and other `values`."""
+    same_key = ", ".join([*within, *key])
+    counts = (f"count(*) over (partition by {columns})" for columns in (same_key, ", ".join([same_key, *values])))
+    return f"({is_filled(key)} and {' > '.join(counts)})"

@@ -1,10 +1,16 @@
 """How a metric is compared with its baseline: the median of the latest good batches before this one."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, ClassVar
 
+from preflight.parsing.problems import Position
+from preflight.rules.syntax import Key
 from preflight.schema.columns import Schema
+from preflight.schema.values import show_value
 
 RECENT_BATCHES = 7
 ROUNDING = 1.000000001  # a move of exactly the limit passes, whatever the rounding of the floats that it comes from
@@ -40,6 +46,42 @@ class Drift(ABC):
         """The reason and the remedy. With no `now`, any reason may apply."""
         remedy = "Each good batch that `preflight load` stores becomes history. For `check`, give `--baseline FILE`."
         return f"it needs {self.least_batches} earlier good batches to compare with", remedy
+
+
+@dataclass(frozen=True)
+class MaxChange(Drift):
+    """`max_change`: how far a metric, called `what`, may be from its baseline, in percent of the baseline."""
+
+    percent: Decimal
+    what: str
+    position: Position
+
+    least_batches, by_weekday = 3, True
+
+    def has_moved(self, value: str, baseline: str) -> str:
+        """In squares, since dbt's macros have no `abs`."""
+        share = as_double((float(self.percent) / 100 * ROUNDING) ** 2)
+        return f"(({value} - {baseline}) * ({value} - {baseline}) > {baseline} * {baseline} * {share})"
+
+    def explain_move(self, schema: Schema, value: float, baseline: float) -> tuple[str, str]:
+        size = f"{abs(value / baseline - 1):,.0%} " if baseline else ""
+        message = f"{self.what} is {figure(value)}, {size}{'above' if value > baseline else 'below'} the usual"
+        message += f" {figure(baseline)}, and its max_change is {show_value(self.percent)}%"
+        remedy = f"Ask {schema.owner} what changed. If the change is real, load or replay with `--accept-shift`,"
+        return message, f"{remedy} or raise max_change at {self.position}."
+
+
+MAX_CHANGE = Key({"description": "Such as 40%.", "type": "string", "pattern": r"^[0-9]*\.?[0-9]+ *%$"})
+
+
+def parse_max_change(text: str) -> Decimal:
+    if found := re.fullmatch(r"([0-9]{0,9}\.?[0-9]{1,9}) *%", text.strip()):
+        return Decimal(found[1])
+    raise ValueError(f"{text} is not a percentage. Write it like 40%.")
+
+
+def as_percent(percent: Decimal | None) -> str | None:
+    return None if percent is None else f"{show_value(percent)}%"
 
 
 def as_double(number: float) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 from preflight.rules.base import Context, LookupRule, Rule, UniqueRule
@@ -49,7 +50,12 @@ class Unique(UniqueRule):
         return f"Have the producer fix them. If rows may come again as updates, use `write: merge` ({self.position})."
 
 
+@dataclass(frozen=True)
 class PrimaryKey(Unique):
+    """With a `version`, from `merge.order_by`, a key may repeat: only rows that tie on both and differ break it."""
+
+    version: tuple[str, ...] = ()
+
     name, needs_value = "primary_key", True
     syntax = Syntax(name, "top", "The columns that name one row.", {"value": Key("texts", "[id]")})
 
@@ -62,10 +68,24 @@ class PrimaryKey(Unique):
         return {"value": list(self.columns)}
 
     def fails(self, row: Context) -> str:
-        return f"({' or '.join(lacks_value(row.cells[name], row.schema) for name in self.columns)})"
+        return f"({' or '.join(lacks_value(row.cells[name], row.schema) for name in self.reads(row.schema))})"
+
+    def reads(self, schema: Schema) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.columns, *self.version)))
 
     def explain(self, schema: Schema, count: int) -> str:
-        return f"{verb(count, 'has')} a repeated or empty key ({', '.join(self.columns)})"
+        if not self.version:
+            return f"{verb(count, 'has')} a repeated or empty key ({', '.join(self.columns)})"
+        key = ", ".join(self.reads(schema))
+        return f"{verb(count, 'has')} an empty key or version ({key}), or the same ones as a row that differs"
+
+    def remedy(self, schema: Schema, examples: Sequence[str]) -> str:
+        if self.version:
+            return "Have the producer fix them, or add a column that tells them apart to `merge.order_by`."
+        return (
+            f"Have the producer fix them. If rows may come again as updates, use `write: merge` ({self.position}),"
+            " with `merge.order_by` if a batch can have several."
+        )
 
 
 class References(LookupRule):

@@ -1,4 +1,4 @@
-"""`metrics`: named aggregates of a batch, such as its average amount, each held between limits."""
+"""`metrics`: named aggregates of a batch, such as its average amount, each held between limits or near its baseline."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, Self
 
 from preflight.rules.base import Context, MetricRule, Rule
+from preflight.rules.baselines import MAX_CHANGE, MaxChange, as_percent, parse_max_change
 from preflight.rules.comparison import Names, Setting, limit
 from preflight.rules.syntax import Form, Key, Syntax
 from preflight.schema.columns import Schema
@@ -22,6 +23,7 @@ class Metric(MetricRule):
     value: str
     min: Decimal | None
     max: Decimal | None
+    max_change: Decimal | None = None
 
     name, is_named = "metric", True
     syntax = Syntax(
@@ -33,15 +35,19 @@ class Metric(MetricRule):
             "value": Key("text", "avg(amount)"),
             "min": Key(_NUMBER),
             "max": Key(_NUMBER),
+            "max_change": MAX_CHANGE,
         },
-        one_of=("min", "max"),
+        one_of=("min", "max", "max_change"),
     )
 
     @classmethod
     def parse(cls, form: Form) -> Self | None:
         name, value = form.fields.text("name"), form.fields.text("value")
         least, most = form.fields.value("min", _parse_limit), form.fields.value("max", _parse_limit)
-        return None if name is None or value is None else cls(name, (), value.strip(), least, most, **form.options)
+        change = form.fields.value("max_change", parse_max_change)
+        return (
+            None if name is None or value is None else cls(name, (), value.strip(), least, most, change, **form.options)
+        )
 
     @property
     def own_sql(self) -> str:
@@ -54,10 +60,17 @@ class Metric(MetricRule):
             raise ValueError(f"has {limits}, so no batch can pass. Swap them.")
 
     def to_yaml(self) -> dict[str, Any]:
-        return {"name": self.subject, "value": self.value, "min": self.min, "max": self.max}
+        return {
+            "name": self.subject,
+            "value": self.value,
+            "min": self.min,
+            "max": self.max,
+            "max_change": as_percent(self.max_change),
+        }
 
     def describe(self, schema: Schema) -> str:
         ends = [f"at {end} {show_value(n)}" for end, n in (("least", self.min), ("most", self.max)) if n is not None]
+        ends += [] if self.max_change is None else [f"within {as_percent(self.max_change)} of the usual"]
         return f"{self.value} is {listed(ends)}"
 
     def settings(self, names: Names) -> dict[str, Setting]:
@@ -65,11 +78,20 @@ class Metric(MetricRule):
             "value": Setting(names.sql(self.value), self.value),
             "min": limit(self.min, is_upper=False, label="min"),
             "max": limit(self.max, is_upper=True, label="max"),
+            "max_change": limit(self.max_change, is_upper=True, label="max_change", text=as_percent(self.max_change)),
         }
 
     @property
     def why_skipped(self) -> str:
         return f"{self.value} has no value on this batch"
+
+    @property
+    def has_limits(self) -> bool:
+        return self.min is not None or self.max is not None
+
+    @property
+    def drift(self) -> MaxChange | None:
+        return None if self.max_change is None else MaxChange(self.max_change, self.title, self.position)
 
     def metrics(self, batch: Context) -> Mapping[str, str]:
         return {"value": batch.expression(self.value, total=True)}
@@ -81,7 +103,7 @@ class Metric(MetricRule):
             for sign, n, away in (("<", self.min, -1), (">", self.max, 1))
             if n is not None
         ]
-        return " or ".join(tests)
+        return " or ".join(tests) or f"case when {metrics['value']} is not null then false end"
 
 
 def _parse_limit(text: str) -> Decimal:

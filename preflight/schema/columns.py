@@ -9,6 +9,7 @@ from preflight.parsing.problems import NOWHERE, Position
 from preflight.schema.enforcement import Enforcement
 from preflight.schema.types import ColumnType
 
+BATCH_ID = "_batch_id"  # the column that `load` adds
 _SEPARATORS = dict.fromkeys(map(ord, "_-./"))
 
 

@@ -7,12 +7,13 @@ from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.findings import Finding
 from preflight.local.result import VARIANT_SUFFIX, Result
+from preflight.schema.columns import BATCH_ID
 from preflight.schema.types import TEXT, ColumnType
 from preflight.sql.convert import convert
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.warehouse.table_schema import TableSchema
-from preflight.warehouse.targets.base import BATCH_ID, Columns, Target, Unstorable, literal, literals, names
+from preflight.warehouse.targets.base import Columns, Target, Unstorable, literal, literals, names
 
 
 class Written(NamedTuple):

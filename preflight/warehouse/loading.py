@@ -104,7 +104,9 @@ class Loader:
         after = self._succession(arrival, earlier, [*named, *([known] if known and known not in named else [])])
         twins = arrivals.held_under_another_major(self.contract, source.digest, earlier)
         after.abandoned += [batch for batch in twins if batch not in (*after.abandoned, *after.replaced)]
-        result = self.run.validate(self.contract, source, [batch.digest for batch in after.replaced])
+        delivery = self.run.delivery_of(self.contract, source)
+        delivery = delivery._replace(exclude_batches=[batch.batch_id for batch in after.replaced])
+        result = self.run.validate(self.contract, source, delivery)
         if after.resent:
             result = result.blocked_by(after.resent)
         replaces = named[0].batch_id if named else None
@@ -113,7 +115,7 @@ class Loader:
         except Unstorable as error:  # Held, so that it does not stand in the way of the next batch.
             result = blocked_as_unstorable(result, error)
             report = self._commit(arrival, result, known, after, replaces)
-        self.run.remember(source, result)
+        self.run.remember(source, result, delivery, report.batch_id)
         return report
 
     def _commit(

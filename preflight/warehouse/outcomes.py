@@ -8,13 +8,14 @@ from preflight.local.decide import are_past, tests_with
 from preflight.local.result import Result
 from preflight.rules.base import Rule
 from preflight.rules.shift import Shift
+from preflight.schema.columns import BATCH_ID
 from preflight.schema.types import TEXT
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
 from preflight.warehouse.store.batches import StoredBatch
 from preflight.warehouse.store.quarantine import INTEGER, Selection
 from preflight.warehouse.stored import Warehouse
-from preflight.warehouse.targets.base import BATCH_ID, Target, literals
+from preflight.warehouse.targets.base import Target, literals
 
 _NO_ROWS = "select 0 as _row where false"
 

@@ -8,6 +8,7 @@ from functools import partial
 from preflight.contract.model import Contract, Footer
 from preflight.errors import PreflightError
 from preflight.findings import Finding
+from preflight.local.delivery import Delivery
 from preflight.local.result import Result
 from preflight.local.run import Run
 from preflight.local.scan import Partial
@@ -99,17 +100,15 @@ class Replayer:
         if contract.write == "replace" and batch.verdict != "block":
             contract = replace(contract, write="append")  # These rows join their snapshot, whose keys count.
         run = self.new_run(batch.loaded_at, details.reading["params"])
-        excluded = [replaced.digest for replaced in after.replaced]
+        delivery = Delivery({}, [replaced.batch_id for replaced in after.replaced])
         if old is None:
-            validate = partial(run.validate, batch=restored(db, batch), exclude_batches=excluded)
+            validate = partial(run.validate, batch=restored(db, batch), delivery=delivery)
         else:
             # Where every row is at hand, its formats are found afresh, as those of a new file would be.
             is_whole = not batch.rows_accepted and not batch.rows_discarded
             some = Partial(batch.rows_total - batch.rows_discarded, {} if is_whole else formats_of(details.reading))
             table = rebuild(db.session, fields_of(details.reading), old)
-            validate = partial(
-                run.validate_table, label=batch.source, table=table, exclude_batches=excluded, partial=some
-            )
+            validate = partial(run.validate_table, label=batch.source, table=table, delivery=delivery, partial=some)
         result = validate(contract)
         if is_over_limit_by_overtaken_rows(self.warehouse, result, batch):
             result = validate(contract.enforced(parse_overrides("quarantine_limit=100%")))

@@ -1,11 +1,13 @@
 """An open warehouse, and its answers to what a check may ask."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from preflight.contract.model import Contract
-from preflight.local.history import Profile, unflagged
+from preflight.local.delivery import Delivery
+from preflight.local.history import Past, Profile, unflagged
+from preflight.schema.columns import BATCH_ID
 from preflight.schema.types import NUMBERS, TEXT, ColumnType
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
@@ -13,7 +15,7 @@ from preflight.warehouse.commands import Commands
 from preflight.warehouse.store.batches import Details, StoredBatch, read_batches, read_details
 from preflight.warehouse.store.tables import BATCHES
 from preflight.warehouse.table_schema import table_key
-from preflight.warehouse.targets.base import BATCH_ID, Target, literal, literals
+from preflight.warehouse.targets.base import Target, literal, literals
 
 _BATCHES_IN_HISTORY = 100  # Enough to find recent ones that have a column, past small and flagged batches.
 
@@ -58,23 +60,27 @@ class Warehouse:
             return None
         homes = {name: _home(contract, name, stored) for name in columns}
         read = {home: stored[home] for home in homes.values() if home} or {next(iter(stored)): TEXT}
-        batches = self.batches(contract.dataset) if exclude_batches else []
-        left_out = [batch.batch_id for batch in batches if batch.digest in exclude_batches]
+        left_out = exclude_batches
         where = f"where {BATCH_ID} is null or {BATCH_ID} not in ({literals(left_out)})"
         with db.matching(contract.table, read, among) if among else nullcontext(db.name(contract.table)) as source:
             fetched = db.fetch(read, f"{source} as stored {where if left_out and BATCH_ID in stored else ''}")
         cells = [f"{_cell(contract, name, home, stored)} as {quote_name(name)}" for name, home in homes.items()]
         return f"select {', '.join(cells) or 'true'} from ({fetched})"
 
-    def profiles(self, contract: Contract, exclude_batches: Collection[str] = ()) -> Sequence[Profile]:
+    def place(self, contract: Contract, digest: str, values: Mapping[str, str]) -> Delivery:
+        return Delivery(values, [batch.batch_id for batch in self.batches(contract.dataset) if batch.digest == digest])
+
+    def history(self, contract: Contract, delivery: Delivery) -> Sequence[Past]:
         good: list[StoredBatch] = []
         for batch in reversed(self.batches(contract.dataset)):
             if batch.is_of(contract) and batch.verdict != "block":
-                good += [batch] if batch.superseded_by is None and batch.digest not in exclude_batches else []
+                good += (
+                    [batch] if batch.superseded_by is None and batch.batch_id not in delivery.exclude_batches else []
+                )
                 if batch.starts_baseline or len(good) == _BATCHES_IN_HISTORY:
                     break
         details = read_details(self.db, good) if good else {}
-        return [_as_history(batch, details[batch.batch_id]) for batch in good]
+        return [Past(_as_history(batch, details[batch.batch_id])) for batch in good]
 
 
 def _as_history(batch: StoredBatch, details: Details) -> Profile:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.schema.columns import Column
+from preflight.schema.columns import BATCH_ID, Column
 from preflight.schema.types import TEXT, ColumnType
 from preflight.sql.convert import convert
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.warehouse.store.tables import COLUMNS, SCHEMA
-from preflight.warehouse.targets.base import BATCH_ID, Columns, Target, Unstorable, literal
+from preflight.warehouse.targets.base import Columns, Target, Unstorable, literal
 
 
 class Recorded(NamedTuple):

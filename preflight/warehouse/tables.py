@@ -1,11 +1,10 @@
 """A warehouse's table, read as a batch is."""
 
 from preflight.errors import PreflightError
-from preflight.schema.columns import TableName
+from preflight.schema.columns import BATCH_ID, TableName
 from preflight.sources.table import Field, RawTable
 from preflight.sql.quoting import quote_text
 from preflight.warehouse.stored import Warehouse
-from preflight.warehouse.targets.base import BATCH_ID
 
 
 def raw_table(warehouse: Warehouse, table: TableName) -> RawTable:

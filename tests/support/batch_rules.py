@@ -4,6 +4,7 @@ from datetime import datetime
 
 from preflight.local.batch_rules import BatchRules
 from preflight.local.bitmap import Bitmap
+from preflight.local.history import Past
 from preflight.local.task import Task
 from preflight.plan.checks import plan_for
 
@@ -16,5 +17,5 @@ def on_batch(session, contract, rows, history=()):
             session, f"({rows})", {"none": "false"}, {name: name for name in contract.by_name}, is_numbered=False
         )
         task = Task(session, plan, datetime(2026, 1, 5), {})
-        rules = BatchRules(task, bitmap, None, lambda key, needed: [old[key] for old in history if key in old])
+        rules = BatchRules(task, bitmap, None, lambda key, needed: [Past(old) for old in history if key in old])
         return list(rules.findings([check for check in plan.checks if check.is_on_batch])), rules.profile

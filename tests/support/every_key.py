@@ -7,12 +7,14 @@ owner: checkout-team
 contact: checkout@shop.example
 system: shop-app
 description: "One row for each order.\nNO: {{ jinja }} #1"
-files: [incoming/orders_*.csv, incoming/late/*]
+files: [incoming/orders_*.csv, incoming/late/*/]
 read: {format: csv, delimiter: ";", encoding: cp1252, decimal: ",", skip_rows: 2, sheet: Orders, null_values: [NA],
   header: false, quote: "'", escape: "^", members: "*.csv", footer: {starts_with: TOTAL, totals: [ratio], count: line}}
 table: landing.shop_orders
 write: merge
 on_resend: replace
+merge: {order_by: [placed_at, line], delete_when: status = 'null'}
+delivery: {ready: _SUCCESS}
 batch_by: placed_at
 primary_key: {value: [line, order_id], action: block}
 columns:
@@ -50,10 +52,10 @@ columns:
 params: {month: date}
 rules:
   - {name: placed_in_month, expect: placed_at >= $month, tolerance: 0.1%, action: warn, description: Late.}
-row_count: {min: 1, max: 100000, action: warn}
+row_count: {min: 1, max: 100000, max_change: 40%, action: warn}
 freshness: {column: placed_at, max_age: 36h, action: warn}
 metrics:
-  - {name: average_order, value: avg(amount), min: 10, max: 90.5, action: warn}
+  - {name: average_order, value: avg(amount), min: 10, max: 90.5, max_change: 2.5%, action: warn}
 reconcile:
   - {name: matches_provider, value: sum(amount), with: payments, other: sum(captured), by: [day], within: 0.5%}
 enforcement: {extra_columns: block, bad_values: discard_value, quarantine_limit: 10}

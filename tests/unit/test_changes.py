@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from preflight.contract.model import ChangePolicy, Consumer, Contract, ReadOptions
+from preflight.contract.model import ChangePolicy, Consumer, Contract, DeliveryOptions, MergeOptions, ReadOptions
 from preflight.evolution.diff.change import version_needed
 from preflight.evolution.diff.changes import changes_between
 from preflight.rules.values import Required
@@ -175,7 +175,8 @@ def test_the_version_needed_follows_the_old_policy(old, new, version):
 BASE = contract_of(f"columns: [{ID}, {{name: a, type: integer}}]\nconsumers: [x]")
 SHARE, TEXT = Tolerance(Decimal(1), True), ColumnType("text")
 OTHER_VALUES = {
-    "columns": BASE.columns[:1], "declared_rules": (Required("a", ("a",)),), "params": {"p": TEXT},
+    "columns": BASE.columns[:1], "declared_rules": (Required("a", ("a",)),), "declared_params": {"p": TEXT},
+    "merge": MergeOptions(("a",)), "delivery": DeliveryOptions("_SUCCESS"),
     "table": BASE.table._replace(schema="s"), "read": ReadOptions(sheet="s"), "write": "replace", "type": TEXT,
     "enforcement": Enforcement(bad_values="warn"), "consumers": (), "change_policy": ChangePolicy(1),
     "deprecated": Deprecation(), "aliases": (Alias("b"),), "may_be_absent": True, "files": ("f",), "formats": ("%Y",),

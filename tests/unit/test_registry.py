@@ -41,13 +41,13 @@ EXAMPLES = {
     "shift": ("n", "unit: USD"),
     "primary_key": (None, "primary_key: [n]"),
     "expect": (None, "rules: [{name: r, expect: n < 5}]", "rules: [{name: r, expect: n < 6}]"),
-    "row_count": (None, "row_count: {min: 5}", "row_count: {min: 6}", "row_count: {min: 5, max: 9}"),
+    "row_count": (None, "row_count: {min: 5}", "row_count: {min: 6}", "row_count: {min: 5, max: 9, max_change: 9%}"),
     "freshness": (None, "freshness: {column: d, max_age: 2d}", "freshness: {column: d, max_age: 3d}"),
     "metric": (
         None,
         "metrics: [{name: r, value: avg(n), max: 2}]",
         "metrics: [{name: r, value: count(distinct n), max: 2}]",
-        "metrics: [{name: r, value: avg(n), min: 1, max: 3}]",
+        "metrics: [{name: r, value: avg(n), min: 1, max: 3, max_change: 5%}]",
     ),
     "reconcile": (
         None,
@@ -197,7 +197,7 @@ def test_diff_sees_it_come_and_go_and_sees_each_of_its_settings(kind, project):
             (replace(contract, declared_rules=(changed := replace(rule, **{k: v}),)), changed)
             for k, v in shared.items()
         ]
-        own = {f.name for f in fields(kind) if not f.kw_only} - {"subject", "columns", "of_type", "asked"}
+        own = {f.name for f in fields(kind) if not f.kw_only} - {"subject", "columns", "of_type", "asked", "version"}
         assert {name for name in own if any(getattr(r, name) != getattr(rule, name) for _, r in others)} == own
     assert changes_between(without, contract) and changes_between(contract, without)
     assert not changes_between(contract, contract)

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from preflight.contract.model import Consumer, Contract
 from preflight.evolution.diff.change import BUMPS, Change, edit
 from preflight.evolution.diff.column_changes import column_changes, deprecation_changes, wording_changes
+from preflight.evolution.diff.conditions import words_of
 from preflight.evolution.diff.pairing import Pair, sql_of
 from preflight.evolution.diff.rule_changes import rule_changes
 from preflight.rules.implied import Overlap
@@ -45,6 +46,10 @@ def _setting_changes(pair: Pair) -> Iterator[Change]:
             yield edit(kind, None, key, was, now, new.position_of(key))
     if set(old.files) != set(new.files):
         yield edit("reading_changed", None, "files", old.files, new.files, new.position_of("files"))
+    for key, was, now in zip(old.delivery._fields, old.delivery, new.delivery, strict=True):
+        if was != now:
+            yield edit("reading_changed", None, f"delivery.{key}", was, now, new.position_of("delivery"))
+    yield from _merge_changes(pair)
     for key, was, now in zip(old.read._fields, old.read, new.read, strict=True):
         if was != now:
             change = edit("reading_changed", None, f"read.{key}", was, now, new.position_of("read"))
@@ -54,10 +59,23 @@ def _setting_changes(pair: Pair) -> Iterator[Change]:
             yield edit("metadata_changed", None, f"change_policy.{key}", was, now, new.position_of("change_policy"))
     for name in {**old.params, **new.params}:
         was, now = old.params.get(name), new.params.get(name)
-        if was != now:
+        if was != now and not (None in (was, now) and name in {**old.placeholders, **new.placeholders}):
             is_idle = None in (was, now)  # one that comes or goes matters only through the rule that reads it
             kind, at = "metadata_changed" if is_idle else "rule_changed", new.position_of("params")
             yield edit(kind, None, f"the parameter {name}", was, now, at, backward=is_idle, forward=is_idle)
+
+
+def _merge_changes(pair: Pair) -> Iterator[Change]:
+    """Either key decides which rows the table has, and which ones the rules apply to."""
+    old, new, at = pair.old.merge, pair.new.merge, pair.new.position_of("merge")
+    renamed = {folded: pair.became.get(name, name) for folded, name in pair.before.names.items()}
+    changed = {
+        "order_by": tuple(pair.became.get(name, name) for name in old.order_by) != new.order_by,
+        "delete_when": words_of(old.delete_when or "", renamed) != words_of(new.delete_when or "", pair.after.names),
+    }
+    for key in (key for key, has_changed in changed.items() if has_changed):
+        was, now = getattr(old, key), getattr(new, key)
+        yield edit("storage_changed", None, f"merge.{key}", was, now, at, backward=False, forward=False)
 
 
 def _reads_all_of(pair: Pair, key: str, is_backward: bool) -> bool:

@@ -47,7 +47,7 @@ def to_odcs(contract: Contract) -> Generated:
         "physicalType": "table",
         "description": rest.pop("description", None),
         "properties": [_property(column, keys, key) for column, keys in zip(contract.columns, columns, strict=True)],
-        "quality": [_row_count(rest.pop("row_count"))] if "row_count" in rest else [],
+        "quality": [_row_count(rest.pop("row_count"))] if _is_plain_count(rest.get("row_count")) else [],
         "customProperties": _custom(rest),
     }
     kept = [*rest, *(f"{c.name}.{key}" for c, keys in zip(contract.columns, columns, strict=True) for key in keys)]
@@ -173,6 +173,11 @@ def _metric(metric: str, arguments: Keys, form: Keys) -> Keys:
     operator = "mustBeLessThan" if tolerance.strict else "mustBeLessOrEqualTo" if tolerance else "mustBe"
     limit = {operator: tolerance.amount, "unit": "percent" if tolerance.is_percent else None}
     return given({"metric": metric, "arguments": arguments} | limit | _severity(form))
+
+
+def _is_plain_count(form: Keys | None) -> bool:
+    """ODCS cannot compare with earlier batches."""
+    return form is not None and "max_change" not in form
 
 
 def _row_count(form: Keys) -> Keys:

@@ -138,6 +138,13 @@ def batch_key(contract: Contract, dialect: Dialect) -> str:
     return f"coalesce({text}, '')"
 
 
+def has_daily_batches(contract: Contract) -> bool:
+    """Where there are files too, their period decides, so that `load` gives the same verdict."""
+    column, period = contract.by_name.get(contract.batch_by or ""), contract.period
+    is_date = column is not None and column.type.family == "date"
+    return is_date and (period.grain == "day" if period else not contract.files)
+
+
 def stable_text(dialect: Dialect, sql: str, column_type: ColumnType) -> str:
     """The same text for the same value in every session."""
     if column_type.family == "timestamptz":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.plan.checks import Check
-from preflight.plan.portable import Engine, batch_key, context_for, joined, stable_text
+from preflight.plan.portable import Engine, batch_key, context_for, has_daily_batches, joined, stable_text
 from preflight.plan.portable.cells import cells_sql
 from preflight.rules.base import Median, MetricRule
 from preflight.rules.reconcile import GROUPS_SHOWN, Reconcile, Side
@@ -56,9 +56,11 @@ def _metric(rule: MetricRule, name: str, contract: Contract, rows: str, engine: 
     if rule.drift and has_baselines:
         moved, change = f"baselines.{name}_moved", f"baselines.{name}_change"
         whens.append(f"{moved} is null then null when {moved} = 1 then 1")
+        if rule.drift.by_weekday and has_daily_batches(contract):
+            warns = f"{moved} = 2"
         hint = "'. If the change is real, add this batch to the var preflight_new_levels'"
         what = "the median" if isinstance(wanted, Median) else "it"
-        found = f"case when {moved} = 1 then '{what} is ' || {change} || {hint} else {found} end"
+        found = f"case when {moved} > 0 then '{what} is ' || {change} || {hint} else {found} end"
     elif rule.drift and not contract.batch_by:
         passes = "else null"
     failures = f"case {' '.join(f'when {when}' for when in whens)} {passes} end" if whens else "0"

@@ -7,8 +7,10 @@ from preflight.plan.checks import Check, CheckPlan
 from preflight.plan.portable import Engine, batch_key, context_for, translated
 from preflight.plan.portable.audit import audit_sql, is_held
 from preflight.plan.portable.cells import cells_of, cells_sql
-from preflight.rules.base import Context, LookupRule, RowRule, UniqueRule, is_filled, is_repeated
-from preflight.sql.convert import comparable
+from preflight.rules.base import Context, LookupRule, RowRule, UniqueRule, is_filled, is_repeated, is_tied
+from preflight.rules.conditions import Expect
+from preflight.rules.keys import PrimaryKey
+from preflight.sql.convert import comparable, orderable
 from preflight.sql.dialects.base import Dialect
 
 _PASSED_ON = ("_batch_id", "_shape_warns", "_checked_at", "_undeclared", "_record")
@@ -18,23 +20,65 @@ def checked_sql(plan: CheckPlan, readings: str, engine: Engine) -> str:
     """`readings` is a SELECT of `_value_N` and `_empty_N` for each column's names, with `_PASSED_ON`."""
     contract, dialect, checks = plan.contract, engine.dialect, plan.row_checks
     row = context_for(contract, engine, cells_of(contract.columns, dialect))
-    kept = [*map(dialect.quote, contract.by_name), *_PASSED_ON]
-    flags = [f"  coalesce({_flag(check, contract, row, engine)}, false) as {check.flag}" for check in checks]
+    kept = [*map(dialect.quote, contract.by_name), *_PASSED_ON, *["_is_delete"] * contract.has_merge_options]
+    flags = [f"  coalesce({_flag(check, plan, row, engine)}, false) as {check.flag}" for check in checks]
     lines = [f"  {', '.join(kept)}", f"  {batch_key(contract, dialect)} as _batch", *flags]
     lookups = [check for check in checks if isinstance(check.rule, LookupRule)]
     joins = "".join(f"\n{lookup_join(check, contract, 'cells', engine)}" for check in lookups)
-    cells = f"with cells as {dialect.materialized}(\n{cells_sql(contract.columns, readings, dialect)}\n)"
+    cells = cells_sql(contract.columns, readings, dialect)
+    if contract.has_merge_options:
+        cells = f"  select *, {', '.join(_merge_columns(plan, row, engine))}\n  from (\n{cells}\n  ) as cells"
+    cells = f"with cells as {dialect.materialized}(\n{cells}\n)"
     return _with_earlier_keys(f"{cells}\n\nselect\n" + ",\n".join(lines) + f"\nfrom cells{joins}", kept, plan, engine)
 
 
-def breaks(rule: RowRule, contract: Contract, row: Context, engine: Engine) -> str:
-    """Whether a row breaks the rule, by itself or by repeating another of its batch."""
+def breaks(rule: RowRule, contract: Contract, row: Context, engine: Engine, among: str | None = None) -> str:
+    """Whether a row breaks the rule, alone or by repeating another of its batch. `among` picks the rows to compare."""
     alone = translated(rule, engine, lambda: rule.fails(row))
     if not isinstance(rule, UniqueRule):
         return alone
     within = [engine.dialect.quote(contract.batch_by)] if contract.batch_by else []
-    repeated = is_repeated([row.value(name) for name in rule.columns], within)
+    key = [row.value(name) for name in rule.reads(contract)]
+    if isinstance(rule, PrimaryKey) and rule.version:
+        values = (orderable(row.value(c.name), c.type, engine.dialect) for c in contract.columns)
+        repeated = is_tied(key, [value for value in values if value not in key], within)
+    else:
+        repeated = is_repeated([f"case when {among} then {value} end" for value in key] if among else key, within)
     return repeated if alone == "false" else f"({alone} or {repeated})"
+
+
+def winners_sql(plan: CheckPlan, accepted: str, dialect: Dialect) -> str:
+    """Of a SELECT of accepted rows like `checked_sql`: the one that wins each key, less the deleted ones."""
+    contract = plan.contract
+    order = [
+        *_versions(contract, dialect),
+        *_in_order(contract, [contract.batch_by] if contract.batch_by else [], dialect),
+    ]
+    window = (
+        f"partition by {', '.join(map(dialect.quote, contract.primary_key))} order by {', '.join(order) or '_batch'}"
+    )
+    ranked = f"select *, row_number() over ({window}) as _is_nth from (\n{accepted}\n) as accepted"
+    return f"select * from ({ranked}) as ranked where _is_nth = 1 and not _is_delete"
+
+
+def _merge_columns(plan: CheckPlan, row: Context, engine: Engine) -> list[str]:
+    """`_is_delete`, and `_is_winner` for one row with the highest version of each key in its batch."""
+    contract, dialect = plan.contract, engine.dialect
+    deletes = Expect("merge.delete_when", (), "", position=contract.position_of("merge"))
+    is_delete = translated(deletes, engine, lambda: plan.is_delete(row) or "false")
+    key = ", ".join(map(dialect.quote, [*filter(None, [contract.batch_by]), *contract.primary_key]))
+    order = ", ".join(_versions(contract, dialect))
+    is_winner = f"row_number() over (partition by {key} order by {order}) = 1" if order else "true"
+    return [f"{is_delete} as _is_delete", f"{is_winner} as _is_winner"]
+
+
+def _versions(contract: Contract, dialect: Dialect) -> list[str]:
+    return _in_order(contract, contract.merge.order_by, dialect)
+
+
+def _in_order(contract: Contract, names: Sequence[str], dialect: Dialect) -> list[str]:
+    """Highest first."""
+    return [f"{orderable(dialect.quote(name), contract.by_name[name].type, dialect)} desc nulls last" for name in names]
 
 
 def lookup_join(check: Check, contract: Contract, own_rows: str, engine: Engine) -> str:
@@ -57,10 +101,14 @@ def is_unmatched(check: Check, dialect: Dialect) -> str:
     return f"{is_filled([dialect.quote(name) for name in check.rule.columns])} and _{check.name}_0 is null"
 
 
-def _flag(check: Check, contract: Contract, row: Context, engine: Engine) -> str:
-    rule, dialect = check.rule, engine.dialect
+def _flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
+    rule, contract, dialect = check.rule, plan.contract, engine.dialect
     assert isinstance(rule, RowRule)
-    conditions = [is_unmatched(check, dialect) if isinstance(rule, LookupRule) else breaks(rule, contract, row, engine)]
+    applies = plan.applies(rule, "_is_delete" if contract.merge.delete_when else None)
+    among = "_is_winner and not _is_delete" if contract.has_merge_options and plan.compares_winners(rule) else None
+    is_lookup = isinstance(rule, LookupRule)
+    conditions = [is_unmatched(check, dialect) if is_lookup else breaks(rule, contract, row, engine, among)]
+    conditions = [f"({conditions[0]})", applies] if applies else conditions
     if rule.needs_its_columns:
         conditions += [f"_has_{list(contract.by_name).index(name) + 1}" for name in rule.columns]
     varies = rule.varies_by_run(contract)

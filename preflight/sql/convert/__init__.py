@@ -66,6 +66,13 @@ def comparable(dialect: Dialect, value: str, found: ColumnType, wanted: ColumnTy
     return convert(dialect, value, found, wanted).value
 
 
+def orderable(value: str, found: ColumnType, dialect: Dialect) -> str:
+    """A value in a form that every engine groups and sorts alike."""
+    if found.family in ("json", "array", "struct"):
+        return dialect.as_text(value, found)
+    return dialect.call("in_byte_order", value) if found.family == "text" else value
+
+
 def is_empty_text(dialect: Dialect, text: str, null_values: Sequence[str] = ()) -> str:
     if null_values:
         return f"({text} is null or {dialect.trimmed(text)} in ({', '.join(map(dialect.text, ('', *null_values)))}))"

@@ -27,6 +27,7 @@ _FOUND_TYPES['"null"'] = ColumnType("null")
 # A contract's SQL is DuckDB's own, so these are only what preflight's SQL needs.
 _FUNCTIONS = {
     "add_microseconds": "({0} + to_microseconds({1}))",
+    "in_byte_order": "{0}",
     "before_point": "split_part({0}, '.', 1)",
     "join_texts": "concat_ws({0},{1})",
     "stored_record": "cast({0} as json)",

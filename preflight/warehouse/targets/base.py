@@ -19,7 +19,6 @@ from preflight.sql.session import Session, reason_of
 
 Columns = Mapping[str, ColumnType]
 
-BATCH_ID = "_batch_id"
 LOCK_WAIT = "PREFLIGHT_LOCK_WAIT"
 _DEFAULT_LOCK_WAIT = 60.0
 FIX_CONSTRAINT = "Hold such rows with a rule in the contract, or drop the table's constraint."
