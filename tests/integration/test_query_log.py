@@ -1,8 +1,12 @@
 """`impact` with a contract's own consumers, and with logs of queries."""
 
 import gzip
+import time
+from contextlib import suppress
 
 import pytest
+
+from tests.support.postgres import postgres_server
 
 
 @pytest.fixture
@@ -40,6 +44,8 @@ def found(project, name, log, target="t.amount"):
             [2],
             [],
         ),
+        ("10:00 [4] LOG:  Anweisung: select amount from raw.t\n10:00 [4] LOG:  Dauer: 1 ms\n", [1], []),
+        ("db pg[4]: [5-1] LOG:  statement: select id,\ndb pg[4]: [5-2] #011amount from raw.t\n", [], [2]),
         ("-- LOG:  statement: select 1\nselect amount from raw.t", [2], []),
         ("update /* preflight */ raw.t set id = amount", [], []),
         ('create view "db"."main"."t__checked__dbt_tmp" as select amount from raw.t', [], []),
@@ -47,6 +53,63 @@ def found(project, name, log, target="t.amount"):
 )
 def test_sql_text(shop, log, readers, unknown):
     assert found(shop, "log.sql", log) == [[f"log.sql:{line}" for line in lines] for lines in (readers, unknown)]
+
+
+LOGGING = """
+logging_collector = on
+log_destination = 'stderr,csvlog,jsonlog'
+log_filename = 'server.log'
+"""
+# How the server is set to log, and a statement that reads a column of that name.
+WAYS = {
+    "plain": ("log_statement = 'all'", "select 'a;\"b\", c',\n\n  plain\nfrom raw.t"),
+    "verbose_line": ("log_statement = 'all'; set log_error_verbosity = verbose", "select verbose_line from raw.t"),
+    "bound": ("log_min_duration_statement = 0; set log_error_verbosity = verbose", "select bound from raw.t limit %s"),
+    "failed": ("log_statement = 'none'", "select 1 / failed from raw.t"),
+    "nested": (
+        "auto_explain.log_min_duration = 0; set auto_explain.log_nested_statements = on; load 'auto_explain'",
+        "select f()",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def server_logs():
+    """What one real server wrote in each of its formats."""
+    psycopg = pytest.importorskip("psycopg")
+    with postgres_server(LOGGING) as server, psycopg.connect(server.url, autocommit=True) as admin:
+        columns = ", ".join(f"0 as {name}" for name in (*WAYS, "unread"))
+        admin.execute(f"create schema raw; create table raw.t as select {columns}")
+        admin.execute(
+            "create function f() returns int language plpgsql as 'begin return (select nested from raw.t); end'"
+        )
+        for settings, sql in (*WAYS.values(), ("log_statement = 'all'", "select 'the end'")):
+            with psycopg.connect(server.url, autocommit=True) as connection, suppress(psycopg.DataError):
+                connection.execute(f"set {settings}")
+                connection.execute(sql, [1] if "%s" in sql else None)
+        for _ in range(600):  # another process writes the files
+            read = "select pg_read_file('log/server.' || %s)"
+            logs = {ending: admin.execute(read, [ending]).fetchone()[0] for ending in ("log", "csv", "json")}
+            if all("the end" in log for log in logs.values()):
+                break
+            time.sleep(0.05)
+        return logs
+
+
+@pytest.mark.parametrize("ending", ["log", "csv", "json"])
+def test_the_logs_of_a_real_server(project, server_logs, ending):
+    project.contract(f"columns: {[{'name': name, 'type': 'int'} for name in (*WAYS, 'unread')]}")
+    log = server_logs[ending]
+    project.write({f"server.{ending}": log})
+    report = project.json(f"impact t --query-log server.{ending}")
+    assert (report["unread"], report["unknown"]) == (["unread"], [])
+    assert [list(reader["columns"]) for reader in report["readers"]] == [[name] for name in WAYS]
+    for reader in report["readers"]:
+        assert reader["calls"] <= 1 and reader["owner"] == (None if ending == "log" else "preflight")
+        assert reader["sql"][:9] in log.split("\n")[reader["position"]["line"] - 1] or "nested" in reader["sql"]
+    project.write({f"server.{ending}": log[log.index("verbose_line") - 3 :]})  # cut inside an entry, as by `tail -c`
+    report = project.json(f"impact t.verbose_line --query-log server.{ending}")
+    assert len(report["unknown"]) == 1
 
 
 def test_an_export_of_pg_stat_statements(shop):
@@ -68,6 +131,7 @@ def test_other_exports(shop, log):
     ("name", "log", "said"),
     [
         ("log.sql", "", "holds no query"),
+        ("pg.log", "10:00 [4] ERROR:  no\n10:00 [4] STATEMENT:  select id from raw.t\n", "log_statement"),
         ("log.csv", "query,calls\n", "holds no query"),
         ("log.csv", "a,b\nselect 1,2\n", "no column of queries"),
         ("log.gz", gzip.compress(b"select amount from raw.t", mtime=0), "unpack it"),

@@ -53,14 +53,19 @@ def find_binaries() -> Path | None:
 
 
 @contextmanager
-def postgres_server() -> Iterator[Postgres]:
-    """Run a server for the length of the block. With none installed, the calling test is left out."""
+def postgres_server(settings: str = "") -> Iterator[Postgres]:
+    """Run a server for the length of the block. With none installed, the calling test is left out.
+
+    `settings` are lines for postgresql.conf.
+    """
     binaries = find_binaries()
     if binaries is None:
         _missing(NOT_INSTALLED)
     with tempfile.TemporaryDirectory(prefix="preflight-pg-") as name:
         cluster = _Cluster(binaries, Path(name))
         cluster.create()
+        with open(Path(name, "data", "postgresql.conf"), "a") as file:
+            file.write(settings)
         server = cluster.start()
         try:
             yield server

@@ -215,6 +215,10 @@ class _Tracer:
                 origins |= NONE if isinstance(node.parent, exp.Count) else self._starred(node, scope).values
             elif isinstance(node, exp.Column):
                 origins |= _resolved([part.name.lower() for part in node.parts], scope)
+            elif isinstance(node, exp.Anonymous) and node.name.lower() in self.catalog.functions:
+                self.tables.add(node.name.lower())
+                result = self.catalog.find("", "", node.name)
+                origins |= result.values | result.rows
             elif isinstance(node, exp.PositionalColumn) or (isinstance(node, exp.Columns) and not node.this.is_star):
                 origins |= joined(relation.values for _, relation in scope.frames[0])
         self.named |= origins

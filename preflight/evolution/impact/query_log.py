@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from preflight.errors import PreflightError
+from preflight.evolution.impact.server_log import Logged, server_queries
 from preflight.files import decode
 from preflight.parsing.problems import Position
 from preflight.text import listed
@@ -27,10 +28,6 @@ _WRAPPER = re.compile(
     | declare\s+\S+\s+(?:\w+\s+)*?cursor\s+(?:with(?:out)?\s+hold\s+)?for\s+
     | prepare\s+[^\s(]+\s*(?:\(.*?\)\s*)?\bas\s+""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
-)
-# An entry of PostgreSQL's log goes on over the lines that start with a tab.
-_SERVER_ENTRY = re.compile(
-    r"^.*?\bLOG:  (?:duration: \S+ ms  )?(?:statement|execute [^:\n]*): (.*(?:\n\t.*)*)", re.MULTILINE
 )
 
 
@@ -58,15 +55,21 @@ class Statement(NamedTuple):
 def read_log(path: Path) -> list[Statement]:
     """Each distinct statement once, at its first line, with the number of times that it ran."""
     text = _text_of(path)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    header = re.split(r"[,;\t|]", text.partition("\n")[0].lower().replace('"', ""))
+    is_export = any(name.strip() in QUERY_HEADERS for name in header) and "error_severity" not in header
+    if not is_export and (logged := server_queries(text)) is not None:
+        every = _from_server(logged, str(path))
+        remedy = "Set log_statement = 'all' or log_min_duration_statement = 0, so that the server logs each query."
+    else:
+        every = _from_csv(text, path) or list(_from_sql(text, str(path)))
+        remedy = "Give SQL statements that end in semicolons, or a CSV file with a column named query."
+    if not any(found.calls and re.search(rf"\b(?:{_READING})\b", found.sql, re.IGNORECASE) for found in every):
+        raise PreflightError(f"{path} holds no query, so it proves nothing. {remedy}")
     statements: dict[tuple[str, str | None], Statement] = {}
-    for found in _from_csv(text, path) or [*_from_server(text, str(path))] or _from_sql(text, str(path)):
+    for found in every:
         first = statements.get((found.sql, found.user), found._replace(calls=0))
         statements[found.sql, found.user] = first._replace(calls=first.calls + found.calls)
-    if not any(re.search(rf"\b(?:{_READING})\b", sql, re.IGNORECASE) for sql, _ in statements):
-        raise PreflightError(
-            f"{path} holds no query, so it proves nothing. Give SQL statements that end in semicolons, "
-            "or a CSV file with a column named query."
-        )
     return list(statements.values())
 
 
@@ -89,13 +92,12 @@ def _text_of(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _from_server(text: str, file: str) -> Iterator[Statement]:
-    """Nothing if any line is plain SQL, since that line would be passed over."""
-    if not re.search(rf"(?im)^ *(?:{_READING})\b", text):
-        line, counted = 1, 0
-        for entry in _SERVER_ENTRY.finditer(text):
-            line, counted = line + text.count("\n", counted, entry.start()), entry.start()
-            yield from _from_sql(entry[1], file, line)
+def _from_server(logged: list[Logged], file: str) -> list[Statement]:
+    return [
+        found._replace(calls=entry.calls, user=entry.user)
+        for entry in logged
+        for found in _from_sql(entry.sql, file, entry.line)
+    ]
 
 
 def _from_sql(text: str, file: str, line: int = 1) -> Iterator[Statement]:
@@ -121,7 +123,6 @@ def _from_csv(text: str, path: Path) -> list[Statement]:
     is_named_csv = path.suffix.lower() in (".csv", ".tsv")
     if not is_named_csv and re.match(rf"\s*(?:--|/\*|\(|(?:{_READING})\s)", first_line, re.IGNORECASE):
         return []
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     for delimiter in ",;\t|":
         header = [name.strip().lower() for name in next(csv.reader([first_line], delimiter=delimiter), [])]
         if column := next((name for name in QUERY_HEADERS if name in header), None):
@@ -143,5 +144,5 @@ def _rows(text: str, delimiter: str, header: list[str], column: str, file: str) 
         calls = row.get("calls", "").strip()
         user = next((row[name] for name in USER_HEADERS if row.get(name)), None)
         if sql := (row[column] if column in row else delimiter.join(cells)).strip():
-            yield Statement(sql, Position(file, line), int(calls) if calls.isdecimal() else 1, user)
+            yield Statement(sql, Position(file, line), max(int(calls), 1) if calls.isdecimal() else 1, user)
         line = reader.line_num + 1

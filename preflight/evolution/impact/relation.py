@@ -57,10 +57,14 @@ UNKNOWN = Relation(rest=NONE)
 
 
 class Catalog:
-    """The tables that hold some of the dataset. A part of a name that either side leaves out matches any."""
+    """The tables that hold some of the dataset. A part of a name that either side leaves out matches any.
+
+    A function that reads the dataset is in it as the table of its result.
+    """
 
     def __init__(self) -> None:
         self.tables: dict[str, list[tuple[str, str, Relation]]] = {}
+        self.functions: set[str] = set()
 
     def add(self, database: str | None, schema: str | None, name: str, relation: Relation) -> None:
         self.tables.setdefault(name.lower(), []).append(((database or "").lower(), (schema or "").lower(), relation))
@@ -80,6 +84,11 @@ class Catalog:
     def is_named_in(self, sql: str) -> bool:
         """A statement that mentions none of these names cannot read their tables, so it need not be parsed."""
         return bool(mentioned_in(sql, self.tables))
+
+    def read_in(self, text: str) -> list[str]:
+        """The tables that loose text names where SQL reads one: after `from` or `join`, or after a schema."""
+        places = r"""(?i)(?:\b(?:from|join|update|using|table|copy|on)\s+|\.)["`\[]?(?=(\w+))"""
+        return mentioned_in(" ".join(re.findall(places, text)), self.tables)
 
 
 def mentioned_in(sql: str, names: Iterable[str]) -> list[str]:
