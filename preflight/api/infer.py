@@ -1,8 +1,11 @@
 import os
 import re
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from preflight.errors import PreflightError
+from preflight.interop.infer.reading import given_options
 from preflight.interop.infer.sample import Sample
 from preflight.interop.infer.sources import OpenWarehouse, add_table, data_files, draft_of
 from preflight.interop.infer.update import update_contract
@@ -23,12 +26,14 @@ def infer(
     target: str | None = None,
     profiles_dir: PathLike | None = None,
     project_dir: PathLike | None = None,
+    read: Mapping[str, Any] | None = None,
 ) -> Generated:
     """A draft contract: its `text`, and `notes` on what needs a look.
 
     `sources` are data files, or one of: a table's name, a dbt node's name, a Pydantic model or `module:Class`, dicts,
     or a pandas, Polars or Arrow table. With `update`, that contract's file takes the data's schema, and `text` is the
-    diff; `dataset` then picks one from an ODCS file that has several.
+    diff; `dataset` then picks one from an ODCS file that has several. `read` has keys of a draft's `read`, for what
+    cannot be guessed from the files.
     """
     if not sources:
         raise PreflightError("There is nothing to draft from. Give a file, a table, a dbt model or a Pydantic model.")
@@ -36,6 +41,8 @@ def infer(
         raise PreflightError(
             f"--dataset {dataset} may have only letters, digits and underscores. Write it like orders."
         )
+    if read and update is not None:
+        raise PreflightError("--update reads files as its contract says. Put the keys of --read under `read` there.")
     project = find_project(project_dir, update)
     with Session() as session:
         warehouse = partial(
@@ -49,7 +56,7 @@ def infer(
         )
         if update is not None:
             return _update(sources, update, dataset, project, session, warehouse)
-        draft = draft_of(sources, session, project.root, warehouse)
+        draft = draft_of(sources, session, project.root, warehouse, given_options(read or {}))
     draft.dataset = dataset or draft.dataset
     return draft.written(owner, project.folder)
 

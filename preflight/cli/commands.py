@@ -123,6 +123,7 @@ def impact(format: str, output: str | None, **given: Any) -> None:
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--update", metavar="CONTRACT", help="Apply the batch's schema to this contract, and print the diff.")
 @click.option("--dataset", metavar="NAME", help="The dataset's name, if not that of the source.")
+@options.read_option
 @options.owner_option
 @options.output_option
 @options.project_option

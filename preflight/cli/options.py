@@ -1,6 +1,7 @@
 """The options that commands share. Each has the name of the public function's argument that it sets."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import reduce, wraps
 from itertools import chain
@@ -21,7 +22,9 @@ def together(*options: Decorator) -> Decorator:
 
 def _pairs(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     if lone := [value for value in values if "=" not in value]:
-        raise click.BadParameter(f"{lone[0]} has no value. Write it like {lone[0]}=2026-01-01.")
+        raise click.BadParameter(
+            f"{lone[0]} has no value. Write it like {lone[0]}={'VALUE' if option.name == 'read' else '2026-01-01'}."
+        )
     return dict(value.split("=", 1) for value in values)
 
 
@@ -43,6 +46,9 @@ def _repeatable(*names: str, help: str, **more: Any) -> Decorator:
 
 project_option = click.option("--project-dir", metavar="DIR", help="The folder that has contracts/.")
 owner_option = click.option("--owner", metavar="TEAM", help="The team that answers for the data.")
+read_option = _repeatable(
+    "--read", metavar="KEY=VALUE", callback=_pairs, help="A key of the draft's `read`, such as sheet=Orders."
+)
 now_option = click.option("--now", metavar="TIMESTAMP", help="Run as of this time.")
 output_option = together(
     click.option("--output", "-o", metavar="PATH", help="Write to this file, not to standard output."), _guard_inputs
@@ -78,10 +84,12 @@ def format_options(*formats: str) -> Decorator:
     return together(click.option("--format", type=choices, default="text", show_default=True), output_option)
 
 
-def write_out(text: str, output: str | None) -> None:
-    """Print text, or write it whole to `output`."""
+def write_out(text: str, output: str | None, *, is_document: bool = True) -> None:
+    """Print text, or write it whole to `output`. A document that is redirected is UTF-8, whatever the code page."""
     text = text if text.endswith("\n") or not text else text + "\n"
-    if output is None:
+    if output is None and is_document and not sys.stdout.isatty():
+        click.echo(click.unstyle(text).encode(errors="backslashreplace"), nl=False)
+    elif output is None:
         click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
     else:
         from preflight.files import write_text
@@ -91,7 +99,9 @@ def write_out(text: str, output: str | None) -> None:
 
 def emit(report: Printable, format: str, output: str | None, text: Callable[[Any], str] | None = None) -> None:
     """Write a report in the chosen format. `text` renders it as text, where it is not a Report."""
-    write_out(text(report) if text and format == "text" else render(report, format), output)
+    write_out(
+        text(report) if text and format == "text" else render(report, format), output, is_document=format != "text"
+    )
 
 
 def finish(report: Any, format: str, output: str | None, text: Callable[[Any], str] | None = None) -> None:

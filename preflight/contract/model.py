@@ -45,11 +45,15 @@ class ReadOptions(NamedTuple):
     skip_rows: int | None = None
     sheet: str | tuple[str, ...] | None = None
     null_values: tuple[str, ...] = ()
-    header: bool = True
+    header: bool | None = None
     quote: str | None = None  # one character, or "none"
     escape: str | None = None
     footer: int | Footer | None = None
     members: str | None = None
+
+    @property
+    def has_header(self) -> bool:
+        return self.header is not False
 
 
 class Consumer(NamedTuple):

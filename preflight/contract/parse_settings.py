@@ -32,7 +32,7 @@ def parse_settings(levels: Sequence[Fields]) -> dict[str, Any]:
     enforcement = Enforcement()
     for fields in levels:
         texts |= _given({key: fields.text(key) for key in ("owner", "contact", "system")})
-        read |= _read(fields.child("read", ReadOptions._fields))
+        read |= parse_read(fields.child("read", ReadOptions._fields))
         policy |= _change_policy(fields.child("change_policy", ChangePolicy._fields))
         enforcement = enforcement.updated(_enforcement(fields))
     if "notice_days" not in policy and (days := re.match(r"\s*([0-9]{1,4})[ -]days?\b", policy.get("breaking", ""))):
@@ -44,7 +44,7 @@ def _given(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _read(fields: Fields) -> dict[str, Any]:
+def parse_read(fields: Fields) -> dict[str, Any]:
     lone = fields.node.entries.get("null_values")
     # A lone NULL is the text that the files use, not YAML's null.
     null_values = (lone.text,) if isinstance(lone, Scalar) else fields.values("null_values", str)

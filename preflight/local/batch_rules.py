@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -162,14 +163,12 @@ class BatchRules:
         )
 
     def _query(self, rule: Query, action: Outcome) -> Finding | None:
-        named = ", ".join(
-            f"{column} as {quote_name(name)}" for name, column in self.bitmap.kept.items() if name.strip()
-        )
         try:
             query = confined(rule.sql, self.task.contract, DUCKDB.zoned(self._batch.now))
-            found = _one_number(
-                self.task, f"with {BATCH} as (select {named or 1} from {self.bitmap.table}) from ({query}) limit 2"
-            )
+            found = self._result(query, self.bitmap.kept)
+            if rule.could_be_noise(found) and (exact := self._as_decimals(rule)):
+                with suppress(ValueError):  # a product of many decimals has too many digits
+                    found = self._result(query, {**self.bitmap.kept, **exact})
         except ValueError as error:
             remedy = "Write it as one DuckDB SELECT of one number from {object}."
             return finding(rule, "skipped", f"the query {rule.subject} {error}", remedy)
@@ -177,6 +176,23 @@ class BatchRules:
         return (
             finding(rule, action, message, rule.description and shortened(rule.description, 200)) if message else None
         )
+
+    def _result(self, query: str, columns: Mapping[str, str]) -> Decimal:
+        named = ", ".join(f"{column} as {quote_name(name)}" for name, column in columns.items() if name.strip())
+        rows = f"select {named or 1} from {self.bitmap.table}"
+        return _one_number(self.task, f"with {BATCH} as ({rows}) from ({query}) limit 2")
+
+    def _as_decimals(self, rule: Query) -> dict[str, str]:
+        """The query's float columns that hold only short decimals, as amounts do. Their arithmetic can be exact."""
+        exact = {}
+        for name, column in self.bitmap.kept.items():
+            declared = self.task.contract.by_name.get(name)
+            if declared and declared.type.family == "float" and name.lower() in rule.sql.lower():
+                decimal = f"try_cast({column}::varchar as decimal(38,9))"
+                differs = f"{decimal}::varchar::double is distinct from {column}::varchar::double"
+                if not self.task.session.value(f"select bool_or({differs}) from {self.bitmap.table}"):
+                    exact[name] = decimal
+        return exact
 
 
 def _one_number(task: Task, query: str) -> Decimal:
@@ -190,7 +206,7 @@ def _one_number(task: Task, query: str) -> Decimal:
         case [(int() | Decimal() as number,)]:
             return Decimal(number)
         case [(float() as number,)] if math.isfinite(number):
-            return Decimal(repr(number))
+            return Decimal(repr(number) if number.is_integer() else f"{number:.15g}")  # later digits are noise
         case [] | [(None,)]:
             raise ValueError("returns no value for this batch.")
     raise ValueError("does not return one number.")

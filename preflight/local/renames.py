@@ -1,35 +1,54 @@
-"""Guesses which new field a missing column became, from its name, its position and its type."""
+"""Finds which new field a missing column became. Its name or its values must say so: its position alone does not."""
 
 import re
 from collections.abc import Callable
 
 from preflight.contract.model import Contract
 from preflight.local.matching import Layout
+from preflight.rules.base import Cell, Context, RowRule
 from preflight.schema.columns import Column, name_key
+from preflight.sql.dialects.duckdb import DUCKDB
 
 _MOST_PAIRS = 20_000
-_LIKELY = 0.6
+_ALIKE = 0.75
+_OF_KEYS = {"id", "key", "no", "nr", "number", "uuid"}
 
 
 def likely_renames(contract: Contract, layout: Layout, fits: Callable[[int, Column], bool | None]) -> dict[str, int]:
-    """For each missing column, the extra field. `fits` says whether a field's values suit a column, if it can tell."""
+    """For each missing column, the extra field. `fits` says whether a field's values are `suitable`, if it can."""
     renames = {column.name: field for field, (column, _) in layout.expired.items() if column in layout.missing}
     if len(layout.missing) * len(layout.extra) > _MOST_PAIRS:
         return renames
     is_lone_pair = len(layout.missing) == len(layout.extra) == 1
     scored = []
     for column in layout.missing:
-        place = _expected_place(contract, layout, column)
+        place, old = _expected_place(contract, layout, column), _words(column.name)
+        is_picky = column.type.family not in ("text", "json", "binary") or bool(_rules_on_text(contract, column))
         for field in layout.extra:
-            score = _likeness(column.name, layout.fields[field].name) + 0.35 * (field == place) + 0.3 * is_lone_pair
-            fitting = 0.15 if column.type.family == "text" else 0.3  # anything fits text
-            if score + fitting >= _LIKELY:
-                score += {True: fitting, None: 0, False: -0.5}[fits(field, column)]
-                scored.append((-score, field, column.name))
-    for score, field, name in sorted(scored):
-        if -score >= _LIKELY and name not in renames and field not in renames.values():
+            name = layout.fields[field].name
+            likeness, new = _likeness(column.name, name), _words(name)
+            could_tell = (is_picky or (old & new) - _OF_KEYS) and bool(old & _OF_KEYS) == bool(new & _OF_KEYS)
+            if likeness >= _ALIKE or (could_tell and (field == place or is_lone_pair)):
+                suits = fits(field, column)
+                if suits or (suits is None and likeness >= _ALIKE):
+                    scored.append((-likeness - 0.35 * (field == place) - 0.3 * bool(suits), field, column.name))
+                elif likeness >= _ALIKE and field == place:  # renamed and retyped at once
+                    scored.append((0.0, field, column.name))
+    for _, field, name in sorted(scored):
+        if name not in renames and field not in renames.values():
             renames[name] = field
     return renames
+
+
+def suitable(contract: Contract, column: Column, value: str) -> str:
+    """SQL for whether a converted value could be the column's. Anything fits text, but for a pattern or a list."""
+    row = Context(DUCKDB, contract, {column.name: Cell(value)}, str, "null")
+    return " and ".join([f"{value} is not null", *(f"not ({r.fails(row)})" for r in _rules_on_text(contract, column))])
+
+
+def _rules_on_text(contract: Contract, column: Column) -> list[RowRule]:
+    rules = (rule for rule in contract.rules if rule.check in ("pattern", "allowed") and column.type.family == "text")
+    return [rule for rule in rules if isinstance(rule, RowRule) and rule.columns == (column.name,)]
 
 
 def _expected_place(contract: Contract, layout: Layout, missing: Column) -> int:
@@ -51,9 +70,11 @@ def _likeness(old: str, new: str) -> float:
     shorter, longer = sorted((name_key(old)[:100], name_key(new)[:100]), key=len)
     fewer, more = sorted((_words(old), _words(new)), key=len)
     if (fewer and fewer <= more) or (len(shorter) >= 3 and longer.startswith(shorter)):
-        return 0.7 + 0.3 * len(shorter) / len(longer)
-    ratio = SequenceMatcher(None, shorter, longer).ratio()
-    return ratio if ratio >= 0.6 else ratio / 2
+        return _ALIKE + (1 - _ALIKE) * len(shorter) / len(longer)
+    letters = iter(longer)
+    is_abbreviation = len(shorter) >= 3 and shorter[0] == longer[0] and all(letter in letters for letter in shorter)
+    is_abbreviation = is_abbreviation and len(fewer) == len(more) and len(shorter) * 3 > len(longer)
+    return max(SequenceMatcher(None, shorter, longer).ratio(), _ALIKE * is_abbreviation)
 
 
 def _words(name: str) -> set[str]:

@@ -8,7 +8,7 @@ from functools import partial
 from preflight.contract.model import Contract
 from preflight.findings import Finding
 from preflight.local.matching import Match
-from preflight.local.renames import likely_renames
+from preflight.local.renames import likely_renames, suitable
 from preflight.local.scan import Filled, Scan
 from preflight.schema.columns import Column
 from preflight.sql.session import Session
@@ -34,11 +34,12 @@ def schema_findings(session: Session, contract: Contract, scan: Scan) -> Iterato
 def _fits(session: Session, scan: Scan, field: int, column: Column) -> bool | None:
     projection = scan.projection
     sample = projection.over(f"from ({scan.table.rows or scan.table.numbered}) limit {_SAMPLE}")
+    value = f"({projection.converted(field, column.type)})"
     filled, converted = session.rows(
         f"select count(case when not {projection.is_empty(field)} then 1 end),"
-        f" count({projection.converted(field, column.type)}) from {sample}"
+        f" count(case when {suitable(projection.contract, column, value)} then 1 end) from {sample}"
     )[0]
-    if not filled or (not converted and column.type.family not in ("integer", "numeric", "float")):
+    if not filled or (not converted and column.type.family not in ("integer", "numeric", "float", "text")):
         return None  # a date in another format is still a date
     return bool(converted * 2 > filled)
 

@@ -39,7 +39,8 @@ def _section(section: Section) -> list[str]:
 
 def _bullet(item: Annotation) -> list[str]:
     at = f" ({_code(str(item.position))})" if item.position.file else ""
-    lines = [f"- **{item.action}** {_text(item.message)}{at}"]
+    about = f"{_code(item.subject)}: " if item.subject else ""
+    lines = [f"- **{item.action}** {about}{_text(item.message)}{at}"]
     if item.examples:
         lines.append("  - " + ", ".join(f"{where}: {_code(value)}" for where, value in item.examples))
     marks = [f"{number}." for number in range(1, len(item.steps) + 1)] if len(item.steps) > 1 else ["-"]

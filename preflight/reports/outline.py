@@ -29,6 +29,7 @@ class Annotation(NamedTuple):
     position: Position = NOWHERE
     steps: tuple[str, ...] = ()
     examples: tuple[tuple[str, str], ...] = ()  # where, and the value
+    subject: str | None = None  # where the message does not start with it
 
 
 class Section(NamedTuple):
@@ -104,7 +105,11 @@ def _of_finding(finding: Finding, fails: bool) -> Annotation:
     severity = "error" if fails else mild.get(finding.action, "warning")
     examples = tuple((e.place, e.value or "") for e in finding.examples)
     steps = (finding.remedy,) if finding.remedy else ()
-    return Annotation(severity, finding.action, finding.label, finding.message, finding.position, steps, examples)
+    is_named = finding.action == "skipped" or finding.message.startswith(f"{finding.subject} ")
+    subject = None if is_named else finding.subject
+    return Annotation(
+        severity, finding.action, finding.label, finding.message, finding.position, steps, examples, subject
+    )
 
 
 def _of_diff(report: "DiffReport") -> Outline:

@@ -41,6 +41,11 @@ class Query(BatchRule):
         comparisons = Setting(self.comparisons, written(self.comparisons))
         return {"sql": Setting(names.sql(self.sql), self.sql), "comparisons": comparisons}
 
+    def could_be_noise(self, found: Decimal) -> bool:
+        """Whether the rounding of floats may have decided the outcome: it fails, or passes by a hair."""
+        limits = (limit for _, operands in self.comparisons for limit in operands)
+        return bool(self.explain(found)) or any(0 < abs(found - limit) < Decimal("0.001") for limit in limits)
+
     def explain(self, found: Decimal) -> str | None:
         """What is wrong with the query's result, if anything."""
         for operator, operands in self.comparisons:

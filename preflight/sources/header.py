@@ -12,6 +12,7 @@ from preflight.text import plural, shortened
 
 _NUMBER_OR_DATE = re.compile(r"[-+(]?[0-9][0-9 .,:/TZ+%)-]*")
 _PERIOD = re.compile(r"(19|20)[0-9]{2}($|[-/][0-9])|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}")
+_NEVER_A_NAME = re.compile(r"(?i)[\w.+-]+@[\w-]+(\.[\w-]+)+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TOO_MANY_FOR_A_TITLE = 3
 
 
@@ -73,7 +74,8 @@ def choose_header(rows: Sequence[Row], source: Source) -> Choice:
 def accept_header(rows: Sequence[Row], choice: Choice, source: Source, unit: str = "line") -> Source:
     """Refuse a choice that could lose rows, and note the titles that it leaves out."""
     header, below = rows[choice.position], rows[choice.position + 1 :]
-    if not choice.matches and _holds_values(header, below, has_contract=bool(source.columns)):
+    is_declared = source.options.header is True  # as where the names are years
+    if not (choice.matches or is_declared) and _holds_values(header, below, has_contract=bool(source.columns)):
         raise NoHeader(
             f"the file has no header: {unit} {header.line} holds values ({_shown(header)}), not the columns' names",
             "If the columns come in the contract's order, set `read: {header: false}`. "
@@ -98,7 +100,7 @@ def accept_header(rows: Sequence[Row], choice: Choice, source: Source, unit: str
 def implied_header(rows: Sequence[Row], source: Source) -> Row:
     """For a table with no header: the contract's columns, or else as many as most rows have."""
     names = [column.name for column in source.columns]
-    return Row(rows[0].line - 1, names or [f"column {n + 1}" for n in range(usual_length(rows)[0])])
+    return Row(rows[0].line - 1, names or [f"column_{n + 1}" for n in range(usual_length(rows)[0])])
 
 
 def usual_length(rows: Sequence[Row]) -> tuple[int, float]:
@@ -117,6 +119,8 @@ def _holds_values(first: Row, below: Sequence[Row], *, has_contract: bool) -> bo
     numbers = first.numbers
     if has_contract and (not below or numbers == below[0].numbers):
         return bool(numbers)
+    if not has_contract and any(_NEVER_A_NAME.fullmatch(cell.strip()) for cell in first.cells):
+        return True
     pairs = [(cell.strip(), n) for row in below[:20] for n, cell in enumerate(row.cells) if cell.strip()]
     worded = {n for cell, n in pairs if not _NUMBER_OR_DATE.fullmatch(cell)}
     numeric = {n for _, n in pairs} - worded

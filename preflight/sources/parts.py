@@ -98,7 +98,7 @@ def in_part(label: str) -> Iterator[None]:
     try:
         yield
     except Unreadable as error:
-        raise Unreadable(f"{label}: {error.message}", error.remedy, error.check, error.subject) from None
+        raise type(error)(f"{label}: {error.message}", error.remedy, error.check, error.subject) from None
 
 
 def _next(seen: Counter[Field], field: Field) -> int:

@@ -146,3 +146,22 @@ two spellings in one record are two keys:
   contract: *keyed
   files: {a.jsonl: [[3, '{"order_id": #, "OrderID": "x"}']]}
   findings: {"extra:OrderID": warn}
+
+that a value is text is no evidence of a rename:
+  contract: "columns: [{name: id, type: integer}, {name: email, type: text}]"
+  files: {a.csv: "id,detail\n1,b-17\n"}
+  findings: {"missing:email": block, "extra:detail": warn}
+  says: ["email is missing.\n"]
+
+nor is it that a key is a number:
+  contract: "columns: [{name: id, type: integer}, {name: quantity, type: integer}]"
+  files: {a.csv: "id,batch_id\n1,17\n"}
+  findings: {"missing:quantity": block, "extra:batch_id": warn}
+  says: ["quantity is missing.\n"]
+
+a pattern that fits and an abbreviation are:
+  contract: "columns: [{name: email, type: text, pattern: '.+@.+'}, {name: category, type: text}]"
+  files: {a.csv: "contact,ctgy\na@b.example,x\n"}
+  findings:
+    {"missing:email": block, "missing:category": block, "extra:contact": warn, "extra:ctgy": warn, "pattern:email": skipped}
+  says: [The batch has contact, The batch has ctgy]

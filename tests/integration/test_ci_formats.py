@@ -95,3 +95,7 @@ def test_a_long_comment_is_cut_to_fit_and_keeps_the_refusal(project):
 def test_a_command_in_a_comment_is_one_piece_of_code(shop):
     comment = shop.run("load t bad.csv --database w.duckdb --format markdown").out
     assert re.search(r"`preflight quarantine show t --batch \S+ --database w.duckdb`\.", comment)
+
+
+def test_markdown_names_the_column(shop):
+    assert "**quarantine** `size`: 1 row" in shop.run("check t bad.csv --format markdown").stdout

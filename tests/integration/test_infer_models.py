@@ -178,3 +178,26 @@ def test_a_seed_and_a_model_that_nothing_describes(project):
     )
     assert "build it first" in project.run("infer bare").out
     assert "Did you mean orders?" in project.run("infer ordrs").out
+
+
+class Person(pydantic.BaseModel):
+    name: str = pydantic.Field(pattern=r"^[\w-]+\W\d$", serialization_alias="fullName")
+    secret: str = pydantic.Field(exclude=True)
+
+    @pydantic.computed_field(alias="nameLength")
+    def length(self) -> int:
+        return len(self.name)
+
+    @pydantic.field_serializer("name")
+    def tidy(self, name):
+        return name
+
+
+def test_what_a_model_writes_passes_its_draft(project):
+    draft = preflight.infer(Person)
+    project.write({"contracts/person.yml": draft.text})
+    report = preflight.check("person", [Person(name="Zoë-李 1", secret="x").model_dump(by_alias=True)])
+    assert (report.verdict, report.batches[0].findings) == ("pass", ())
+    assert preflight.check("person", [{"fullName": "Zoëé1"}]).verdict == "block"
+    for words in ("written as fullName", "it is excluded", "it is computed", "serializer tidy", r"what \d means"):
+        assert words in " ".join(draft.notes)

@@ -1,6 +1,8 @@
 import duckdb
 import pytest
 
+import preflight
+
 ODCS = """\
 apiVersion: v3.1.0
 kind: DataContract
@@ -78,3 +80,50 @@ def test_a_type_that_is_left_open_takes_any_typed_column_that_it_could_mean(proj
     project.write({"t.yaml": f"{heading}schema: [{{name: t, properties: [{{name: a, {typed}}}]}}]"})
     duckdb.sql(f"select {value} as a").write_parquet("a.parquet")
     assert project.json("load t.yaml a.parquet --database w.duckdb")["verdict"] == verdict
+
+
+def verdict_under(project, properties, data, quality="[]"):
+    heading = "apiVersion: v3.1.0\nkind: DataContract\nid: t\nversion: 1.0.0\n"
+    schema = f"schema: [{{name: t, properties: [{properties}], quality: {quality}}}]"
+    project.write({"contracts/t.odcs.yaml": heading + schema, "a.csv": data})
+    return project.json("check t a.csv")["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "good", "bad"),
+    [
+        ("physicalType: VARCHAR2(3 CHAR)", "été", "abcd"),
+        ("physicalType: VARCHAR2(3 BYTE)", "ét", "été"),
+        ("physicalType: varchar(3) character set utf8mb4 not null", "été", "abcd"),
+        ("logicalTypeOptions: {pattern: '[0-9]'}", "a1b", "ab"),
+        ("logicalTypeOptions: {pattern: '^[0-9]$'}", "1", "a1b"),
+    ],
+)
+def test_lengths_with_a_unit_and_patterns(project, keys, good, bad):
+    column = f"{{name: x, logicalType: string, {keys}}}"
+    assert [verdict_under(project, column, f"x\n{value}\n") for value in (good, bad)] == ["pass", "block"]
+
+
+@pytest.mark.parametrize(
+    ("query", "limit", "verdict"),
+    [
+        ("sum(a) + sum(b) - sum(c)", "mustBe: 0", "pass"),
+        ("sum(a) + sum(b) - sum(c)", "mustNotBe: 0", "block"),
+        ("sum(a) + sum(b) - sum(c) + 0.000000001", "mustBe: 0", "block"),
+        ("count(*) filter (a + b <> c)", "mustBe: 0", "pass"),
+        ("sum(a * a * a * a * a)", "mustBe: 0", "block"),
+    ],
+)
+def test_float_noise_decides_no_query(project, query, limit, verdict):
+    columns = ", ".join(f"{{name: {name}, logicalType: number}}" for name in "abc")
+    quality = f"[{{type: sql, query: 'select {query} from {{object}}', {limit}}}]"
+    assert verdict_under(project, columns, "a,b,c\n10.10,20.20,30.30\n", quality) == verdict
+
+
+@pytest.mark.parametrize("more", ["", ", max_length: 3", ", max_length: 2", ", max_length: {value: 3, tolerance: 1}"])
+def test_an_export_states_a_length_where_other_tools_look(project, more):
+    columns = f"[{{name: x, type: varchar(3){more}}}, {{name: at, type: timestamp}}]"
+    project.contract(f"columns: {columns}\nfreshness: {{column: at, max_age: 90s}}")
+    project.run("export t --to odcs --output t.odcs.yaml")
+    assert "maxLength" in (project.root / "t.odcs.yaml").read_text()
+    assert preflight.read_contract("t.odcs.yaml") == preflight.read_contract("contracts/t.yml")

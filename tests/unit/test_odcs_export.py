@@ -44,7 +44,7 @@ def test_the_standards_own_fields_are_used_and_the_rest_is_named(project):
     properties = {found["name"]: found for found in document["schema"][0]["properties"]}
     assert document["team"] == {"name": "checkout-team"}
     assert document["slaProperties"][0] == {
-        "property": "latency",
+        "property": "freshness",
         "value": 36,
         "unit": "h",
         "element": "orders.placed_at",

@@ -193,13 +193,13 @@ def test_version_2_is_refused():
 @pytest.mark.parametrize(
     ("theirs", "ours"),
     [
-        ("[A-Z]{2}", "[A-Z]{2}"),
+        ("[A-Z]{2}", r"[\s\S]*(?:[A-Z]{2})[\s\S]*"),
         ("^[^$|]+$", "[^$|]+"),
         ("^(?:a|b)$", "a|b"),
         ("^(?:a)(?:b)$", "(?:a)(?:b)"),
         ("^a|b$", r"[\s\S]*(?:^a|b$)[\s\S]*"),
         ("^ORD-", r"[\s\S]*(?:^ORD-)[\s\S]*"),
-        (r"\u00e9\$", r"\x{00e9}\$"),
+        (r"^\u00e9\$$", r"\x{00e9}\$"),
     ],
 )
 def test_a_pattern_keeps_the_meaning_of_its_anchors(theirs, ours):

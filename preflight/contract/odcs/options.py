@@ -1,8 +1,8 @@
 """Reads `logicalTypeOptions`: bounds, lengths, patterns and formats."""
 
-from preflight.contract.odcs.native import Dataset, Property, sql_name
+from preflight.contract.odcs.native import Dataset, Property, node_of, sql_name, with_custom
 from preflight.contract.odcs.spellings import strftime_of, whole_value
-from preflight.contract.odcs.types import NUMBER_FORMATS
+from preflight.contract.odcs.types import NUMBER_FORMATS, most_bytes
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import plain
 from preflight.rules import COLUMN_RULES
@@ -34,6 +34,9 @@ _ASK_NOTHING = {
 
 def read_options(dataset: Dataset, column: Property) -> None:
     options = column.fields.child("logicalTypeOptions", None)
+    if column.type.family == "text" and (size := most_bytes(column.fields)):
+        sql, position = f"strlen({sql_name(column.name)}) <= {size}", column.fields.position_of("physicalType")
+        dataset.rules.append(Expect(f"{column.name}_bytes", (), sql, position=position))
     for key, node in options.node.entries.items():
         if options.get(key) is None or (key, str(plain(node))) in _ASK_NOTHING:
             continue
@@ -50,6 +53,8 @@ def _read_option(dataset: Dataset, column: Property, options: Fields, key: str) 
         raise ValueError(f"the column is {column.type}.")
     if check == "pattern":
         column.add(check, position, value=whole_value(options.text(key) or ""))
+    elif check == "max_length" and options.text(key) == str(column.type.length) and not _has_custom(column, check):
+        return  # the type has that rule already
     elif check:
         exclusive = key.startswith("exclusive") or options.text(f"exclusive{key.title()}") == "true"
         column.add(check, position, value=options.get(key), exclusive="true" if exclusive else None)
@@ -67,6 +72,10 @@ def _read_option(dataset: Dataset, column: Property, options: Fields, key: str) 
         raise ValueError("preflight does not look inside nested values.")
     else:
         raise ValueError(f"it is not an option that preflight knows for {column.type}.")
+
+
+def _has_custom(column: Property, key: str) -> bool:
+    return key in getattr(with_custom(node_of({}, column.fields.position), column.fields), "entries", ())
 
 
 def _read_format(column: Property, options: Fields) -> None:

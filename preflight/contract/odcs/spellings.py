@@ -37,10 +37,10 @@ def anchored(pattern: str) -> str:
     return f"^(?:{pattern})$"
 
 
-def whole_value(pattern: str, *, searches: bool = False) -> str:
+def whole_value(pattern: str) -> str:
     """Another tool's pattern, as one that matches the whole value. Raises ValueError where RE2 cannot run it.
 
-    With no anchor at all it is taken to mean the whole value, unless that tool is known to search.
+    ODCS and Pydantic search for a match anywhere in the value, as JSON Schema does.
     """
     pattern = re.sub(r"\\u([0-9A-Fa-f]{4})|\\.", lambda found: rf"\x{{{found[1]}}}" if found[1] else found[0], pattern)
     parts = re.findall(_REGEX_TOKEN, pattern, re.DOTALL)
@@ -54,6 +54,4 @@ def whole_value(pattern: str, *, searches: bool = False) -> str:
         return pattern[4:-2]
     if "|" not in outline and outline.startswith("^") and outline.endswith("$"):
         return pattern[1:-1]
-    if searches or re.search(r"[$^]", bare):
-        return f"{_ANYTHING}(?:{pattern}){_ANYTHING}"
-    return pattern
+    return f"{_ANYTHING}(?:{pattern}){_ANYTHING}"

@@ -54,20 +54,27 @@ _ENGINE_WORDS = {
     "array": "list",
     "struct": "object, record, row, map",
 }
+_QUALIFIERS = r"\s(character set|charset|collate|not null|null|default|encode)\b.*"
 _TYPES = NAMED_TYPES | {word: NAMED_TYPES[ours] for ours, words in _ENGINE_WORDS.items() for word in words.split(", ")}
 
 
 def engine_type(text: str) -> ColumnType | None:
     """A type as some database spells it; None where it is not known."""
-    spelled = "".join(text.lower().split())
+    spelled = "".join(re.sub(_QUALIFIERS, "", text.lower()).split())
     if spelled.endswith("[]"):
         return NAMED_TYPES["array"]
-    size = re.search(r"[(\[]([0-9]+(?:,[0-9]+)?)[)\]]", spelled)
+    size = re.search(r"[(\[]([0-9]+(?:,[0-9]+)?)(?:chars?|characters|codeunits32|bytes?|octets)?[)\]]", spelled)
     found = _TYPES.get(re.sub(r"[(\[<].*[)\]>]", "", spelled))
     if found and size and found.family in ("text", "numeric"):
         with suppress(ValueError):  # a size beyond ours, as in varchar(2147483647), bounds nothing
             return parse_type(f"{'varchar' if found == TEXT else 'numeric'}({size[1]})")
     return found
+
+
+def most_bytes(fields: Fields) -> int | None:
+    """The length of a type such as `VARCHAR2(3 BYTE)`."""
+    found = re.search(r"(?i)\(\s*([0-9]{1,9})\s*(?:bytes?|octets)\s*\)", fields.text("physicalType") or "")
+    return int(found[1]) if found else None
 
 
 def type_of(fields: Fields) -> ColumnType:

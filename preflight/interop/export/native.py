@@ -25,17 +25,17 @@ def contract_keys(contract: Contract) -> Keys:
         "version": str(contract.version),
         **{key: getattr(contract, key) for key in ("owner", "contact", "system", "description")},
         "files": list(contract.files),
-        "read": _changed(contract.read),
+        "read": changed(contract.read),
         "table": None if contract.table == TableName("raw", contract.dataset) else str(contract.table),
         **{key: getattr(contract, key) for key in ("seed", "model", "batch_by")},
         "write": None if contract.write == "append" else contract.write,
         "on_resend": None if contract.on_resend == "block" else contract.on_resend,
-        "merge": _changed(contract.merge),
-        "delivery": _changed(contract.delivery),
+        "merge": changed(contract.merge),
+        "delivery": changed(contract.delivery),
         "params": {name: str(kind) for name, kind in contract.declared_params.items()},
-        "enforcement": _changed(contract.enforcement),
-        "consumers": [_changed(consumer) for consumer in contract.consumers],
-        "change_policy": _changed(contract.change_policy),
+        "enforcement": changed(contract.enforcement),
+        "consumers": [changed(consumer) for consumer in contract.consumers],
+        "change_policy": changed(contract.change_policy),
         "deprecated": _deprecation(contract.deprecated),
     }
     keys = given(keys) | ({} if contract.meta is None else {"meta": contract.meta})
@@ -63,7 +63,7 @@ def _column(column: Column) -> Keys:
         "unit": column.unit,
         "format": list(column.formats),
         "truncate": column.truncate or None,
-        "aliases": [_changed(alias) if alias.until else alias.name for alias in column.aliases],
+        "aliases": [changed(alias) if alias.until else alias.name for alias in column.aliases],
         "may_be_absent": column.may_be_absent or None,
         "deprecated": _deprecation(column.deprecated),
     }
@@ -85,10 +85,10 @@ def span_of(age: timedelta) -> tuple[Decimal, str]:
 
 
 def _deprecation(deprecated: Deprecation | None) -> Keys | bool | None:
-    return None if deprecated is None else _changed(deprecated) or True
+    return None if deprecated is None else changed(deprecated) or True
 
 
-def _changed(options: NamedTuple) -> Keys:
+def changed(options: NamedTuple) -> Keys:
     defaults = options._field_defaults
     return {key: _plain(value) for key, value in options._asdict().items() if value != defaults.get(key)}
 

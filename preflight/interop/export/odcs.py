@@ -99,7 +99,8 @@ def _service_levels(contract: Contract, rest: Keys) -> list[Keys]:
     if "freshness" in rest:
         value, unit = span_of(_take(rest, "freshness", "max_age"))
         column = _take(rest, "freshness", "column")
-        levels.append({"property": "latency", "value": value, "unit": unit, "element": f"{contract.dataset}.{column}"})
+        span: Keys = {"value": f"PT{value}S"} if unit == "s" else {"value": value, "unit": unit}
+        levels.append({"property": "freshness", **span, "element": f"{contract.dataset}.{column}"})
     if contract.deprecated and contract.deprecated.remove_after:
         levels.append({"property": "endOfLife", "value": contract.deprecated.remove_after.isoformat()})
     return levels
@@ -141,8 +142,11 @@ def _options(column: Column, rest: Keys) -> Keys:
         options["timezone"] = True
     if len(column.formats) == 1 and strftime_of(java_of(column.formats[0])) == column.formats[0]:
         options["format"] = java_of(rest.pop("format")[0])
+    if column.type.length:  # other tools take no limit from a physical type
+        options["maxLength"] = column.type.length
     for check, option in _OPTIONS.items():
-        if check in rest:
+        is_same = check == "max_length" and rest.get(check, {}).get("value", -1) == column.type.length
+        if check in rest and not is_same:  # alone, that one would read back as only the type's
             exclusive = _take(rest, check, "exclusive")
             options[f"exclusive{option.title()}" if exclusive else option] = _take(rest, check)
     if list(rest.get("pattern", {})) == ["value"] and _reads_back(rest["pattern"]["value"]):

@@ -3,16 +3,18 @@
 import glob
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from preflight.interop.export.native import Keys, given
+from preflight.contract.model import Footer, ReadOptions
+from preflight.interop.export.native import Keys, changed, given
 from preflight.interop.infer.draft import WATCHED, Draft, DraftColumn, dataset_name
 from preflight.interop.infer.guessing import Guess, guess_types
 from preflight.interop.infer.sample import Sample, Values
 from preflight.project.reading import label_of
 from preflight.schema.date_formats import MONTHS
-from preflight.schema.types import COMPARABLE, NAMED_TYPES, NUMBERS, TEXT
+from preflight.schema.types import COMPARABLE, NAMED_TYPES, NUMBERS, TEXT, WITH_CLOCK
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.text import listed, plural
 
@@ -34,7 +36,7 @@ _PERSONAL_NAME = r"(?i)name|user|login|mail|pass|secret|token|key|address|note|c
 def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> None:
     """`exact` keeps a typed source's very types, where the family would do."""
     columns = sample.columns()
-    null_values, guesses = _null_values_and_types(columns)
+    null_values, guesses = _null_values_and_types(columns, sample.read)
     enforcement: Keys = {}
     for column in columns:
         guess = guesses[column.name]
@@ -42,16 +44,25 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> No
             guess = guess._replace(type=column.found)
         suggestions = _suggestions(column, guess, null_values, sample.rows)
         if suggestions.pop("primary_key", None):
-            draft.suggestions.setdefault("primary_key", [column.name])
+            draft.suggestions.setdefault("primary_key", [column.stored_as or column.name])
         keys = column_keys(column, guess) | {"may_be_absent": column.may_be_absent or None}
         draft.columns.append(DraftColumn(keys, suggestions, guess.remark))
         if odd := next((found for found in column.declared if not guess.type.is_met_by(found)), None):
             draft.notes.append(f"{column.name} also comes as {odd}, so changed_types is set to warn.")
             enforcement["changed_types"] = "warn"
         if column.declared and (bad := column.count(guess.type)[0]):
-            values = f"{plural(bad, 'value')} that {guess.type} cannot hold, such as NaN"
-            draft.notes.append(f"{column.name} has {values}, so bad_values is set to warn: they load as empty.")
-            enforcement["bad_values"] = "warn"
+            are_nan = column.found.family == "float" and not column.session.value(
+                f"select count(*) from {column.table} where isinf(x)"
+            )
+            action = "warn" if are_nan and enforcement.get("bad_values") != "evolve" else "evolve"
+            values = f"{plural(bad, 'value')} that {guess.type} cannot hold, such as {'NaN' if are_nan else 'infinity'}"
+            result = "they load as empty" if action == "warn" else f"their text loads into {column.name}__v_text"
+            draft.notes.append(f"{column.name} has {values}, so bad_values is set to {action}: {result}.")
+            enforcement["bad_values"] = action
+        if column.is_truncated:
+            draft.notes.append(f"{column.name} has digits past the microsecond, which `truncate` drops.")
+        if guess.type == TEXT and (words := sorted(_null_words_in(column).intersection(null_values))):
+            draft.notes.append(f"{listed(words, 'or')} in the text of {column.name} loads as empty: see null_values.")
     if not exact and (whole := [column.name for column in columns if _is_integer_in_disguise(column, sample.rows)]):
         why = f"The floats in {listed(whole, most=3)} are all whole, as pandas writes integers that have gaps"
         draft.notes.append(f"{why}. The type may flip, so changed_types is set to warn.")
@@ -61,7 +72,11 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> No
         draft.notes.append(f"{why}. A type may come, so changed_types is set to warn.")
         enforcement["changed_types"] = "warn"
     decimal = next((guess.format.decimal for guess in guesses.values() if guess.format.decimal), None)
-    draft.keys |= {"read": given({"decimal": decimal, "null_values": null_values}), "enforcement": enforcement}
+    read = sample.read._replace(decimal=sample.read.decimal or decimal, null_values=tuple(null_values))
+    if isinstance(footer := read.footer, Footer):
+        totals = (name for name in footer.totals if name not in guesses or guesses[name].type.family in NUMBERS)
+        read = read._replace(footer=replace(footer, totals=tuple(totals)))
+    draft.keys |= {"read": changed(read), "enforcement": enforcement}
     draft.notes += sample.notes
 
 
@@ -74,18 +89,27 @@ def _is_integer_in_disguise(column: Values, rows: int) -> bool:
 
 def column_keys(column: Values, guess: Guess) -> Keys:
     formats = list(guess.format.formats)
-    return given({"name": column.name, "type": str(guess.type), "format": formats[0] if len(formats) == 1 else formats})
+    keys = {
+        "name": column.stored_as or column.name,
+        "type": str(guess.type),
+        "format": formats[0] if len(formats) == 1 else formats,
+        "truncate": (column.is_truncated and guess.type.family in WITH_CLOCK) or None,
+        "aliases": [column.name] if column.stored_as else None,
+    }
+    return given(keys)
 
 
-def _null_values_and_types(columns: Sequence[Values]) -> tuple[list[str], dict[str, Guess]]:
+def _null_values_and_types(columns: Sequence[Values], read: ReadOptions) -> tuple[list[str], dict[str, Guess]]:
     """A word means "empty" if it is all that keeps a column from being numbers or dates."""
+    if read.null_values:
+        return list(read.null_values), guess_types(columns, read.null_values, read.decimal)
     seen = {column.name: _null_words_in(column) for column in columns}
     words = {word for found in seen.values() for word in found}
     if any("NA" in seen[column.name] and _has_only_country_codes(column) for column in columns):
         words.remove("NA")  # Namibia
-    guesses = guess_types(columns, sorted(words))
+    guesses = guess_types(columns, sorted(words), read.decimal)
     needed = {word for column in columns if guesses[column.name].type != TEXT for word in seen[column.name]}
-    return sorted(needed), guesses if needed == words else guess_types(columns, sorted(needed))
+    return sorted(needed), guesses if needed == words else guess_types(columns, sorted(needed), read.decimal)
 
 
 def _null_words_in(column: Values) -> set[str]:
@@ -103,7 +127,7 @@ def _has_only_country_codes(column: Values) -> bool:
 
 def draft_of_files(paths: Sequence[Path], sample: Sample, root: Path) -> Draft:
     first = paths[0].absolute()
-    stem = re.sub(_STAMP, "", re.sub(r"(\.[A-Za-z]\w{0,7})?(\.gz)?$", "", first.name, count=1))
+    stem = re.sub(_STAMP, "", re.sub(r"(\.[A-Za-z]\w{0,7})?(\.(gz|zstd?|bz2|xz|zip))?$", "", first.name, count=1))
     folder = Path(re.sub(rf"(?:\w+=)?{_DATED_FOLDER}", "", first.parent.as_posix())).name
     dataset = dataset_name(stem) or dataset_name(folder) or "data"
     draft = Draft(dataset, f"{listed((path.name for path in paths), most=3)} ({plural(sample.rows, 'row')})")

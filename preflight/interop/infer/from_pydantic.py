@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 import runpy
 import sys
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ from preflight.interop.infer.draft import Draft, DraftColumn, dataset_name, shor
 from preflight.rules import COLUMN_RULES
 from preflight.schema.values import yaml_value
 from preflight.sql.quoting import quote_name
+from preflight.text import listed
 
 Schema = Mapping[str, Any]
 
@@ -37,6 +39,8 @@ _VALUE_FAMILIES = {
 _CHECKS = {
     "ge": "min", "gt": "min", "le": "max", "lt": "max", "min_length": "min_length", "max_length": "max_length",
 }  # fmt: skip
+_WORD = r"\p{L}\p{M}\p{Nd}\p{Nl}\p{Pc}"
+_CLASS_OR_ESCAPE = r"\\.|\[(?:\\.|[^\]\\])*\]"
 _UNTRANSLATED = {
     "now_op": "the demand for a past or future time",
     "version": "the UUID version",
@@ -97,6 +101,13 @@ class _Reader:
         if self.model.__pydantic_post_init__:
             self._lost(self.model.__name__, "model_post_init")
         self.draft.columns = [self._column(name, field) for name, field in fields["fields"].items()]
+        for computed in fields.get("computed_fields", ()):
+            name = computed["property_name"]
+            written = {"schema": computed["return_schema"], "serialization_alias": computed.get("alias")}
+            self.draft.columns.append(self._column(name, written, absent_from="what the model reads: it is computed"))
+        decorators = self.model.__pydantic_decorators__
+        for name in (*decorators.field_serializers, *decorators.model_serializers):
+            self._lost(self.model.__name__, f"the serializer {name}")
         return self.draft
 
     def _lost(self, owner: str, what: str) -> None:
@@ -125,8 +136,18 @@ class _Reader:
                 return {**schema, **limits}, wrappers
             wrappers.add(kind)
 
-    def _column(self, attribute: str, field: Schema) -> DraftColumn:
+    def _column(self, attribute: str, field: Schema, absent_from: str | None = None) -> DraftColumn:
+        info = self.model.model_fields.get(attribute) or self.model.model_computed_fields[attribute]
         name, *aliases = self._names(attribute, field.get("validation_alias"))
+        if (written := field.get("serialization_alias") or name) != name:
+            self.draft.notes.append(f"{attribute} is written as {written} and read as {name}, which is an alias.")
+            name, aliases = written, [other for other in (name, *aliases) if other != written]
+        if field.get("serialization_exclude") or field.get("serialization_exclude_if"):
+            absent_from = "what the model writes: it is excluded"
+        if absent_from:
+            self.draft.notes.append(f"{name} is not required, since it may be absent from {absent_from}.")
+        if any(type(item).__name__.endswith("Serializer") for item in getattr(info, "metadata", ())):
+            self._lost(name, "the serializer")
         schema, wrappers = self._unwrapped(field["schema"], name)
         values = [v.value if isinstance(v, Enum) else v for v in schema.get("expected") or schema.get("members") or ()]
         families = {_VALUE_FAMILIES.get(type(value), "text") for value in values if value is not None}
@@ -135,12 +156,12 @@ class _Reader:
         keys = {
             "name": name,
             "type": _sized(family or "text", schema),
-            "description": self.model.model_fields[attribute].description,
+            "description": info.description,
             "aliases": aliases,
-            "may_be_absent": "default" in wrappers or None,
-            "required": not may_be_empty or None,
+            "may_be_absent": "default" in wrappers or bool(absent_from) or None,
+            "required": not (may_be_empty or absent_from) or None,
             "allowed": [_value(value) for value in values if value is not None],
-            "deprecated": bool(self.model.model_fields[attribute].deprecated) or None,
+            "deprecated": bool(info.deprecated) or None,
         }
         if family is None and not values:
             self.draft.notes.append(f"Not translated: the type of {name}. It is read as text.")
@@ -173,10 +194,7 @@ class _Reader:
                 self.draft.keys.setdefault("rules", []).append(rule)
             elif key == "pattern":
                 try:
-                    ignores_case = getattr(value, "flags", 0) & 2
-                    rules[key] = "(?i)" * bool(ignores_case) + whole_value(
-                        str(getattr(value, "pattern", value)), searches=True
-                    )
+                    rules[key] = self._pattern(name, value)
                 except ValueError:
                     self.draft.notes.append(f"Not translated: the pattern of {name}, which looks ahead or behind.")
             elif key in (*_CHECKS, "multiple_of") or (key in _UNTRANSLATED and value):
@@ -184,6 +202,31 @@ class _Reader:
         if family == "numeric" and "max_digits" in schema and "decimal_places" not in schema:
             self._lost(name, "max_digits")
         return rules
+
+    def _pattern(self, name: str, value: Any) -> str:
+        """Pydantic's classes take in all of Unicode, and those of SQL only ASCII."""
+        text, flags = str(getattr(value, "pattern", value)), getattr(value, "flags", 0)
+        pattern = whole_value(text)
+        if not flags & re.ASCII:
+            pattern = re.sub(_CLASS_OR_ESCAPE, _with_unicode_words, pattern)
+            if r"\p{L}" in pattern and r"\p{L}" not in text:
+                self.draft.notes.append(
+                    rf"In the pattern of {name}, \w is written out as the Unicode classes that it is in Pydantic. "
+                    r"dbt on PostgreSQL has none: there, write \w, which is only ASCII."
+                )
+            escapes = re.findall(r"\\.", pattern.replace(r"[\s\S]", ""))
+            if narrower := sorted({escape for escape in escapes if escape[1] in "dDsSbBW"}):
+                self._lost(name, f"what {listed(narrower)} means outside ASCII in the pattern")
+        if flags & (re.VERBOSE | re.MULTILINE):
+            self._lost(name, "the VERBOSE or MULTILINE flag in the pattern")
+        modes = "".join(letter for letter, flag in (("i", re.I), ("s", re.S)) if flags & flag)
+        return f"(?{modes}){pattern}" if modes else pattern
+
+
+def _with_unicode_words(found: re.Match[str]) -> str:
+    if found[0].startswith("["):
+        return re.sub(r"\\.", lambda escape: _WORD if escape[0] == r"\w" else escape[0], found[0])
+    return {r"\w": f"[{_WORD}]", r"\W": f"[^{_WORD}]"}.get(found[0], found[0])
 
 
 def _union_family(schema: Schema) -> str | None:

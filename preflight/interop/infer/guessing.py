@@ -45,7 +45,9 @@ class Guess(NamedTuple):
 def guess_types(columns: Sequence[Values], null_values: Sequence[str], decimal: str | None = None) -> dict[str, Guess]:
     """`decimal` is the file's mark, where a contract declares it."""
     texts = {column.name: _Text(column, null_values) for column in columns if not column.declared}
-    formats, doubts = _detected_formats([text for text in texts.values() if text.unread_family])
+    # With a declared mark, numbers leave nothing to detect.
+    unread = [text for text in texts.values() if text.unread_family and not (decimal and text.all_are("formatted"))]
+    formats, doubts = _detected_formats(unread)
     marks = {format.decimal for format in formats.values()} - {None}
     decimal = decimal or (marks.pop() if marks else None)
     guesses = {}
@@ -64,6 +66,8 @@ def _of_typed(column: Values) -> Guess:
         scale = max(found.stored_digits[1] for found in column.declared)
         fits = all(NAMED_TYPES["numeric"].holds_all_of(found) for found in column.declared)
         return Guess(NAMED_TYPES["numeric"] if fits else column.declared[0]._replace(scale=scale))
+    if families == ["integer"] and column.count(NAMED_TYPES["integer"])[0]:  # unsigned, and past 63 bits
+        return Guess(ColumnType("numeric", precision=38, scale=0))
     candidates = [ColumnType(family) for family in families if family != "other"]
     if len(candidates) == 1 == len(families) and column.found != TEXT:
         return Guess(candidates[0])

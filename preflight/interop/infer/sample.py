@@ -1,22 +1,26 @@
 """The values that one or more batches have in each column, which is all that a draft is made from."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 import duckdb
 
-from preflight.contract.model import Contract
+from preflight.contract.model import Contract, ReadOptions
 from preflight.errors import PreflightError
 from preflight.local.matching import Layout
 from preflight.local.projection import Projection
 from preflight.schema.columns import TableName, name_key
-from preflight.schema.types import TEXT, ColumnType
+from preflight.schema.types import TEXT, WITH_CLOCK, ColumnType
 from preflight.schema.values import Version
 from preflight.sources import read
 from preflight.sources.batch import Batch
 from preflight.sources.table import Field, RawTable, Unreadable
 from preflight.sql.convert import PLAIN, ValueFormat, convert
+from preflight.sql.convert.temporal import TOO_FINE, truncated
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.session import Session, reason_of
 from preflight.text import plural
@@ -41,6 +45,8 @@ class Values:
     json_kinds: set[str]
     may_be_absent: bool
     is_untyped: bool
+    is_truncated: bool = False  # its times had digits past the microsecond, which `table` lacks
+    stored_as: str | None = None  # where a contract cannot declare its own name
 
     def converted(self, wanted: ColumnType, format: ValueFormat = PLAIN, null_values: Sequence[str] = ()) -> str:
         """A subquery of `n` and the value `v`, which is null where it is bad."""
@@ -72,19 +78,21 @@ class Sample:
     session: Session
     rows: int = 0
     notes: list[str] = field(default_factory=list)
+    read: ReadOptions = ReadOptions()
     _batches: int = 0
+    _twins: set[str] = field(default_factory=set)  # names that only case tells from another column's
     _parts: dict[str, list[_Part]] = field(default_factory=dict)
 
     def add_file(self, source: Batch, contract: Contract | None = None) -> None:
-        try:
+        with explained(source.label, has_contract=contract is not None):
             self.add(read(source, contract, self.session), source.label)
-        except Unreadable as error:
-            raise PreflightError(f"{source.label}: {error.message}. {error.remedy}") from None
 
     def add(self, table: RawTable, label: str) -> None:
+        self.add_kept(*self.kept(table), label)
+
+    def add_kept(self, table: RawTable, kept: str, label: str) -> None:
         if not table.fields:
             raise PreflightError(f"{label} has no columns. Give a batch with at least one record.")
-        table, kept = self._kept(table)
         if table.has_malformed and (malformed := self.session.value(f"select count(_malformed) from {kept}")):
             self.notes.append(f"{label} has {plural(malformed, 'malformed record')}, which a check will hold.")
             self.session.execute(f"delete from {kept} where _malformed is not null")
@@ -104,6 +112,13 @@ class Sample:
                 is_sparse=bool(keyed) and keyed[own.name] * 2 <= rows,
             )
             self._parts.setdefault(known.pop(name_key(own.name), own.name), []).append(part)
+        firsts: dict[str, int] = {}
+        for index, own in enumerate(table.fields):
+            if (first := firsts.setdefault(own.name.lower(), index)) != index:
+                both = f"select count(*) from {kept} where c{first} is not null and c{index} is not null"
+                # JSON records, or the parts of a batch, may just write one name in two ways.
+                if (own.kind != "json" and not table.parts) or self.session.value(both):
+                    self._twins.add(own.name)
         self.rows += rows
         self._batches += 1
 
@@ -111,13 +126,19 @@ class Sample:
         """Those that a contract can declare, in the order in which they first came."""
         usable: dict[str, Values] = {}
         for name, parts in self._parts.items():
-            if not name.strip() or name.lower() in usable:
+            if name in self._twins and name.lower() in usable:
+                taken = {*usable, *map(str.lower, self._parts)}
+                own = next(new for number in count(2) if (new := f"{name}_{number}").lower() not in taken)
+                self.notes.append(f"Only case tells {name} from another column, so it is stored as {own}.")
+                usable[own.lower()] = replace(self._values(name, parts), stored_as=own)
+            elif not name.strip() or name.lower() in usable:
                 self.notes.append(f"The column {name or 'with no name'} is left out, since it has no name of its own.")
             elif name.lower() != "_batch_id":
                 usable[name.lower()] = self._values(name, parts)
         return list(usable.values())
 
-    def _kept(self, table: RawTable) -> tuple[RawTable, str]:
+    def kept(self, table: RawTable) -> tuple[RawTable, str]:
+        """The table as it could be read, and the name of a copy of its rows."""
         while True:
             try:
                 return table, self.session.keep("sample", table.rows or table.numbered)
@@ -142,4 +163,21 @@ class Sample:
         may_be_absent = len(parts) < self._batches or any(part.is_sparse for part in parts)
         is_untyped = not declared and all(part.field.type for part in parts)
         found = declared[0] if is_typed else TEXT
-        return Values(self.session, name, table, found, declared, kinds, may_be_absent, is_untyped)
+        values = Values(self.session, name, table, found, declared, kinds, may_be_absent, is_untyped)
+        is_time = len(declared) == len(parts) and all(each.family in WITH_CLOCK for each in declared)
+        if is_time and self.session.value(f"select bool_or({DUCKDB.search('x::varchar', TOO_FINE)}) from {table}"):
+            coarse = truncated(DUCKDB, "x::varchar")
+            rows = f"select {DUCKDB.cast(coarse, found)} as x, n from {table}"
+            return replace(values, table=self.session.keep("values", rows), is_truncated=True)
+        return values
+
+
+@contextmanager
+def explained(label: str, *, has_contract: bool = False) -> Iterator[None]:
+    """A file that cannot be read stops a draft. With no contract yet, a key under `read` has to be an option."""
+    try:
+        yield
+    except Unreadable as error:
+        key = None if has_contract else re.search(r"`read(?:\.|: \{)(\w+)", error.remedy)
+        option = f" To draft a contract, give it as `preflight infer FILE --read {key[1]}=VALUE`." if key else ""
+        raise PreflightError(f"{label}: {error.message}. {error.remedy}{option}") from None

@@ -11,7 +11,7 @@ from preflight.interop.infer.guessing import Guess, guess_types
 from preflight.interop.infer.sample import Sample, Values
 from preflight.local.detection import declared_formats
 from preflight.local.matching import Layout, match_columns
-from preflight.local.renames import likely_renames
+from preflight.local.renames import likely_renames, suitable
 from preflight.schema.columns import Column, name_key
 from preflight.schema.types import NAMED_TYPES, NUMBERS, TEMPORAL, TEXT, ColumnType
 from preflight.sources.table import Field, Unreadable
@@ -40,8 +40,10 @@ def schema_changes_for(contract: Contract, sample: Sample, today: date) -> Schem
         raise PreflightError(f"{error.message}. {error.remedy}") from None
 
     def fits(index: int, column: Column) -> bool | None:
-        bad, filled = found[index].count(column.type, guesses[found[index].name].format, null_values)
-        return bad * 2 < filled if filled else None
+        values = found[index].converted(column.type, guesses[found[index].name].format, null_values)
+        good = f"coalesce(sum(n) filter ({suitable(contract, column, 'v')}), 0)"
+        suits: bool | None = sample.session.value(f"select {good} * 2 > sum(n) from {values}")
+        return suits
 
     edits, renames = SchemaChanges(), likely_renames(contract, layout, fits)
     for index, (column, alias) in layout.expired.items():

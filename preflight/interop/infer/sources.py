@@ -7,11 +7,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from preflight.contract.model import ReadOptions
 from preflight.errors import PreflightError
 from preflight.interop.infer.draft import Draft, dataset_name
 from preflight.interop.infer.from_data import draft_of_files, fill_from_sample
 from preflight.interop.infer.from_dbt import Described, built_table, described, draft_of_node
 from preflight.interop.infer.from_pydantic import draft_of_model, import_model
+from preflight.interop.infer.reading import add_files
 from preflight.interop.infer.sample import Sample
 from preflight.project.dbt_project import DbtProject
 from preflight.schema.columns import TableName
@@ -44,12 +46,15 @@ def data_files(sources: Sequence[object]) -> list[Path]:
     return [] if len(files) == 1 and files[0].suffix in (".sql", ".yml", ".yaml", ".py") else files
 
 
-def draft_of(sources: Sequence[object], session: Session, root: Path, warehouse: OpenWarehouse) -> Draft:
+def draft_of(
+    sources: Sequence[object], session: Session, root: Path, warehouse: OpenWarehouse, read: ReadOptions
+) -> Draft:
     sample = Sample(session)
     if files := data_files(sources):
-        for file in files:
-            sample.add_file(as_batch(file, session))
+        add_files(sample, [as_batch(file, session) for file in files], read)
         return draft_of_files(files, sample, root)
+    if read != ReadOptions():
+        raise PreflightError("--read says how files are read, and no file is given. Leave it out.")
     if len(sources) > 1:
         raise PreflightError("Only files can be drafted from together. Give one source.")
     source = sources[0]

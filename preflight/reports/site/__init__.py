@@ -1,5 +1,6 @@
 """The static site. Each page is one file that needs no script and no network."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -10,9 +11,11 @@ from preflight.errors import PreflightError
 from preflight.files import write_text
 from preflight.reports.site import charts, findings
 from preflight.reports.site.datasets import DatasetPage
-from preflight.text import duration, plural
+from preflight.text import duration, plural, printable
 
 _MARK = '<meta name="generator" content="preflight report">'
+# HTML has no escape for these. They steer a terminal that shows the page, or reorder the text around them.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def write_site(
@@ -42,7 +45,7 @@ def write_site(
     for path in earlier - set(pages):
         path.unlink()
     for path, page in pages.items():
-        write_text(path, page)
+        write_text(path, _CONTROLS.sub(lambda found: printable(found[0]), page))
     return index
 
 

@@ -40,7 +40,7 @@ def read(source: Source) -> RawTable:
     cells = splitter.cells(with_bytes_shown(record)) or [with_bytes_shown(record)]
     found = None if isinstance(footer, int) else FooterRow(line, cells)
     # A file with no header may now have no line left, so its layout is passed on.
-    return _read(replace(source, path=copy), found, None if source.options.header else layout)
+    return _read(replace(source, path=copy), found, None if source.options.has_header else layout)
 
 
 def _read(source: Source, footer: FooterRow | None = None, known: Layout | None = None) -> RawTable:
@@ -105,10 +105,10 @@ def _is_plain(source: Source, layout: Layout) -> bool:
     with open_text(source.path) as file:
         above = list(islice(file, header.line))
         first_row = file.readline(2**16)
-    titles = above[:-1] if source.options.header else above
+    titles = above[:-1] if source.options.has_header else above
     if any(splitter.has_quoting(line) or line != line.rstrip("\r\n") + layout.line_end for line in titles):
         return False
-    if source.options.header and splitter.cells(above[-1].rstrip("\r\n")) is None:
+    if source.options.has_header and splitter.cells(above[-1].rstrip("\r\n")) is None:
         return False
     # A column with no name counts only if it has values, as the index that pandas writes does.
     values = splitter.cells(first_row.rstrip("\r\n")) or []

@@ -71,7 +71,7 @@ class _Candidate(NamedTuple):
 def find_layout(source: Source) -> tuple[Layout, Source]:
     first_line, lines, announced = _first_lines(source)
     delimiter = source.options.delimiter or announced
-    if not source.options.header:
+    if not source.options.has_header:
         return _without_header(source, lines, first_line, delimiter), source
     chosen = _best_candidate(source, lines, first_line, delimiter or _USUAL_DELIMITERS)
     header, splitter = chosen.header, Splitter.of(source.options, chosen.delimiter)

@@ -99,7 +99,7 @@ def _first_rows(book: "Workbook", name: str, source: Source) -> _Sheet | None:
         return None
     width = max(len(row.cells) for row in rows)
     rows = [Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in rows]
-    return _Sheet(name, rows, choose_header(rows, source) if source.options.header else Choice(0, 0))
+    return _Sheet(name, rows, choose_header(rows, source) if source.options.has_header else Choice(0, 0))
 
 
 def _as_text(number: int, cells: dict[int, Cell]) -> Row:
@@ -119,7 +119,7 @@ def _refuse_unsplit_text(sheet: _Sheet, source: Source) -> None:
 
 def _read_sheet(book: "Workbook", declared: str | None, source: Source) -> RawTable:
     sheet, source = _choose_sheet(book, declared, source)
-    if source.options.header:
+    if source.options.has_header:
         _refuse_unsplit_text(sheet, source)
         header, source = sheet.rows[sheet.choice.position], accept_header(sheet.rows, sheet.choice, source, "row")
     else:
@@ -148,7 +148,7 @@ def _read_sheet(book: "Workbook", declared: str | None, source: Source) -> RawTa
 
     def rows() -> Iterator[tuple[int, list[str] | str]]:
         for number, values in takewhile(lambda row: not end or row[0] < end.line, body()):
-            if len(values) > len(header.cells) and not source.options.header:
+            if len(values) > len(header.cells) and not source.options.has_header:
                 yield number, json.dumps(",".join(values))
             else:
                 used.update(position for position, value in enumerate(values) if value)

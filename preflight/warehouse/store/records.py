@@ -32,7 +32,7 @@ def splitting_of(contract: Contract) -> dict[str, Any]:
     read = contract.read
     # A batch that was stored before these keys existed has none of them, so they are written only where they are set.
     later = {
-        "header": None if read.header else False,
+        "header": read.header,
         "quote": read.quote,
         "escape": read.escape,
         "footer": str(read.footer) if read.footer else None,

@@ -187,3 +187,9 @@ def test_in_a_browser_pages_fit_draw_their_charts_and_keep_text_as_text(project)
 def test_why_a_rule_was_skipped_is_shown_unless_a_query_may_have_quoted_a_value(check, is_shown):
     finding = Finding(check, "total", "skipped", "total did not run: the reason")
     assert ("the reason" in findings.shown(None, finding, show_values=False).message) == is_shown
+
+
+def test_no_control_character_reaches_a_page(project):
+    project.contract('description: "a\\e[2Jb\\u202ec"\ncolumns: [{name: id, type: integer}]')
+    assert project.run("report").code == 0
+    assert r"a\x1b[2Jb\u202ec" in page()
