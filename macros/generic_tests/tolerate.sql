@@ -3,8 +3,8 @@
   the tolerance. With `batch_by`, only the rows with that column's highest value are validated.
 #}
 {% macro _tolerate(relation, is_broken, tolerance, batch_by) %}
-  {% set parts = modules.re.fullmatch('(<?) *([0-9]+)(?:(?:[.]([0-9]+))? *(%))?', tolerance | string | trim) %}
-  {% if not parts %}
+  {% set parts = modules.re.fullmatch('(<?) *(?=[.]?[0-9])([0-9]*)(?:[.]([0-9]*))? *(%?)', tolerance | string | trim) %}
+  {% if not parts or (not parts[4] and (parts[3] or '').strip('0')) %}
     {% do exceptions.raise_compiler_error('The tolerance ' ~ tolerance ~ ' is neither a share nor a count. Write it like 0.5% or 10.') %}
   {% endif %}
   {% set is_strict, whole_part, fraction, is_percent = parts.groups('') %}

@@ -1,6 +1,6 @@
 """`preflight check` and `dbt build` give the same count for each rule, the same accepted rows and the same verdict.
 
-PREFLIGHT_PARITY_SEED picks other contracts and rows.
+Where earlier batches matter, the reference is `preflight load`. PREFLIGHT_PARITY_SEED picks other contracts and rows.
 """
 
 import csv
@@ -8,6 +8,7 @@ import itertools
 import json
 import os
 import random
+import re
 from collections import Counter, defaultdict
 
 import duckdb
@@ -18,55 +19,85 @@ import preflight
 from preflight.dbt.feed import feeds_for
 from preflight.project import dbt_project
 from preflight.project.project import find_project
+from preflight.rules import REGISTRY
 from preflight.schema.types import FAMILIES, parse_type
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
+from tests.parity import differences, histories
 from tests.parity.generated import LONG_FORMS, NOW, SINCE, generate, place_tolerances
-from tests.support.dbt import DbtProject, comparable
+from tests.support.dbt import ENGINE, ROOT, DbtProject, comparable
 from tests.support.rows import dialect_of, rows_sql
 
 pytestmark = pytest.mark.engine
 
 SEED = int(os.environ.get("PREFLIGHT_PARITY_SEED", "1"))
-CASES = generate(SEED)
+CASES, HISTORIES = generate(SEED), histories.generate(SEED)
+LOADED = [*HISTORIES, *differences.CASES]
 STOPPED_AT_STAGE_0 = ("renamed", "retyped")
-each_case = pytest.mark.parametrize(
-    "case", [c for c in CASES if c.name not in STOPPED_AT_STAGE_0], ids=lambda c: c.name
-)
+AUDITED = [case for case in CASES if case.name not in STOPPED_AT_STAGE_0]
+each_case = pytest.mark.parametrize("case", AUDITED, ids=lambda case: case.name)
+each_case_and_history = pytest.mark.parametrize("case", AUDITED + HISTORIES, ids=lambda case: case.name)
 
 
 class Both:
-    """Every case, judged once by `check` on files and once by dbt on tables."""
+    """Every case, validated once by `check` or `load` on files, and once by dbt on tables."""
 
     def __init__(self, folder):
         self.project = DbtProject(folder)
         self.options = {"project_dir": folder, "now": NOW, "params": {"since": SINCE}}
-        for case in CASES:
+        for case in (*CASES, *LOADED):
             self._write_rows(case)
         self.check()
         turns, chance = defaultdict(lambda: itertools.cycle([False, True])), random.Random(SEED)
         self.within = {c.name: place_tolerances(c, counts_of(self.batches[c.name][0]), turns, chance) for c in CASES}
         self.check()
         preflight.load("lookup", database=folder / "lookup.duckdb", **self.options)
+        self.load()
         self.project.compile()
         self.plans = {
             feed.model: feed.plan for feed in feeds_for(find_project(folder).contracts, dbt_project.DbtProject(folder))
         }
         self.built = self.project.dbt("build", "--vars", json.dumps({"since": SINCE, "preflight_now": NOW}))
         assert self.built.statuses, self.built.log
-        assert not self.built.having("error"), self.built.errors
+        assert self.built.having("error") <= {"raising__checked"}, self.built.errors
 
     def check(self):
         for case in CASES:
-            home = {"files": f"seeds/raw_{case.name}.csv"} if "seed" in case.contract else {}
-            home = home or {"files": f"data/{case.name}/*.parquet", "table": f"raw.{case.name}"}
-            self.project.contract(case.name, yaml.safe_dump(case.contract | home, allow_unicode=True))
+            self._write_contract(case)
         report = preflight.check(**self.options)
         assert not report.errors
         self.batches = {case.name: [b for b in report.batches if b.contract.dataset == case.name] for case in CASES}
 
-    def audit(self, case):
-        return self.project.warehouse.records(f"select * from built.{case.name}__audit order by _batch")
+    def load(self):
+        folder = self.project.folder
+        self.project.write({"contracts/odcs.odcs.yaml": differences.ODCS.replace("RAW", self.project.warehouse.raw)})
+        self.batches["odcs"] = preflight.check("odcs", folder / "data/all_held/0.parquet", project_dir=folder).batches
+        for case in LOADED:
+            self._write_contract(case)
+        for name in (case.name for case in LOADED):
+            run = preflight.check if name == "null_seed" else preflight.load
+            self.batches[name] = run(name, database=folder / "loaded.duckdb", project_dir=folder).batches
+
+    def loaded(self, query):
+        with duckdb.connect(self.project.folder / "loaded.duckdb") as connection:
+            return connection.sql(query.replace(" raw.", f" {self.project.warehouse.raw}.")).fetchall()
+
+    def audit(self, name):
+        return self.project.warehouse.records(f"select * from built.{name}__audit order by _batch")
+
+    def counts(self, name):
+        """Each batch's `counts_of`: in Python, and in dbt."""
+        checks = self.plans[name].checks
+        in_dbt = [
+            {c.rule.label: min(n, 1) if c.is_on_batch and n else n for c in checks if (n := row[c.name]) != 0}
+            for row in self.audit(name)
+        ]
+        return [counts_of(batch) for batch in self.batches[name]], in_dbt
+
+    def _write_contract(self, case):
+        home = {"files": f"seeds/raw_{case.name}.csv"} if "seed" in case.contract else {}
+        home = home or {"files": f"data/{case.name}/*.parquet", "table": f"raw.{case.name}"}
+        self.project.contract(case.name, yaml.safe_dump(case.contract | home, allow_unicode=True))
 
     def _write_rows(self, case):
         def query(dialect, rows):
@@ -98,23 +129,15 @@ def counts_of(batch):
     }
 
 
-@each_case
+@each_case_and_history
 def test_each_rule_has_the_same_count(both, case):
-    checks = both.plans[case.name].checks
-    in_dbt = [
-        {
-            c.rule.label: min(row[c.name], 1) if c.is_on_batch and row[c.name] else row[c.name]
-            for c in checks
-            if row[c.name] != 0
-        }
-        for row in both.audit(case)
-    ]
-    assert in_dbt == [counts_of(batch) for batch in both.batches[case.name]]
+    in_check, in_dbt = both.counts(case.name)
+    assert in_dbt == in_check
 
 
-@each_case
+@each_case_and_history
 def test_the_verdict_is_the_same(both, case):
-    in_dbt = [(row["verdict"], row["rows_total"], row["rows_accepted"], row["rows_held"]) for row in both.audit(case)]
+    in_dbt = [(r["verdict"], r["rows_total"], r["rows_accepted"], r["rows_held"]) for r in both.audit(case.name)]
     assert in_dbt == [(batch.verdict, *batch.rows[:3]) for batch in both.batches[case.name]]
 
 
@@ -156,15 +179,13 @@ def test_a_changed_shape_blocks_both(both, name):
     assert (both.built.statuses[f"{name}__shape"], both.built.statuses[name]) == ("fail", "skipped")
 
 
-def test_the_cases_reach_every_type_check_and_verdict_on_both_sides_of_a_tolerance(both):
-    batches = [batch for found in both.batches.values() for batch in found]
+def test_the_cases_reach_every_type_and_verdict_on_both_sides_of_a_tolerance(both):
+    batches = [batch for case in CASES for batch in both.batches[case.name]]
     assert {batch.verdict for batch in batches} == {"pass", "warn", "quarantine", "block"}
     as_text = {
         parse_type(c["type"]).family for k in CASES for c in k.contract["columns"] if k.raw.get(c["name"]) == "text"
     }
     assert as_text == set(FAMILIES)
-    others = {"type", "expect", "primary_key", "alias_conflict", "overlap", "extra", "row_count", "freshness"}
-    assert {f.check for batch in batches for f in batch.findings} >= {*LONG_FORMS, *others, "reconcile", "metric"}
 
     sides = defaultdict(set)
     for case in CASES:
@@ -174,3 +195,88 @@ def test_the_cases_reach_every_type_check_and_verdict_on_both_sides_of_a_toleran
                 assert (finding.action == "tolerated") == within, finding
                 sides[finding.check].add(within)
     assert sides == dict.fromkeys((*LONG_FORMS, "expect", "primary_key"), {True, False})
+
+
+@pytest.mark.parametrize("case", HISTORIES, ids=lambda case: case.name)
+def test_dbt_publishes_the_rows_that_load_stores(both, case):
+    query = f"select order_id, day, amount, code from {{}}.{case.name} order by 1"
+    assert both.project.warehouse.run(query.format("built")) == both.loaded(query.format("raw"))
+    assert all("respelled:order_id" in [f.label for f in batch.findings] for batch in both.batches[case.name])
+    assert both.built.statuses[f"{case.name}__shape_warnings"] == "warn"
+
+
+def test_every_rule_is_broken_in_some_case_or_has_its_difference_asserted(both):
+    batches = [batch for case in (*AUDITED, *HISTORIES) for batch in both.batches[case.name]]
+    broken = {f.check for batch in batches for f in batch.findings if f.action not in ("skipped", "tolerated")}
+    assert {kind.name for kind in REGISTRY} - broken == {"shift", "quality", "unenforced"}  # see `not_run`, below
+    assert "extra" in broken
+
+
+def formats(both):
+    assert both.counts("formats") == ([{"spelling:n": 1}], [{"type:n": 2}])
+
+
+def stage_0(both):
+    assert counts_of(both.batches["stage_0"][0]) == {"max:n": 1}
+    assert both.built.statuses["stage_0__max_n"] == "skipped"
+
+
+def references(both):
+    assert both.counts("looks_in_none") == ([{"references:n": 2}], [{"references:n": None}])
+
+
+def reconcile(both):
+    assert both.counts("totals") == ([{"reconcile:sums": None}], [{}])  # the held row is in the total
+
+
+def overlap(both):
+    assert both.counts("overlap") == ([{"overlap:n": 1}], [{}])
+
+
+def not_run(both):
+    assert both.counts("unit") == ([{}, {"shift:n": 1}], [{}, {}])
+    in_check, in_dbt = both.counts("odcs")
+    assert in_check == [{"quality:q": 1, "quality:other": None}]
+    assert in_dbt == [dict.fromkeys(in_check[0])]
+
+
+def evolve(both):
+    assert both.loaded("select n__v_text from raw.evolving where n is null") == [("one",)]
+    assert both.project.warehouse.run("select * from built.evolving where n is null") == [(None,)]
+
+
+def json_column(both):
+    assert [batch.verdict for batch in both.batches["as_json"]] == ["block"]
+    assert [row["verdict"] for row in both.audit("as_json")] == ["pass"]
+
+
+def raising(both):
+    assert counts_of(both.batches["raising"][0]) == {"expect:r": 1}
+    if ENGINE == "postgres":
+        assert both.built.statuses["raising__checked"] == "error"
+    else:
+        assert both.counts("raising")[1] == [{"expect:r": 1}]
+
+
+def seeds(both):
+    assert both.counts("null_seed") == ([{}], [{"required:n": 1}])
+
+
+DIFFERENCES = {
+    "Formats": formats,
+    "A stage-0 block": stage_0,
+    "`references`": references,
+    "`reconcile`": reconcile,
+    "`overlap`": overlap,
+    "`shift`, ODCS quality queries": not_run,
+    "`bad_values: evolve`": evolve,
+    "`array`, `struct`": json_column,
+    "A condition that raises an error": raising,
+    "Seeds": seeds,
+}
+SECTION = (ROOT / "docs/dbt-reference.md").read_text("utf-8").split("## Differences from `check`")[1].split("\n## ")[0]
+
+
+@pytest.mark.parametrize("subject", re.findall(r"(?m)^\| (.*?) \|", SECTION)[1:])
+def test_each_documented_difference_is_real(both, subject):
+    DIFFERENCES[subject](both)
