@@ -35,7 +35,8 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "extract isodow": "day_of_week({0})",
     "extract isoyear": "year_of_week({0})",
     "add_days": "date_add('day', {1}, {0})",
-    "add_microseconds": "date_add('millisecond', {1} / 1000, {0})",
+    # In two steps, since the amount must fit in 32 bits.
+    "add_microseconds": "date_add('millisecond', mod({1} / 1000, 86400000), date_add('day', {1} / 86400000000, {0}))",
     # Trino's own differences stop at milliseconds.
     "microseconds_between": (
         "(date_diff('second', date_trunc('second', {0}), date_trunc('second', {1})) * 1000000"
