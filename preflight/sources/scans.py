@@ -41,6 +41,8 @@ def record_sql(fields: Sequence[Field]) -> str:
 def _as_json(field: Field, column: str) -> str:
     if field.kind == "json":
         return column
+    if field.kind == "text":
+        return f"to_json(nullif({column}, ''))::varchar"
     if field.sql_type == "JSON":
         return f"{column}::varchar"
     if field.sql_type in ("FLOAT", "DOUBLE"):

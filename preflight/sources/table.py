@@ -12,8 +12,9 @@ SEND_AGAIN = "Ask for it to be sent again."
 class Field(NamedTuple):
     """One column as it came. In SQL, field i is the column `c{i}`.
 
-    `text` is VARCHAR as written. `json` is VARCHAR holding one JSON value as written (`"a"`, `1.10`, `[1]`), and
-    NULL for null or an absent key. `typed` has the DuckDB type `sql_type`, which `type` gives in contract terms.
+    `text` is VARCHAR as written; an empty cell is NULL, or '' in a column that is declared as numbers or dates.
+    `json` is VARCHAR holding one JSON value as written (`"a"`, `1.10`, `[1]`), and NULL for null or an absent key.
+    `typed` has the DuckDB type `sql_type`; `type` is that in a contract's terms.
     """
 
     name: str

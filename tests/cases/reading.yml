@@ -82,3 +82,8 @@ a contract may expect the repeat:
   contract: "columns: [{name: note, type: text, allowed: [a]}, {name: note (2), type: text, allowed: [b]}]"
   files: {a.csv: "note,note\na,b\n"}
   findings: {}
+
+a rare empty number or date is empty, not bad:
+  contract: "columns: [{name: n, type: integer, required: true}, {name: x, type: numeric}, {name: day, type: date}, {name: s, type: text}]"
+  files: {a.csv: ["n,x,day,s", [200, "#,1.5,2026-01-22,a"], ',"",,a']}
+  findings: {"required:n": quarantine 1}

@@ -1,11 +1,13 @@
 """CSV and its kin. A regular file is read by DuckDB alone; any other is first rewritten as a regular one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TextIO
 
+from preflight.schema.columns import name_key
+from preflight.schema.types import NUMBERS, TEMPORAL
 from preflight.sources.csv.layout import Layout, find_layout
 from preflight.sources.csv.splitter import BLANKS
 from preflight.sources.csv.suspects import Suspects
@@ -67,10 +69,14 @@ def _read(source: Source, footer: FooterRow | None = None, known: Layout | None 
     )
     if len(columns) == 1:
         is_row += " or raw0 = ''"
+    # Turning '' into null in every column would add a tenth to a check. It pays only for text, and where '' is common.
+    families = [source.families.get(name_key(name)) for name in names]
+    as_null = {n for n, family in enumerate(families) if family not in (*NUMBERS, *TEMPORAL) or n in layout.sparse}
+    as_null = as_null if len(columns) > 1 else set()
     return raw_table(
         noted,
         _fields(noted, layout, range(len(names))),
-        f"select {_cells(layout, range(len(names)), empty_as_null=len(columns) > 1)} from {scan} where {is_row}",
+        f"select {_cells(layout, range(len(names)), as_null)} from {scan} where {is_row}",
         recover=falling_back_to(irregular),
         footers=(footer.under(range(len(names))),) if footer else (),
         lines_of=partial(splitter.lines_of, noted.path, layout.body_line, len(names)),
@@ -88,10 +94,10 @@ def _body(file: TextIO, layout: Layout) -> Iterator[tuple[int, str]]:
     return (record for record in records if is_row(record[1], width))
 
 
-def _cells(layout: Layout, positions: Sequence[int], *, empty_as_null: bool = False) -> str:
+def _cells(layout: Layout, positions: Sequence[int], empty_as_null: Container[int] = ()) -> str:
     cells = []
     for position in positions:
-        cell = f"nullif(raw{position}, '')" if empty_as_null else f"raw{position}"
+        cell = f"nullif(raw{position}, '')" if position in empty_as_null else f"raw{position}"
         is_spaced = layout.is_spaced and position
         cells.append(f"case when starts_with({cell}, ' ') then {cell}[2:] else {cell} end" if is_spaced else cell)
     return ", ".join(f"{cell} as c{number}" for number, cell in enumerate(cells))

@@ -1,7 +1,8 @@
 """A text table's delimiter and header, from its first lines."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ class Layout(NamedTuple):
     line_end: str  # the header's own
     is_spaced: bool  # a space follows every delimiter
     length: int | None  # the number of cells in nearly every row; it may count empty ones after the named columns
+    sparse: Container[int]  # the columns that are often empty in the first rows
 
     def fits(self, cells: Sequence[str]) -> bool:
         """A cell too many or too few shifts the values after it, even if the last is empty."""
@@ -101,7 +103,9 @@ def find_layout(source: Source) -> tuple[Layout, Source]:
     is_usual = share >= _NEARLY_ALL and length >= header.width and len(header.cells) > 1
     splitter = Splitter.of(source.options, delimiter or chosen.delimiter)
     line_end = _line_end(lines[last_line - first_line])
-    return Layout(splitter, header, last_line + 1, line_end, is_spaced, length if is_usual else None), source
+    return Layout(
+        splitter, header, last_line + 1, line_end, is_spaced, length if is_usual else None, _sparse(below)
+    ), source
 
 
 def _without_header(source: Source, lines: list[str], first_line: int, delimiter: str | None) -> Layout:
@@ -114,7 +118,7 @@ def _without_header(source: Source, lines: list[str], first_line: int, delimiter
         if rows := list(islice(_rows(splitter, lines, first_line), _SAMPLE)):
             header = implied_header(rows, source)
             fitting = sum(len(row.cells) == len(header.cells) > 1 for row in rows)
-            layout = Layout(splitter, header, first_line, _line_end(lines[0]), False, len(header.cells))
+            layout = Layout(splitter, header, first_line, _line_end(lines[0]), False, len(header.cells), _sparse(rows))
             found.append((fitting, layout))
     if not found:
         raise Unreadable("the file is empty: it has nothing but blank lines", SEND_AGAIN)
@@ -123,6 +127,11 @@ def _without_header(source: Source, lines: list[str], first_line: int, delimiter
         raise _two_delimiters(best.splitter.delimiter, others[0][1].splitter.delimiter)
     check_width(best.header.width)
     return best
+
+
+def _sparse(rows: Sequence[Row]) -> set[int]:
+    empty = Counter(position for row in rows for position, cell in enumerate(row.cells) if not cell)
+    return {position for position, count in empty.items() if count * 20 > len(rows)}
 
 
 def _line_end(line: str) -> str:

@@ -336,3 +336,7 @@ def test_a_last_line_longer_than_duckdbs_buffer_is_not_lost(reader):
 def test_a_file_that_unpacks_to_too_much(reader, monkeypatch):
     monkeypatch.setattr(limits, "_ALWAYS_UNPACKED", 2**20)
     assert "unpack it first" in reader.refusal(gzip.compress(b"1\n" * 2**21))
+
+
+def test_a_rare_empty_number_is_null_in_its_record(reader):
+    assert reader.file(f"city,amount\n{MANY}y,\n", COLUMNS).records[-1] == '{"city":"y","amount":null}'
