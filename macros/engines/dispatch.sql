@@ -1,5 +1,34 @@
 {# What differs by engine. A default is standard SQL, which the by-hand tests use on any adapter, or an error. #}
 
+{# The dialect that dbt dispatches the adapter to, as `dbt.adapters` names it. #}
+{% macro _engine() %}
+  {{ return(adapter.dispatch('_engine', 'preflight')()) }}
+{% endmacro %}
+
+{% macro default___engine() %}{{ return(none) }}{% endmacro %}
+
+{% macro default___stored_record() %}{{ preflight._unsupported_adapter() }}{% endmacro %}
+
+{# The type that the model's table has in place of one of the dialect's. It is that type, wherever a table can have it. #}
+{% macro _stored_type(name) %}
+  {{ return(adapter.dispatch('_stored_type', 'preflight')(name)) }}
+{% endmacro %}
+
+{% macro default___stored_type(name) %}{{ return(name) }}{% endmacro %}
+
+{# A value of the type `name` as its `_stored_type`, and stored JSON as JSON again. #}
+{% macro _stored(sql, name) %}
+  {{ return(sql if preflight._stored_type(name) == name else adapter.dispatch('_stored', 'preflight')(sql, name)) }}
+{% endmacro %}
+
+{% macro default___stored(sql, name) %}{{ return('cast(' ~ sql ~ ' as ' ~ preflight._stored_type(name) ~ ')') }}{% endmacro %}
+
+{% macro _restored_json(sql) %}
+  {{ return(adapter.dispatch('_restored_json', 'preflight')(sql)) }}
+{% endmacro %}
+
+{% macro default___restored_json(sql) %}{{ return(sql) }}{% endmacro %}
+
 {# A query for a relation's columns: column_name, data_type, ordinal_position. No rows if there is no such relation. #}
 {% macro _columns_sql(relation) %}
   {{ return(adapter.dispatch('_columns_sql', 'preflight')(relation)) }}
@@ -75,5 +104,5 @@
 {% macro default___found_types() %}{{ return(preflight._any_engines_types()) }}{% endmacro %}
 
 {% macro _unsupported_adapter() %}
-  {% do exceptions.raise_compiler_error('preflight has no SQL for the adapter ' ~ target.type ~ ', and will not run that of another engine. Build on DuckDB, PostgreSQL or Trino, or use the tests has_columns, expect, required and no_repeats by hand.') %}
+  {% do exceptions.raise_compiler_error('preflight has no SQL for the adapter ' ~ target.type ~ ', and will not run that of another engine. Build on one that dbt.adapters can list, or use the tests has_columns, expect, required and no_repeats by hand.') %}
 {% endmacro %}

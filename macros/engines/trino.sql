@@ -13,6 +13,22 @@
   {{ return('json_format(cast(' ~ value ~ ' as json))') }}
 {% endmacro %}
 
+{# The lake's table formats have no JSON, and Iceberg has no smallint. #}
+{% macro trino___stored_type(name) %}
+  {% if not execute or name not in ('json', 'smallint') %}{{ return(name) }}{% endif %}
+  {% set query = 'select connector_name from system.metadata.catalogs where catalog_name = lower(' ~ preflight._literal(model.database) ~ ')' %}
+  {% set lacking = {'iceberg': {'json': 'varchar', 'smallint': 'integer'}, 'hive': {'json': 'varchar'}, 'delta_lake': {'json': 'varchar'}} %}
+  {{ return(lacking.get(run_query(query).rows[0][0], {}).get(name, name)) }}
+{% endmacro %}
+
+{% macro trino___stored(sql, name) %}
+  {{ return('json_format(' ~ sql ~ ')' if name == 'json' else preflight.default___stored(sql, name)) }}
+{% endmacro %}
+
+{% macro trino___restored_json(sql) %}
+  {{ return(sql if preflight._stored_type('json') == 'json' else 'json_parse(' ~ sql ~ ')') }}
+{% endmacro %}
+
 {% macro trino___query_types(query, header) %}
   {% set names = get_column_schema_from_query(query, header) | map(attribute='name') | list %}
   {% set listed %}

@@ -1,10 +1,10 @@
 {#
   Compares each batch's metrics with their baselines: the medians of those of the latest good batches before it.
-  `history` lists the batches, oldest first. The caller says whether a rule's value has moved too far.
+  `history` is an audit without them, and `carried` one of further batches. The caller says whether a rule's value has moved too far.
   A rule `by_weekday` takes only batches of the same weekday; until there are enough, all days, and then it only warns.
   The var `preflight_new_levels` names, by dataset, the batches at which history starts afresh.
 #}
-{% macro _baselines(history, dataset, rules, recent_batches) %}
+{% macro _baselines(history, dataset, rules, recent_batches, carried=none) %}
   {% set has_moved = caller %}
   {% set given = var('preflight_new_levels', {}).get(dataset, []) %}
   {% set new_starts = (given if given is sequence and given is not string else [given]) | map('string') | list %}
@@ -16,7 +16,13 @@
   {% endfor %}
   {% set results = ['(' ~ blank | join(', ') ~ ')'] %}
   {% if preflight._is_running() %}{% do preflight._use_utc() %}{% endif %}
-  {% for row in (run_query(history).rows if preflight._is_running() else []) %}
+  {% set columns %}_batch, verdict, rows_unloaded{% for rule in rules %}, _value_{{ rule.name }}{% endfor %}, batch{% endset %}
+  {% set batches %}
+    select {{ columns }} from ({{ history }}) as history
+    {% if carried %}union all select {{ columns }} from ({{ carried }}) as carried{% endif %}
+    order by batch nulls first
+  {% endset %}
+  {% for row in (run_query(batches).rows if preflight._is_running() else []) %}
     {% set batch, verdict, rows_unloaded = row[0] or '', row[1], row[2] %}
     {% set cells, passed, blocking = [preflight._literal(batch)], {}, [] %}
     {% for rule in rules %}

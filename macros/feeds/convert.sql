@@ -7,6 +7,10 @@
   {% if not source %}{{ return(('cast(null as ' ~ forms.type ~ ')', 'true')) }}{% endif %}
   {% set found, name = source.type, preflight._quoted(source.found) %}
   {% set kind = 'float32' if found.family == 'float' and found.bits == 32 else found.family %}
+  {% if column.get('keep_blanks') and kind == 'text' %}
+    {% set empty = own.get('listed as null', '(«raw» is null)').replace('«raw»', preflight._as_varchar(name)) %}
+    {{ return(('cast(case when not ' ~ empty ~ ' then ' ~ preflight._as_varchar(name) ~ ' end as ' ~ forms.type ~ ')', empty)) }}
+  {% endif %}
   {% if 'narrow ' ~ kind in forms and preflight._holds_all_of(wanted, found) %}
     {% set kind = 'narrow ' ~ kind %}
   {% endif %}

@@ -3,14 +3,17 @@
   for its aliases. `spellings` has, by engine, the SQL for text that the contract reads in a way of its own.
 
   With `enforcement`, it adds what the audit and the quarantine need. Without, it has no rows if a column is missing.
+  With the `scope` of an incremental gate, it has only the rows whose `batch` is due. That is SQL on «_value_N» and the like.
 #}
-{% macro _read(relation, columns, enforcement=none, spellings={}) %}
+{% macro _read(relation, columns, enforcement=none, spellings={}, scope=none, batch=none) %}
   {% if not execute %}{{ return('') }}{% endif %}
   {% do preflight._use_utc() %}
-  {% set templates, own = preflight._conversions(), spellings.get(target.type, spellings.get('postgres', {})) %}
+  {% set templates, own = preflight._conversions(), spellings.get(preflight._engine(), {}) %}
   {% do templates.empty.update({'text': own.get('empty', templates.empty.text)}) %}
   {% set matched = preflight._match_columns(relation, columns) %}
   {% set readings, passed_on, present, is_bad, raw, undeclared, missing = [], [], [], [], [], [], [] %}
+  {% set batch_id = matched.unread | selectattr('found', 'eq', '_batch_id') | first | default(none) %}
+  {% set parts = {'_batch_id': 'cast(' ~ ('_batch_id' if batch_id else 'null') ~ ' as varchar)'} %}
 
   {% for column in columns %}
     {% set number, sources = loop.index, matched.sources[loop.index0] %}
@@ -21,6 +24,7 @@
       {% set source = sources | selectattr('suffix', 'eq', suffix) | first | default(none) %}
       {% set value, empty = preflight._conversion(source, column, templates, own) %}
       {% do readings.append(value ~ ' as _value_' ~ number ~ suffix ~ ', ' ~ empty ~ ' as _empty_' ~ number ~ suffix) %}
+      {% do parts.update({'_value_' ~ number ~ suffix: value, '_empty_' ~ number ~ suffix: empty}) %}
       {% do passed_on.append('_value_' ~ number ~ suffix ~ ', _empty_' ~ number ~ suffix) %}
       {% if source %}
         {% do is_bad.append('(_value_' ~ number ~ suffix ~ ' is null and not _empty_' ~ number ~ suffix ~ ')') %}
@@ -32,10 +36,11 @@
 
   {% if enforcement is none %}
     {% set rows = relation if matched.exists else '(select 1 as one) as nothing' %}
-    {{ return('select ' ~ (readings + ['1 as _one']) | join(',\n') ~ '\nfrom ' ~ rows ~ (' where 1 = 0' if missing or not matched.exists else '')) }}
+    {{ return('select ' ~ (readings + [parts._batch_id ~ ' as _batch_id']) | join(',\n') ~ '\nfrom ' ~ rows ~ (' where 1 = 0' if missing or not matched.exists else '')) }}
   {% endif %}
 
-  {% set batch_id = matched.unread | selectattr('found', 'eq', '_batch_id') | first | default(none) %}
+  {% set raw_batch = [] %}
+  {% for piece in modules.re.split('[«»]', batch or '') %}{% do raw_batch.append(piece if loop.index is odd else '(' ~ parts[piece] ~ ')') %}{% endfor %}
   {% for source in raw + matched.unread %}{% do source.update({'sql': '_raw_' ~ loop.index}) %}{% endfor %}
   {% set has_extra = ['false'] %}
   {% for other in matched.extra %}
@@ -47,7 +52,8 @@
       cast({{ batch_id.sql if batch_id else 'null' }} as varchar) as _batch_id,
       {{ has_extra | join(' or ') }} as _has_extra,
       {{ (preflight._schema_findings(relation, matched, columns, enforcement) | length > 0) | lower }} as _shape_warns,
-      cast('{{ preflight._in_utc(run_started_at) }}' as timestamp(6)) as _checked_at,
+      {{ preflight._run_started_at() }} as _checked_at,
+      {%- if scope %} cast({{ preflight._literal(tojson(scope.note)) }} as varchar) as _scope,{% endif %}
       {#- A row whose values all convert can be written out from them later, and only if it is held. #}
       {{ preflight._json_members(undeclared + matched.unread) }} as _undeclared,
       case when {{ (is_bad or ['false']) | join(' or ') }} then {{ preflight._json_members(raw + matched.unread) }} end as _record
@@ -56,6 +62,7 @@
         {% for source in raw + matched.unread %}{{ preflight._quoted(source.found) }} as {{ source.sql }}, {% endfor %}
         {{ readings | join(',\n        ') }}
       from {{ relation }}
+      {%- if scope and scope.due %} where {{ preflight._is_in_batches(scope.settings, raw_batch | join, scope.due) }}{% endif %}
       {{ preflight._fence() }}
     ) as converted
   {% endset %}

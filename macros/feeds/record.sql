@@ -1,12 +1,18 @@
 {# A row of a checked model as the text of a JSON object. Nulls are left out, so a new column changes no old row. #}
 {% macro _record(alias, columns) %}
+  {% set converted = preflight._joined([preflight._converted_members(alias ~ '.', columns), alias ~ '._undeclared']) %}
+  {{ return("'{' || coalesce(" ~ alias ~ '._record, ' ~ converted ~ ", '') || '}'") }}
+{% endmacro %}
+
+{# `_json_members` of declared columns, as a checked or a published model has them. #}
+{% macro _converted_members(prefix, columns) %}
   {% set members = [] %}
   {% for column in columns %}
     {% set column_type = {'family': 'json'} if column.type in ('array', 'struct') else preflight._type(column.type) %}
-    {% do members.append({'found': column.name, 'sql': alias ~ '.' ~ preflight._quoted(column.name), 'type': column_type}) %}
+    {% set sql = prefix ~ preflight._quoted(column.name) %}
+    {% do members.append({'found': column.name, 'sql': preflight._restored_json(sql) if column_type.family == 'json' else sql, 'type': column_type}) %}
   {% endfor %}
-  {% set converted = preflight._joined([preflight._json_members(members), alias ~ '._undeclared']) %}
-  {{ return("'{' || coalesce(" ~ alias ~ '._record, ' ~ converted ~ ", '') || '}'") }}
+  {{ return(preflight._json_members(members)) }}
 {% endmacro %}
 
 {# `"a":1,"b":"x"`, for the columns that are not null. #}
@@ -20,11 +26,11 @@
 {% endmacro %}
 
 {# Engines limit how many arguments a call may have. #}
-{% macro _joined(texts) %}
+{% macro _joined(texts, separator=',') %}
   {% if texts | length > 50 %}
     {% set parts = [] %}
-    {% for some in texts | batch(50) %}{% do parts.append(preflight._joined(some)) %}{% endfor %}
-    {{ return(preflight._joined(parts)) }}
+    {% for some in texts | batch(50) %}{% do parts.append(preflight._joined(some, separator)) %}{% endfor %}
+    {{ return(preflight._joined(parts, separator)) }}
   {% endif %}
-  {{ return("nullif(concat_ws(',', " ~ texts | join(', ') ~ "), '')" if texts else 'cast(null as varchar)') }}
+  {{ return("nullif(concat_ws('" ~ separator ~ "', " ~ texts | join(', ') ~ "), '')" if texts else 'cast(null as varchar)') }}
 {% endmacro %}

@@ -17,6 +17,10 @@
   {{ return(preflight._in_utc(given or run_started_at)) }}
 {% endmacro %}
 
+{% macro _run_started_at() %}
+  {{ return("cast('" ~ preflight._in_utc(run_started_at) ~ "' as timestamp(6))") }}
+{% endmacro %}
+
 {% macro _in_utc(timestamp) %}
   {% set parsed = modules.datetime.datetime.fromisoformat((timestamp | string).replace('Z', '+00:00')) %}
   {{ return(parsed.astimezone(modules.pytz.utc).replace(tzinfo=none) if parsed.tzinfo else parsed) }}

@@ -1,6 +1,7 @@
 {# What differs between a relation and its declared columns, each with the action that `enforcement` gives it. #}
 {% macro _schema_findings(relation, matched, columns, enforcement) %}
   {% set actions = preflight._default_actions() %}
+  {% do actions.update({'loader_columns': 'warn'}) %}
   {% for key, action in enforcement.items() %}
     {% if key not in actions or action not in ('ignore', 'warn', 'block') %}
       {% do exceptions.raise_compiler_error('enforcement cannot have ' ~ key ~ ': ' ~ action ~ '. Give ' ~ actions | join(', ') ~ ' one of ignore, warn and block.') %}
@@ -36,6 +37,11 @@
         {% do found.append(('type_changed', name, 'warn' if is_harmless else actions.changed_types, message)) %}
       {% endif %}
     {% endfor %}
+  {% endfor %}
+  {% set meanings = {'_fivetran_deleted': 'deleted', '_ab_cdc_deleted_at': 'deleted', '_fivetran_active': 'outdated'} %}
+  {% for other in matched.unread if other.found | lower in meanings %}
+    {% set message = other.found ~ ' is not declared, so it is left out, and ' ~ meanings[other.found | lower] ~ ' rows would pass for current ones. Declare it.' %}
+    {% do found.append(('loader_column', other.found, actions.loader_columns, message)) %}
   {% endfor %}
   {% for other in matched.extra %}
     {% do found.append(('extra', other.found, actions.extra_columns, other.found ~ ' (' ~ other.data_type ~ ') is new: it is not declared.')) %}

@@ -2,7 +2,8 @@
   The pre-hook of a user's own model, with the types that `preflight compile` put in its meta. dbt's contract takes one
   type where ours takes a family, so it is told the member that the query gives. And outside DuckDB it would round.
 #}
-{% macro _fit_types() %}
+{% macro _fit_types(adapters=none) %}
+  {% if adapters %}{% do preflight._require_adapter(adapters) %}{% endif %}
   {% if preflight._is_running() and model.language == 'sql' %}
     {% set given = {} %}
     {% for name, data_type in preflight._query_types(model.compiled_code) %}{% do given.update({name | lower: data_type}) %}{% endfor %}

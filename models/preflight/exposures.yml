@@ -1,5 +1,4 @@
 # Written by `preflight compile` from the contracts. Do not edit.
-
 version: 2
 exposures:
 - name: monthly_close

@@ -1,12 +1,12 @@
 from dataclasses import dataclass
 
-from preflight.dbt.compile_errors import compile_errors
+from preflight.dbt.compile_errors import compile_errors, compile_warnings
 from preflight.dbt.feed import feeds_for
 from preflight.dbt.files import generated_files
 from preflight.dbt.printer import Printer
 from preflight.errors import PreflightError
 from preflight.files import write_text
-from preflight.parsing.problems import ContractError, Problem
+from preflight.parsing.problems import ContractError
 from preflight.project.dbt_project import DbtProject
 from preflight.project.project import PathLike, find_project
 
@@ -23,7 +23,7 @@ class Compilation:
 
 
 def compile(*, check: bool = False, project_dir: PathLike | None = None) -> Compilation:
-    """Write the dbt files of every contract under `models/preflight/`, and remove those of contracts that are gone.
+    """Write every contract's dbt files, in `models/preflight/` and `tests/preflight/`, and remove those left over.
 
     No other file is touched. With `check`, nothing is written, and `ok` says whether the files are up to date.
     """
@@ -39,12 +39,7 @@ def compile(*, check: bool = False, project_dir: PathLike | None = None) -> Comp
     if problems := [problem for engine, problem in printer.problems if engine in host.adapters]:
         raise ContractError(problems)
     warnings = [p._replace(message=f"{p.message} Until then it fails there.") for _, p in printer.problems]
-    warnings += [
-        Problem(c.rule.position, f"dbt skips {c.rule.label} on rows that were not loaded: {c.skipped.rstrip('.')}.")
-        for feed in feeds
-        for c in feed.plan.checks
-        if c.skipped
-    ]
+    warnings += compile_warnings(feeds, host)
     ours = host.generated_files()
     if foreign := next((path for path in files if path.exists() and path not in ours), None):
         raise PreflightError(f"{host.relative(foreign)} was not written by preflight, and is in the way. Move it.")
@@ -65,6 +60,6 @@ def compile(*, check: bool = False, project_dir: PathLike | None = None) -> Comp
         written=tuple(map(host.relative, stale)),
         removed=tuple(map(host.relative, gone)),
         unchanged=tuple(host.relative(path) for path in files if path not in stale),
-        warnings=tuple(map(str, sorted(warnings))),
+        warnings=tuple(map(str, sorted(set(warnings)))),
         ok=not (check and (stale or gone)),
     )

@@ -92,7 +92,7 @@ def _require_one_batch(feeds: Sequence[Feed], replaces: str | None) -> None:
 
 
 def _built_by_dbt(feed: Feed) -> bool:
-    return bool(feed.contract.seed or feed.contract.model)
+    return bool(feed.contract.built_by_dbt)
 
 
 def _check_only(run: Run, feed: Feed) -> Iterator[BatchReport]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from preflight.contract.model import Contract, Footer
 from preflight.contract.placeholders import parse_pattern
 from preflight.parsing.problems import Position, Problem
-from preflight.schema.columns import Column
-from preflight.schema.types import NUMBERS, ORDERED
+from preflight.schema.columns import BATCH_ID, Column
+from preflight.schema.types import NUMBERS, ORDERED, TEMPORAL
 from preflight.sql.expressions.validation import validate_condition
 from preflight.text import suggest
 
@@ -20,8 +20,7 @@ def inconsistencies(contract: Contract) -> Iterator[Problem]:
     for column in contract.columns:
         yield from _bad_replacement(contract, column)
     yield from _bad_reading(contract)
-    if contract.batch_by is not None:
-        yield from unknown_columns(contract, [contract.batch_by], "batch_by", contract.position_of("batch_by"))
+    yield from _batch_problems(contract)
     if contract.write == "merge" and "primary_key" not in contract.key_positions:
         yield Problem(contract.position_of("write"), "write: merge needs a key. Add `primary_key: [id]`.")
     yield from _pattern_problems(contract)
@@ -75,11 +74,12 @@ def rule_problems(contract: Contract) -> Iterator[Problem]:
                 rule.validate(contract, contract.rules)
             except ValueError as error:
                 yield Problem(rule.position, f"{f'the rule {rule.subject}' if rule.is_named else rule.check} {error}")
-    try:
-        if contract.merge.delete_when is not None and contract.columns:
-            validate_condition(contract.merge.delete_when, contract)
-    except ValueError as error:
-        yield Problem(contract.position_of("merge"), f"merge.delete_when {error}")
+    for key, condition in (("merge.delete_when", contract.merge.delete_when), ("where", contract.where)):
+        try:
+            if condition is not None and contract.columns:
+                validate_condition(condition, contract)
+        except ValueError as error:
+            yield Problem(contract.position_of(key.partition(".")[0]), f"{key} {error}")
 
 
 def _pattern_problems(contract: Contract) -> Iterator[Problem]:
@@ -99,6 +99,23 @@ def _pattern_problems(contract: Contract) -> Iterator[Problem]:
     if patterns and contract.delivery.ready and not has_folder:
         message = "delivery.ready is a file in a folder, and no pattern matches folders. End one with /."
         yield Problem(contract.position_of("delivery"), message)
+
+
+def _batch_problems(contract: Contract) -> Iterator[Problem]:
+    at, column = contract.position_of("batch_by"), contract.batch_column
+    if contract.batch_by is not None and not column:
+        yield from unknown_columns(contract, [contract.batch_by], "batch_by", at)
+    if column and contract.batch_grain and column.type.family not in (*TEMPORAL, "other"):
+        yield Problem(at, f"a grain needs a timestamp or a date, and {column.name} is {column.type}. Remove it.")
+    if contract.batch_by == BATCH_ID and contract.model:
+        yield Problem(at, f"your own model has only the declared columns, and so no {BATCH_ID}. Name one of them.")
+    if contract.dbt.gate == "incremental" and not contract.model:
+        at = contract.position_of("dbt")
+        if contract.batch_by is None:
+            example = "batch_by: {column: loaded_at, grain: day}"
+            yield Problem(at, f"gate: incremental needs batches. Add to {contract.dataset} a key like `{example}`.")
+        if contract.has_merge_options:
+            yield Problem(at, "with merge, any batch can change any row, so the gate cannot be incremental. Use table.")
 
 
 def _merge_problems(contract: Contract) -> Iterator[Problem]:

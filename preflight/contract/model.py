@@ -11,13 +11,15 @@ from preflight.rules import implied_rules
 from preflight.rules.base import BatchRule, Rule
 from preflight.rules.implied import Convertible
 from preflight.rules.keys import PrimaryKey
-from preflight.schema.columns import Column, Deprecation, TableName
+from preflight.schema.columns import BATCH_ID, Column, Deprecation, Source, TableName
 from preflight.schema.enforcement import Action, Enforcement, Settings
-from preflight.schema.types import ColumnType
+from preflight.schema.types import TEXT, ColumnType
 from preflight.schema.values import Tolerance, Version
 
 Write = Literal["append", "merge", "replace"]
 OnResend = Literal["block", "replace", "append"]
+Gate = Literal["table", "incremental", "tests"]
+Grain = Literal["hour", "day", "month"]
 
 MAX_COLUMNS = 10_000
 
@@ -50,6 +52,7 @@ class ReadOptions(NamedTuple):
     escape: str | None = None
     footer: int | Footer | None = None
     members: str | None = None
+    keep_blanks: bool = False
 
     @property
     def has_header(self) -> bool:
@@ -77,6 +80,17 @@ class MergeOptions(NamedTuple):
     delete_when: str | None = None
 
 
+class DbtOptions(NamedTuple):
+    """`config`, `internal_config` and `data_tests` are dbt's own YAML."""
+
+    gate: Gate = "table"
+    lookback: int = 1
+    adapters: tuple[str, ...] = ("duckdb", "postgres", "trino")
+    config: Mapping[str, Any] = {}
+    internal_config: Mapping[str, Any] = {}
+    data_tests: tuple[Any, ...] = ()
+
+
 class ChangePolicy(NamedTuple):
     notice_days: int | None = None
     compatibility: str | None = None
@@ -102,9 +116,14 @@ class Contract:
     read: ReadOptions = ReadOptions()
     seed: str | None = None
     model: str | None = None
+    source: Source | None = None
+    from_model: str | None = None
     write: Write = "append"
     on_resend: OnResend = "block"
+    where: str | None = None
     batch_by: str | None = None
+    batch_grain: Grain | None = None
+    dbt: DbtOptions = field(default=DbtOptions(), hash=False)
     merge: MergeOptions = MergeOptions()
     delivery: DeliveryOptions = DeliveryOptions()
     declared_params: Mapping[str, ColumnType] = field(default_factory=dict, hash=False)
@@ -143,6 +162,18 @@ class Contract:
     @cached_property
     def params(self) -> Mapping[str, ColumnType]:
         return {**self.placeholders, **self.declared_params}
+
+    @property
+    def built_by_dbt(self) -> str | None:
+        """The seed or the model that has the rows, where they are in no table that `load` could write."""
+        return self.seed or self.model or self.from_model
+
+    @property
+    def batch_column(self) -> Column | None:
+        return Column(BATCH_ID, TEXT) if self.batch_by == BATCH_ID else self.by_name.get(self.batch_by or "")
+
+    def keeps_blanks_in(self, column: Column) -> bool:
+        return self.read.keep_blanks and column.type.family == "text"
 
     @property
     def has_merge_options(self) -> bool:

@@ -4,7 +4,16 @@ import re
 from collections.abc import Sequence
 
 from preflight.contract.consistency import inconsistencies
-from preflight.contract.model import MAX_COLUMNS, Consumer, Contract, DeliveryOptions, MergeOptions, OnResend, Write
+from preflight.contract.model import (
+    MAX_COLUMNS,
+    Consumer,
+    Contract,
+    DeliveryOptions,
+    Grain,
+    MergeOptions,
+    OnResend,
+    Write,
+)
 from preflight.contract.parse_columns import parse_column, parse_deprecation, parse_meta
 from preflight.contract.parse_rules import contract_rules
 from preflight.contract.parse_settings import DEFAULTS_KEYS, parse_settings
@@ -13,15 +22,17 @@ from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Entries, Node
 from preflight.parsing.problems import Problem
 from preflight.rules import ON_CONTRACTS
-from preflight.schema.columns import TableName
+from preflight.schema.columns import Source, TableName
 from preflight.schema.types import COMPARABLE, UNKNOWN_TYPE, ColumnType, parse_type
 from preflight.schema.values import Version, parse_version
 
 CONTRACT_KEYS = (
     "dataset", "version", "description", "files", "table", "seed", "model", "write", "on_resend", "batch_by",
+    "source", "from_model", "where",
     "merge", "delivery", "columns", "params", "consumers", "deprecated", "meta", *ON_CONTRACTS, *DEFAULTS_KEYS,
 )  # fmt: skip
 WRITES: tuple[Write, ...] = ("append", "merge", "replace")
+GRAINS: tuple[Grain, ...] = ("hour", "day", "month")
 ON_RESENDS: tuple[OnResend, ...] = ("block", "replace", "append")
 
 
@@ -36,8 +47,10 @@ def parse_contract(node: Node, defaults: Sequence[Node], problems: list[Problem]
         fields.need("owner", "your-team")
     dataset = fields.value("dataset", _identifier) or "unnamed"
     parsed = [column for item in _column_nodes(fields) if (column := parse_column(item, problems))]
-    if len(homes := [key for key in ("table", "seed", "model") if fields.get(key) is not None]) > 1:
+    homes = [key for key in ("table", "source", "seed", "model", "from_model") if fields.get(key) is not None]
+    if len(homes := homes[1:] if homes[:2] == ["table", "source"] else homes) > 1:  # `load` writes what dbt reads
         fields.complain(homes[1], f"{homes[0]} and {homes[1]} both say where the rows are. Keep one.")
+    batch_by, grain = _batch_by(fields)
     contract = Contract(
         dataset=dataset,
         version=fields.value("version", parse_version) or Version(0, 0, 0),
@@ -50,7 +63,11 @@ def parse_contract(node: Node, defaults: Sequence[Node], problems: list[Problem]
         model=fields.value("model", _identifier),
         write=fields.choice("write", WRITES) or "append",
         on_resend=fields.choice("on_resend", ON_RESENDS) or "block",
-        batch_by=fields.text("batch_by"),
+        source=fields.value("source", _source),
+        from_model=fields.value("from_model", _identifier),
+        where=fields.value("where", str.strip),
+        batch_by=batch_by,
+        batch_grain=grain,
         merge=_merge(fields.child("merge", MergeOptions._fields)),
         delivery=_delivery(fields.child("delivery", DeliveryOptions._fields)),
         declared_params=_params(fields.child("params", None)),
@@ -111,6 +128,21 @@ def _table_name(text: str) -> TableName:
         raise ValueError(f"{text} is not a table's name. Write it like raw.orders.")
     name, schema, database = [*reversed(parts), None, None][:3]
     return TableName(schema or "raw", name or "", database)
+
+
+def _source(text: str) -> Source:
+    name, _, table = text.strip().partition(".")
+    if not (name and table):
+        raise ValueError(f"{text} does not name a dbt source and one of its tables. Write it like crm.account.")
+    return Source(name, table)
+
+
+def _batch_by(fields: Fields) -> tuple[str | None, Grain | None]:
+    if not isinstance(fields.get("batch_by"), Entries):
+        return fields.text("batch_by"), None
+    own = fields.child("batch_by", ("column", "grain"))
+    own.need("column", "loaded_at")
+    return own.text("column"), own.choice("grain", GRAINS)
 
 
 def _params(fields: Fields) -> dict[str, ColumnType]:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from preflight.contract.parse_dbt import parse_column_dbt
 from preflight.contract.parse_rules import column_rules
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Node, Scalar, plain
@@ -19,7 +20,7 @@ from preflight.schema.values import (
 
 COLUMN_KEYS = (
     "name", "type", "description", "unit", "format", "truncate", "aliases", "may_be_absent", "deprecated", "meta",
-    *ON_COLUMNS,
+    "dbt", *ON_COLUMNS,
 )  # fmt: skip
 
 
@@ -41,6 +42,7 @@ def parse_column(node: Node, problems: list[Problem]) -> tuple[Column, list[Rule
         may_be_absent=bool(fields.value("may_be_absent", parse_flag)),
         deprecated=parse_deprecation(fields, ("remove_after", "replaced_by")),
         meta=parse_meta(fields),
+        dbt=parse_column_dbt(fields),
         position=node.position,
         key_positions=fields.node.key_positions,
     )

@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any
 
 from preflight.contract.formats import FORMAT_OF_WORD
-from preflight.contract.model import ChangePolicy, Footer, ReadOptions
+from preflight.contract.model import ChangePolicy, DbtOptions, Footer, ReadOptions
+from preflight.contract.parse_dbt import merged, parse_dbt
 from preflight.parsing.fields import Fields, one_of
 from preflight.parsing.nodes import Entries, Scalar
 from preflight.schema.enforcement import Enforcement, Settings, parse_one_word, parse_setting
 from preflight.schema.values import parse_count, parse_flag
 
-DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy")
+DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy", "dbt")
 FOOTER_KEYS = ("starts_with", "totals", "count")
 COMPATIBILITIES = ("backward", "forward", "full")
 BREAKING_CHANGES = (
@@ -29,15 +30,22 @@ def parse_settings(levels: Sequence[Fields]) -> dict[str, Any]:
     texts: dict[str, str] = {}
     read: dict[str, Any] = {}
     policy: dict[str, Any] = {}
+    dbt: dict[str, Any] = {}
     enforcement = Enforcement()
     for fields in levels:
         texts |= _given({key: fields.text(key) for key in ("owner", "contact", "system")})
         read |= parse_read(fields.child("read", ReadOptions._fields))
         policy |= _change_policy(fields.child("change_policy", ChangePolicy._fields))
+        dbt = merged(dbt, parse_dbt(fields))
         enforcement = enforcement.updated(_enforcement(fields))
     if "notice_days" not in policy and (days := re.match(r"\s*([0-9]{1,4})[ -]days?\b", policy.get("breaking", ""))):
         policy["notice_days"] = int(days[1])
-    return texts | {"read": ReadOptions(**read), "change_policy": ChangePolicy(**policy), "enforcement": enforcement}
+    return texts | {
+        "read": ReadOptions(**read),
+        "change_policy": ChangePolicy(**policy),
+        "enforcement": enforcement,
+        "dbt": DbtOptions(**dbt),
+    }
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:
@@ -62,6 +70,7 @@ def parse_read(fields: Fields) -> dict[str, Any]:
             "escape": fields.value("escape", _character),
             "footer": _footer(fields),
             "members": fields.text("members"),
+            "keep_blanks": fields.value("keep_blanks", parse_flag),
             "null_values": None if lone is None else tuple(sorted({v.strip() for v in null_values} - {""})),
         }
     )

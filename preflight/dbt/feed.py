@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from preflight.contract.model import Contract
+from preflight.contract.model import Contract, Gate
 from preflight.dbt import jinja
 from preflight.plan.checks import CheckPlan, plan_for
 from preflight.plan.portable import portable
-from preflight.project.dbt_project import DbtProject, Source
+from preflight.project.dbt_project import DbtProject
 from preflight.project.links import target_of
+from preflight.rules.base import LinkRule
+from preflight.schema.columns import Column, Source
+from preflight.sql.dialects import all_dialects
+from preflight.sql.dialects.base import Dialect
 
 
 @dataclass(eq=False)
@@ -24,6 +28,20 @@ class Feed:
     others: Sequence["Feed"] = field(repr=False)
 
     @property
+    def gate(self) -> Gate | None:
+        """None for a user's own model."""
+        return None if self.contract.model else self.contract.dbt.gate
+
+    @property
+    def has_models(self) -> bool:
+        """Whether any model of it is ours to write."""
+        return self.gate in ("table", "incremental")
+
+    @property
+    def dialects(self) -> list[Dialect]:
+        return [dialect for dialect in all_dialects() if dialect.name in self.contract.dbt.adapters]
+
+    @property
     def model(self) -> str:
         """The model that consumers read."""
         return self.contract.model or self.contract.dataset
@@ -34,6 +52,9 @@ class Feed:
 
     @property
     def ref(self) -> str:
+        """Jinja for what consumers read."""
+        if self.gate == "tests":
+            return self.rows
         return f"ref('{self.model}', v={self.contract.version.major})" if self.is_versioned else f"ref('{self.model}')"
 
     @property
@@ -41,35 +62,44 @@ class Feed:
         """Jinja for the relation that has the rows as they came."""
         if self.source:
             return f"source({jinja.string(self.source.name)}, {jinja.string(self.source.table)})"
-        return f"ref('{self.contract.seed}')" if self.contract.seed else self.ref
+        return self.ref if self.contract.model else f"ref('{self.contract.built_by_dbt}')"
 
     def node(self, part: str) -> str:
         return f"ref('{self.stem}__{part}')"
 
     @cached_property
     def plan(self) -> CheckPlan:
-        contracts = [feed.contract for feed in self.others]
-        return portable(plan_for(self.contract, lambda link, contract: target_of(link, contract, contracts)))
+        return replace(portable(plan_for(self.contract, self._related)), is_partial=self.gate == "incremental")
 
     def feed_of(self, contract: Contract) -> "Feed":
-        return next(feed for feed in self.others if feed.contract is contract)
+        own = (feed for feed in self.others if feed.contract is contract)
+        return next(own, None) or Feed(contract, None, False, False, self.others)
+
+    def _related(self, link: LinkRule, contract: Contract) -> Contract | None:
+        """A model with no contract is taken to have the types of the columns that are looked up in it."""
+        if not link.dbt_model:
+            return target_of(link, contract, [feed.contract for feed in self.others])
+        pairs = zip(link.columns, link.other_columns, strict=True)
+        columns = tuple(Column(theirs, contract.by_name[own].type) for own, theirs in pairs)
+        return Contract(link.dbt_model, contract.version, "", columns, contract.table, model=link.dbt_model)
 
 
 def feeds_for(contracts: Iterable[Contract], project: DbtProject) -> list[Feed]:
     ordered = sorted(contracts, key=lambda contract: (contract.dataset, contract.version))
-    models = [contract.model or contract.dataset for contract in ordered]
+    homes = [(contract.model or contract.dataset, contract) for contract in ordered]
     feeds: list[Feed] = []
     declared: set[str] = set()
-    for contract, model in zip(ordered, models, strict=True):
-        source, declares = None, False
+    for model, contract in homes:
+        source, declares = contract.source, False
         if contract.seed:
             declares = not project.described_in("seeds", contract.seed)
-        elif not contract.model:
+        elif not (source or contract.built_by_dbt):
             table = contract.table
             name = re.sub(r"\W", "_", "_".join(filter(None, (table.database, table.schema))))
             source = project.source_of(table)
             source, declares = source or Source(name, table.name), source is None
         home = str(source or contract.seed).lower()
-        feeds.append(Feed(contract, source, declares and home not in declared, models.count(model) > 1, feeds))
-        declared.add(home)
+        is_versioned = sum(other == model for other, _ in homes) > 1
+        feeds.append(Feed(contract, source, declares and home not in declared, is_versioned, feeds))
+        declared |= {home} if declares else set()
     return feeds

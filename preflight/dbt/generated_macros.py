@@ -1,14 +1,17 @@
-"""Prints the macro file that is generated from the dialects: conversions, type names and stage 0's default actions.
+"""Prints the generated macros: the dialects' conversions and type names, and the audit's steps.
 
 Which columns a table has, and their types, is known only when dbt runs, so conversions are templates for the macro
 `_read` to pick from. A model has only those that its own `format`, `decimal` or `null_values` change.
 """
 
+import inspect
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 
 from preflight.contract.model import Contract
 from preflight.dbt import jinja
+from preflight.plan.portable.steps import TEMPLATES, Counted, Rules, Text
 from preflight.schema.columns import Column
 from preflight.schema.enforcement import Enforcement
 from preflight.schema.types import FAMILIES, NAMED_TYPES, NUMBERS, TEXT, ColumnType
@@ -17,7 +20,8 @@ from preflight.sql.convert.temporal import truncated
 from preflight.sql.dialects import all_dialects
 from preflight.sql.dialects.base import Dialect
 
-MACRO_FILE = "macros/engines/generated.sql"
+MACRO_FILE, STEPS_FILE = "macros/engines/generated.sql", "macros/feeds/audit.sql"
+_HEADING = "{# Written by `python -m preflight.dbt.generated_macros`, from the code that `check` runs. Do not edit. #}"
 STAGE_ZERO_KEYS = ("missing_columns", "extra_columns", "respelled_columns", "changed_types")
 RAW = "«raw»"  # where the macro puts the column
 # The kinds of column that `_read` tells apart, each as its widest member.
@@ -56,6 +60,8 @@ def own_templates(dialect: Dialect, columns: Sequence[Column], contract: Contrac
     """What reads text where the package's templates do not: by `conversion_name`, `empty` and `truncated`."""
     null_values = contract.read.null_values
     own = {"empty": is_empty_text(dialect, RAW, null_values)} if null_values else {}
+    if null_values and any(map(contract.keeps_blanks_in, columns)):
+        own["listed as null"] = is_empty_text(dialect, RAW, null_values, keep_blanks=True)
     if any(column.truncate for column in columns):
         own["truncated"] = truncated(dialect, RAW)
     for column in columns:
@@ -83,9 +89,6 @@ def shipped(dialect: Dialect) -> dict[str, Templates]:
 
 
 def macro_file() -> str:
-    heading = (
-        "{# Written by `python -m preflight.dbt.generated_macros`, from the code that `check` runs. Do not edit. #}"
-    )
     actions = {key: getattr(Enforcement(), key) for key in STAGE_ZERO_KEYS}
     macros = [_macro("_default_actions", jinja.data(actions)), _macro("_declared_types", _types(NAMED_TYPES))]
     found: dict[str, ColumnType] = {}
@@ -95,8 +98,43 @@ def macro_file() -> str:
         )
         macros.append(_macro(f"{dialect.name}___found_types", _types(dialect.found_types)))
         macros.append(_macro(f"{dialect.name}___conversions", f"{{\n{''.join(entries)}  }}"))
+        macros.append(_macro(f"{dialect.name}___engine", jinja.string(dialect.name)))
+        macros.append(_macro(f"{dialect.name}___stored_record", jinja.string(dialect.call("stored_record", "record"))))
         found |= dialect.found_types
-    return "\n".join([heading, *macros, _macro("_known_types", _types(found))])
+    return "\n".join([_HEADING, *macros, _macro("_known_types", _types(found))])
+
+
+class _RulesInJinja(Rules):
+    """Writes a loop over the macro's `rules` wherever a step asks for each of them."""
+
+    def __init__(self) -> None:
+        self._rule = Counted(*(f"{{{{ rule.{field} }}}}" for field in Counted._fields))
+
+    def each(self, text: Text, **wanted: Collection[str]) -> str:
+        tests = " and ".join(f"rule.{key} in {list(values)}" for key, values in wanted.items())
+        return f"{{% for rule in rules{f' if {tests}' if tests else ''} %}}{text(self._rule)}{{% endfor %}}"
+
+    def joined(self, separator: str, *parts: str | tuple[Text, dict[str, list[str]]]) -> str:
+        def added(sql: str) -> str:
+            return f"{{% set text %}}{sql}{{% endset %}}{{% do texts.append(text) %}}"
+
+        def added_for_each(text: Text, wanted: dict[str, list[str]]) -> str:
+            return self.each(lambda rule: added(text(rule)), **wanted)
+
+        lines = [added(part) if isinstance(part, str) else added_for_each(*part) for part in parts]
+        return "\n    {#- #}".join(
+            ["{% set texts = [] %}", *lines, f"{{{{ preflight._joined(texts, '{separator}') }}}}"]
+        )
+
+
+def steps_file() -> str:
+    macros = []
+    for template in TEMPLATES:
+        names = list(inspect.signature(template).parameters)
+        sql = template(_RulesInJinja(), *(f"{{{{ {name} }}}}" for name in names[1:]))
+        start = f"{{# {template.__doc__} #}}\n{{% macro _{template.__name__}({', '.join(names)}) -%}}"
+        macros.append(f"{start}\n{sql}\n{{%- endmacro %}}\n")
+    return "\n".join([_HEADING, *macros])
 
 
 def _types(types: Mapping[str, ColumnType]) -> str:
@@ -122,5 +160,5 @@ def _lines(entry: Templates) -> str:
 
 
 if __name__ == "__main__":
-    with open(MACRO_FILE, "w", encoding="utf-8", newline="\n") as file:
-        file.write(macro_file())
+    Path(MACRO_FILE).write_text(macro_file(), "utf-8", newline="\n")
+    Path(STEPS_FILE).write_text(steps_file(), "utf-8", newline="\n")

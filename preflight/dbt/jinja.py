@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from os.path import commonprefix
 from typing import Any
@@ -16,6 +16,18 @@ _LONG = 40
 
 class Live(str):
     """A YAML value whose Jinja dbt is meant to evaluate."""
+
+
+class OneLine(dict[str, Any]):
+    """A YAML mapping that is written on one line."""
+
+
+class Shared(list[Any]):
+    """A YAML list that is written once, under the anchor `name`, however often a file has it."""
+
+    def __init__(self, name: str, items: Iterable[Any]) -> None:
+        super().__init__(items)
+        self.name = name
 
 
 def evaluated(expression: str) -> str:
@@ -38,10 +50,30 @@ def block(name: str, sql: str) -> str:
     return f"{statement(f'set {name}')}\n{sql}\n{statement('endset')}"
 
 
+def only_text(sql: str) -> str:
+    """SQL in which every `evaluated` part returns text. In a test's arguments, a block takes nothing else."""
+    return re.sub(rf"(?s){_MARK}\{{\{{ (.*?) \}}\}}{_MARK}", lambda found: evaluated(f"({found[1]}) | string"), sql)
+
+
 def string(text: str) -> str:
     """Text as a Jinja string, with no braces that could end the expression round it."""
     quote = '"' if "'" in text else "'"
     return quote + "".join(_in_string(character, quote) for character in text) + quote
+
+
+def expression(sql: str) -> str:
+    """SQL, with no statement in it, as a Jinja expression that returns it."""
+    parts = enumerate(sql.split(_MARK))
+    return " ~ ".join(f"({part[3:-3]})" if n % 2 else string(part) for n, part in parts if part) or "''"
+
+
+def as_written(value: Any) -> Any:
+    """A user's own dbt YAML, whose Jinja is dbt's to evaluate."""
+    if isinstance(value, Mapping):
+        return {key: as_written(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_written(item) for item in value]
+    return Live(value) if isinstance(value, str) else value
 
 
 def data(value: Any) -> str:
@@ -68,7 +100,9 @@ def template(sql: str) -> Live:
 def in_yaml(value: Any) -> Any:
     """Data for a properties file. dbt renders each string there, and evaluates one that looks like `ref(…)`."""
     if isinstance(value, Mapping):
-        return {key: in_yaml(item) for key, item in value.items()}
+        return (OneLine if isinstance(value, OneLine) else dict)({key: in_yaml(item) for key, item in value.items()})
+    if isinstance(value, Shared):
+        return Shared(value.name, map(in_yaml, value))
     if isinstance(value, list | tuple):
         return [in_yaml(item) for item in value]
     if not isinstance(value, str) or isinstance(value, Live):
@@ -90,18 +124,18 @@ def for_second_rendering(value: Any) -> Any:
     return as_text(in_yaml(value))
 
 
-def by_engine(forms: Mapping[str, str]) -> str:
+def by_engine(forms: Mapping[str, str], engine: str = "preflight._engine()") -> str:
     """SQL that gives each engine its form, with a branch only round the part of a line that differs.
 
-    An adapter that dbt dispatches to PostgreSQL's takes the last branch. The macros refuse any other.
+    `engine` is Jinja for the engine's name. PostgreSQL's is the last branch. The macros refuse any other adapter.
     """
     lines = [form.split("\n") for form in forms.values()]
     if len(set(map(len, lines))) > 1:
-        return _branches(forms)
-    return "\n".join(_line(dict(zip(forms, line, strict=True))) for line in zip(*lines, strict=True))
+        return _branches(forms, engine)
+    return "\n".join(_line(dict(zip(forms, line, strict=True)), engine) for line in zip(*lines, strict=True))
 
 
-def _line(forms: Mapping[str, str]) -> str:
+def _line(forms: Mapping[str, str], engine_in_use: str) -> str:
     if len(set(forms.values())) == 1:
         return next(iter(forms.values()))
     words = {
@@ -119,10 +153,10 @@ def _line(forms: Mapping[str, str]) -> str:
     while end and depth[-1 - end] > floor:
         end -= 1
     middles = {engine: "".join(own[start : len(own) - end]) for engine, own in words.items()}
-    return "".join([*first[:start], _branches(middles), *first[len(first) - end :]])
+    return "".join([*first[:start], _branches(middles, engine_in_use), *first[len(first) - end :]])
 
 
-def _branches(forms: Mapping[str, str]) -> str:
+def _branches(forms: Mapping[str, str], engine_in_use: str) -> str:
     last = forms.get("postgres", next(reversed(list(forms.values()))))
     own: dict[str, list[str]] = {}
     for engine, form in forms.items():
@@ -130,7 +164,7 @@ def _branches(forms: Mapping[str, str]) -> str:
             own.setdefault(form, []).append(engine)
     # Long ones go on lines of their own, where the space that Jinja then trims is none of theirs.
     wraps = max(map(len, forms.values())) > _LONG and all(form and form == form.strip() for form in forms.values())
-    tests = [f"{'elif' if n else 'if'} target.type in {engines}" for n, engines in enumerate(own.values())]
+    tests = [f"{'elif' if n else 'if'} {engine_in_use} in {engines}" for n, engines in enumerate(own.values())]
     parts = zip([*tests, "else", "endif"], [*own, last, ""], strict=True)
     return ("\n    " * wraps).join(statement(test, wraps and n > 0) + form for n, (test, form) in enumerate(parts))
 
@@ -139,5 +173,5 @@ def _in_string(character: str, quote: str) -> str:
     if character in (quote, "\\"):
         return "\\" + character
     if character in "{}" or not character.isprintable():
-        return f"\\x{ord(character):02x}" if ord(character) < 256 else f"\\U{ord(character):08x}"
+        return f"\\u{ord(character):04x}" if ord(character) < 2**16 else f"\\U{ord(character):08x}"
     return character

@@ -1,89 +1,91 @@
-"""The four models of a feed: its checked rows, their audit, the quarantine, and the published rows."""
+"""The models of a feed: its checked rows, their audit, what is held and was held, and the published rows."""
 
+import hashlib
 from collections.abc import Callable
 
-from preflight.dbt import jinja
-from preflight.dbt.printer import DbtEngine
-from preflight.plan.portable import joined
-from preflight.plan.portable.audit import audit_sql, is_held, reasons
+from preflight.dbt import incremental, jinja
+from preflight.dbt.feed import Feed
+from preflight.dbt.printer import DbtEngine, require_adapter
+from preflight.dbt.reading import enforcement_argument, rule_records
+from preflight.plan.portable.audit import audit_sql
 from preflight.plan.portable.rows import checked_sql, winners_sql
+from preflight.schema.columns import BATCH_ID, Column
+from preflight.schema.types import TIMESTAMP
+from preflight.sql.dialects.duckdb import DUCKDB
+
+PUBLISHED_AT = Column("_published_at", TIMESTAMP, "The start of the build that published the row as it is, in UTC.")
+
+
+def published_columns(feed: Feed) -> list[Column]:
+    """An incremental model must know each row's batch."""
+    contract = feed.contract
+    if feed.gate != "incremental":
+        return list(contract.columns)
+    batch_id = [contract.batch_column] if contract.batch_column and contract.batch_by == BATCH_ID else []
+    return [*contract.columns, *batch_id, PUBLISHED_AT]
 
 
 def _checked(engine: DbtEngine) -> str:
-    contract = engine.feed.contract
-    return checked_sql(engine.feed.plan, engine.readings(contract, contract.columns, "readings", whole=True), engine)
+    feed, digest = engine.feed, _digest(engine.feed)
+    # dbt's `state:modified` does not look at meta, where the actions and tolerances are.
+    engine.preamble["heading"] = f"-- Rules: {digest}\n{require_adapter(feed)}"
+    return _marked_rows(engine, *incremental.due_batches(engine, digest) if feed.plan.is_partial else ())
+
+
+def _marked_rows(engine: DbtEngine, *more: str) -> str:
+    feed = engine.feed
+    readings = engine.readings(feed.contract, feed.contract.columns, "readings", enforcement_argument(feed), *more)
+    return checked_sql(feed.plan, readings, engine)
+
+
+def _digest(feed: Feed) -> str:
+    """It changes with whatever can change a verdict or a published value."""
+    engine = DbtEngine(feed, DUCKDB)
+    parts = [_marked_rows(engine), _audit(engine), *engine.preamble.values(), str(rule_records(feed.plan))]
+    return hashlib.sha256(jinja.in_sql("".join(parts)).encode()).hexdigest()[:12]
 
 
 def _audit(engine: DbtEngine) -> str:
-    return audit_sql(engine.feed.plan, jinja.rows_of(engine.feed.node("checked")), engine)
+    feed = engine.feed
+    if feed.plan.is_partial:
+        engine.preamble["scope"] = jinja.statement(f"set scope = preflight._validated_batches('{feed.stem}')")
+    audit = audit_sql(feed.plan, jinja.rows_of(feed.node("checked")), engine)
+    if not feed.plan.is_partial:
+        return audit
+    engine.shared("validated", audit)
+    return jinja.evaluated("preflight._with_carried_batches(validated, scope)")
 
 
 def _published(engine: DbtEngine) -> str:
     feed, dialect = engine.feed, engine.dialect
-    names = [(dialect.quote(column.name), column.type) for column in feed.contract.columns]
-    columns = ",\n".join(f"  {dialect.cast(f'checked.{name}', kind)} as {name}" for name, kind in names)
-    # The edge makes dbt run the audit's tests after the quarantine is written, and this model after those.
-    edge = f"-- depends_on: {jinja.evaluated(feed.node('quarantine'))}"
+
+    def value(column: Column) -> str:
+        name, kind = dialect.quote(column.name), dialect.type_name(column.type)
+        kind = jinja.evaluated(f"preflight._stored_type('{kind}')") if kind in dialect.not_always_stored else kind
+        sql = jinja.evaluated("preflight._run_started_at()") if column is PUBLISHED_AT else f"checked.{name}"
+        return f"  cast({sql} as {kind}) as {name}"
+
     # Not in the YAML: dbt renders a hook under `versions:` too early.
-    gate = f"{{{{ preflight._require_accepted({feed.node('audit')}, {feed.node('checked')}) }}}}"
-    config = jinja.evaluated(f'config(pre_hook="{gate}")')
-    rows = f"{_rows(engine)}\nwhere not (\n  {is_held(feed.plan)}\n)"
+    hooks = [f"pre_hook=\"{{{{ preflight._before_publishing('{feed.stem}') }}}}\""]
+    hooks += [f"post_hook=\"{{{{ preflight._mark_published('{feed.stem}') }}}}\""] * feed.plan.is_partial
+    macro = "_unpublished_rows" if feed.plan.is_partial else "_accepted_rows"
+    rows = "from " + jinja.evaluated(f"preflight.{macro}('{feed.stem}')")
     if feed.contract.has_merge_options:
         rows = f"from ({winners_sql(feed.plan, f'select checked.* {rows}', dialect)}) as checked"
-    return f"{config}\n\n{edge}\nselect\n{columns}\n{rows}"
+    columns = ",\n".join(map(value, published_columns(feed)))
+    return f"{jinja.evaluated('config(' + ', '.join(hooks) + ')')}\n\nselect\n{columns}\n{rows}"
 
 
-def _quarantine(engine: DbtEngine) -> str:
-    """A row is known by its batch, its record and which copy of these it is, so a rerun adds nothing."""
-    plan, dialect, contract = engine.feed.plan, engine.dialect, engine.feed.contract
-    columns = [{"name": column.name, "type": str(column.type)} for column in contract.columns]
-    record = jinja.evaluated(f"preflight._record('checked', {jinja.data(columns)})")
-    labels = [f"case when {condition} then {dialect.text(label)} end" for label, condition in reasons(plan)]
-    about = {"dataset": contract.dataset, "version": str(contract.version), "owner": contract.owner}
-    constants = "".join(
-        f"  cast({'null' if text is None else dialect.text(text)} as {dialect.varchar}) as {dialect.quote(name)},\n"
-        for name, text in (about | {"system": contract.system}).items()
-    )
-    return f"""\
-with held as (
-  select
-    checked._batch,
-    checked._checked_at,
-    {joined(dialect, labels, ", ")} as reasons,
-    {record} as record
-  {_rows(engine, "  ")}
-  where {is_held(plan)}
-),
-
-numbered as (
-  select *, row_number() over (partition by _hash order by reasons) as _copy
-  from (select *, {jinja.evaluated('''dbt.hash("_batch || record")''')} as _hash from held) as hashed
-)
-
-select
-{constants}  nullif(_batch, '') as batch,
-  reasons,
-  {dialect.call("stored_record", "record")} as record,
-  _checked_at as held_at,
-  _hash,
-  _copy
-from numbered
-{jinja.statement("if is_incremental()")}
-where not exists (
-  select 1 from {jinja.evaluated("this")} as kept where kept._hash = numbered._hash and kept._copy = numbered._copy
-)
-{jinja.statement("endif")}"""
+def _macro(name: str) -> Callable[[DbtEngine], str]:
+    return lambda engine: jinja.evaluated(f"preflight.{name}('{engine.feed.stem}')")
 
 
-def _rows(engine: DbtEngine, indent: str = "") -> str:
-    checked, audit = (jinja.rows_of(engine.feed.node(part)) for part in ("checked", "audit"))
-    return f"from {checked} as checked\n{indent}join {audit} as audit on audit._batch = checked._batch"
-
-
-# By what follows the feed's name in the model's.
+# By what follows the feed's name in the model's. Each is built after the one before it.
 MODELS: dict[str, Callable[[DbtEngine], str]] = {
     "__checked": _checked,
     "__audit": _audit,
-    "__quarantine": _quarantine,
+    "__history": _macro("_changed_verdicts"),
+    "__quarantine": _macro("_newly_held_rows"),
+    "__held": _macro("_rows_held_now"),
     "": _published,
 }

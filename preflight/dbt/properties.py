@@ -1,39 +1,55 @@
 """The YAML that describes a contract's nodes to dbt."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from preflight.contract.model import Contract
-from preflight.dbt import jinja
+from preflight.contract.parse_dbt import merged
+from preflight.dbt import incremental, jinja
 from preflight.dbt.feed import Feed
-from preflight.dbt.printer import Printer
-from preflight.dbt.rule_tests import Properties, audit_tests, model_tests, stage_zero_arguments, stage_zero_tests
+from preflight.dbt.models import published_columns
+from preflight.dbt.printer import DbtEngine, Printer, in_properties
+from preflight.dbt.reading import rule_records, stage_zero_arguments
+from preflight.dbt.rule_tests import (
+    INTERNAL_TAG,
+    TAG,
+    Properties,
+    audit_tests,
+    model_tests,
+    stage_zero_tests,
+    whom_to_ask,
+)
 from preflight.plan.portable import unique_names
+from preflight.plan.portable.audit import is_over_limit
+from preflight.plan.portable.cells import raw_cells
 from preflight.project.dbt_project import DbtProject
 from preflight.rules.freshness import Freshness
 from preflight.rules.keys import PrimaryKey
 from preflight.rules.values import Required
 from preflight.schema.columns import Column
-from preflight.sql.dialects import all_dialects
 from preflight.sql.quoting import quote_name
 
 _EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
+_HOOKS = ("pre_hook", "post_hook")
+_APPENDED: Properties = {"materialized": "incremental", "incremental_strategy": "append"}
 
 
 def properties(feeds: Sequence[Feed], project: DbtProject, printer: Printer) -> Properties:
     """For the majors of one model, oldest first."""
     content: dict[str, list[Properties]] = {"sources": [], "seeds": [], "models": []}
     for feed in feeds:
-        if not feed.contract.model:
-            for kind, entries in _feed(feed).items():
+        if feed.gate:
+            for kind, entries in _feed(feed, printer).items():
                 content[kind] += entries
+    if not (feeds := [feed for feed in feeds if feed.gate != "tests"]):
+        return _given(content)
     described = [_described(feed, project, printer) for feed in feeds]
     if feeds[0].is_versioned:
+        hooks = {key: hook for key in _HOOKS for entry in described if (hook := entry["config"].pop(key, None))}
         versions = [_version(feed, entry) for feed, entry in zip(feeds, described, strict=True)]
-        described = [{"latest_version": versions[-1]["v"], "versions": versions}]
-    if feeds[0].contract.model:  # not under `versions`, where dbt renders a hook too early
-        described[0].setdefault("config", {})["pre_hook"] = jinja.Live("{{ preflight._fit_types() }}")
+        # Not under `versions`, where dbt renders a hook too early.
+        described = [{"latest_version": versions[-1]["v"], "versions": versions} | _given({"config": hooks})]
     content["models"].insert(0, {"name": feeds[0].model} | described[0])
     return _given(content)
 
@@ -68,31 +84,49 @@ def _version(feed: Feed, entry: Properties) -> Properties:
 def _described(feed: Feed, project: DbtProject, printer: Printer) -> Properties:
     contract = feed.contract
     config: Properties = {"contract": {"enforced": True, "alias_types": False}, "meta": _meta(contract)}
-    kind = project.config_of(feed.stem, "materialized") if contract.model else "table"
-    if not contract.model:
-        config = {"materialized": "table"} | config
-    else:
+    if contract.model:
+        kind = project.config_of(feed.stem, "materialized", contract.dbt.config)
         config["meta"]["preflight_types"] = [[column.name, str(column.type)] for column in contract.columns]
-        if kind == "incremental" and project.config_of(feed.stem, "on_schema_change") is None:
+        config["pre_hook"] = jinja.Live(f"{{{{ preflight._fit_types({jinja.data(contract.dbt.adapters)}) }}}}")
+        if kind == "incremental" and project.config_of(feed.stem, "on_schema_change", contract.dbt.config) is None:
             config["on_schema_change"] = "fail"  # dbt takes no contract without it
+    else:
+        # An incremental table outlives its rules, and so would a constraint.
+        kind = "table" if feed.gate == "table" else None
+        how = {"materialized": kind} if kind else _APPENDED | {"on_schema_change": "append_new_columns"}
+        config = how | {"tags": [TAG]} | config
     not_null, key = _constraints(feed) if kind in ("table", "incremental") else (set(), [])
     remove_after = contract.deprecated.remove_after if contract.deprecated else None
     return _given(
         {
             "description": contract.description,
             "deprecation_date": remove_after and remove_after.isoformat(),
-            "config": config,
-            "constraints": key and _if_kept({"type": "primary_key", "columns": [quote_name(name) for name in key]}),
-            "columns": [_column(column, column.name in not_null) for column in contract.columns],
-            "data_tests": model_tests(feed, printer) if contract.model else None,
+            "config": _with_users(config, contract.dbt.config),
+            "constraints": key and _if_kept(feed, {"type": "primary_key", "columns": list(map(quote_name, key))}),
+            "columns": [_column(feed, column, column.name in not_null) for column in published_columns(feed)],
+            "data_tests": [
+                *(model_tests(feed, printer) if contract.model else ()),
+                *jinja.as_written(contract.dbt.data_tests),
+            ],
         }
     )
 
 
+def _with_users(own: Properties, given: Mapping[str, Any]) -> Properties:
+    """The user's config adds to our tags and hooks, and otherwise wins."""
+    theirs = {key.replace("-", "_") if key.endswith("-hook") else key: v for key, v in jinja.as_written(given).items()}
+    lists = {
+        key: [item for part in (own[key], theirs[key]) for item in (part if isinstance(part, list) else [part])]
+        for key in ("tags", *_HOOKS)
+        if key in own and theirs.get(key)
+    }
+    return merged(own, {key: value for key, value in theirs.items() if value or key not in own}) | lists
+
+
 def _constraints(feed: Feed) -> tuple[set[str], list[str]]:
     """Only what no accepted row can break."""
-    contract = feed.contract
-    firm = [check.rule for check in feed.plan.checks if check.holds and not check.rule.tolerance]
+    contract, plan = feed.contract, feed.plan
+    firm = [c.rule for c in plan.checks if c.holds and not c.rule.tolerance and not plan.exempts_from(c.rule)]
     filled = [rule for rule in firm if isinstance(rule, Required | PrimaryKey)]
     key = next((list(rule.columns) for rule in filled if isinstance(rule, PrimaryKey)), [])
     is_key_of_table = (
@@ -103,27 +137,29 @@ def _constraints(feed: Feed) -> tuple[set[str], list[str]]:
     return {name for rule in filled for name in rule.columns}, key if is_key_of_table else []
 
 
-def _if_kept(constraint: Properties) -> jinja.Live:
-    lacking = [dialect.name for dialect in all_dialects() if not dialect.keeps_constraints]
+def _if_kept(feed: Feed, constraint: Properties) -> jinja.Live | list[Properties]:
+    lacking = [dialect.name for dialect in feed.dialects if not dialect.keeps_constraints]
+    if len(lacking) in (0, len(feed.dialects)):
+        return [] if lacking else [constraint]
     return jinja.Live(f"{{{{ ([{jinja.data(constraint)}] if target.type not in {lacking} else []) | as_native }}}}")
 
 
-def _column(column: Column, not_null: bool) -> Properties:
+def _column(feed: Feed, column: Column, not_null: bool) -> Properties:
     notes = [column.description, f"Unit: {column.unit}." if column.unit else None]
     if old := column.deprecated:
         notes.append("Deprecated" + (f": use {old.replaced_by}." if old.replaced_by else "."))
         notes.append(f"It may go after {old.remove_after}." if old.remove_after else None)
     meta = _own_meta(column.meta) | _given({"unit": column.unit})
-    return _given(
-        {
-            "name": column.name,
-            "quote": True,
-            "data_type": jinja.template(jinja.by_engine({d.name: d.type_name(column.type) for d in all_dialects()})),
-            "description": " ".join(filter(None, notes)),
-            "constraints": not_null and _if_kept({"type": "not_null"}),
-            "config": _given({"meta": meta}),
-        }
-    )
+    entry = {
+        "name": column.name,
+        "quote": True,
+        "data_type": in_properties(feed, lambda dialect: dialect.type_name(column.type)),
+        "description": " ".join(filter(None, notes)),
+        "constraints": not_null and _if_kept(feed, {"type": "not_null"}),
+        "config": _with_users(_given({"meta": meta}), column.dbt.get("config", {})),
+        "data_tests": jinja.as_written(column.dbt.get("data_tests", ())),
+    }
+    return jinja.OneLine(_given(entry))
 
 
 def _meta(contract: Contract) -> Properties:
@@ -135,54 +171,96 @@ def _own_meta(meta: Any) -> Properties:
     return dict(meta) if isinstance(meta, dict) else _given({"meta": meta})
 
 
-def _feed(feed: Feed) -> dict[str, list[Properties]]:
+def _feed(feed: Feed, printer: Printer) -> dict[str, list[Properties]]:
     arguments = stage_zero_arguments(feed)
     tests = stage_zero_tests(feed, arguments)
-    hook = jinja.Live(f"{{{{ preflight._require_shape({feed.rows}) }}}}")
-    checked = {
-        "name": f"{feed.stem}__checked",
-        "description": f"Every row of {feed.model} as it came, converted and marked with the rules that it breaks.",
-        "config": {"materialized": "table", "pre_hook": hook, "meta": {"preflight_shape": arguments}},
-        "data_tests": None if feed.declares else tests,
-    }
-    audit = {
-        "name": f"{feed.stem}__audit",
-        "description": f"For each batch of {feed.model}, its verdict and how many rows break each rule.",
-        "config": {"materialized": "table"},
-        "data_tests": audit_tests(feed),
-    }
-    quarantine = {
-        "name": f"{feed.stem}__quarantine",
-        "description": f"Every row that was ever held from {feed.model}, with the reasons.",
-        "config": {"materialized": "incremental", "incremental_strategy": "append", "full_refresh": False},
-    }
-    nodes = {"models": [_given(checked), audit, quarantine]}
+    nodes = {"models": _internal_models(feed, arguments, [] if feed.declares else tests)} if feed.has_models else {}
     if feed.declares:
-        nodes |= {"sources": [_source(feed, tests)]} if feed.source else {"seeds": [_seed(feed.contract, tests)]}
+        nodes |= (
+            {"sources": [_source(feed, tests, printer)]} if feed.source else {"seeds": [_seed(feed.contract, tests)]}
+        )
     return nodes
 
 
-def _source(feed: Feed, tests: list[Properties]) -> Properties:
+def _internal_models(feed: Feed, shape: Properties, stage_zero: list[Properties]) -> list[Properties]:
+    contract = feed.contract
+
+    def model(part: str, description: str, config: Properties, tests: Sequence[Properties] = ()) -> Properties:
+        config = _with_users(config | {"tags": [TAG, INTERNAL_TAG]}, contract.dbt.internal_config)
+        config = config if part == "checked" else jinja.OneLine(config)
+        return _given(
+            {"name": f"{feed.stem}__{part}", "description": description, "config": config, "data_tests": tests}
+        )
+
+    about = {"dataset": contract.dataset, "version": str(contract.version), "owner": contract.owner}
+    about |= _given({"system": contract.system}) | {"ask": whom_to_ask(feed), "is_over_limit": is_over_limit(feed.plan)}
+    meta = {
+        "preflight_shape": jinja.OneLine(shape),
+        "preflight_feed": about,
+        "preflight_rules": rule_records(feed.plan),
+    }
+    meta |= {"preflight_incremental": incremental.settings(feed)} if feed.plan.is_partial else {}
+    hook = jinja.Live(f"{{{{ preflight._require_shape({feed.rows}) }}}}")
+    table, kept = {"materialized": "table"}, _APPENDED | {"full_refresh": False}
+    rows = "Each row of the latest build's batches" if feed.plan.is_partial else "Every row"
+    return [
+        model(
+            "checked",
+            f"{rows} of {feed.model} as it came, converted and marked with the rules that it breaks.",
+            table | {"pre_hook": hook, "meta": meta},
+            stage_zero,
+        ),
+        model(
+            "audit",
+            f"For each batch of {feed.model}, its verdict and how many rows break each rule.",
+            table,
+            audit_tests(feed),
+        ),
+        model("history", f"Each new or changed verdict on a batch of {feed.model}.", kept),
+        model("quarantine", f"Every row that was ever held from {feed.model}, with the reasons.", kept),
+        model(
+            "held",
+            f"The rows that are held from {feed.model} now.",
+            table if feed.plan.is_partial else {"materialized": "view"},
+        ),
+    ]
+
+
+def _source(feed: Feed, tests: list[Properties], printer: Printer) -> Properties:
     assert feed.source
     contract = feed.contract
     config: Properties = {"meta": _meta(contract)}
     for check in feed.plan.checks:
         if isinstance(rule := check.rule, Freshness):
             age = {"count": math.ceil(rule.max_age.total_seconds() / 60), "period": "minute"}
-            column = contract.by_name[rule.columns[0]]
-            name = quote_name(column.name)
-            config["loaded_at_field"] = name if column.type.family != "date" else f"cast({name} as timestamp)"
+            config |= _loaded_at(feed, contract.by_name[rule.columns[0]], printer)
             config["freshness"] = {"error_after" if check.holds else "warn_after": age}
     table = {"name": feed.source.table, "description": contract.description, "config": config, "data_tests": tests}
     place = {"name": feed.source.name, "database": contract.table.database, "schema": contract.table.schema}
     return _given(place) | {"quoting": {"schema": True, "identifier": True}, "tables": [_given(table)]}
 
 
+def _loaded_at(feed: Feed, column: Column, printer: Printer) -> Properties:
+    """A column that may come under another name or as text is read as the gate reads it."""
+    contract, name = feed.contract, quote_name(column.name)
+    is_replacement = any(old.deprecated and old.deprecated.replaced_by == column.name for old in contract.columns)
+    is_lenient = "warn" in (contract.enforcement.changed_types, contract.enforcement.missing_columns)
+    if not (column.aliases or column.may_be_absent or is_replacement or is_lenient):
+        return {"loaded_at_field": name if column.type.family != "date" else f"cast({name} as timestamp)"}
+
+    def newest(engine: DbtEngine) -> str:
+        engine.own_rows = "this"
+        value = engine.dialect.in_utc(engine.dialect.quote(column.name), column.type)
+        return f"select max({value}) from {raw_cells(contract, [column.name], engine, 'readings')} as cells"
+
+    return {"loaded_at_query": jinja.template(printer.sql(feed, newest))}
+
+
 def _seed(contract: Contract, tests: list[Properties]) -> Properties:
     """As text, so that dbt rounds nothing on the way in. Rebuilt each time, or DuckDB would load it by position."""
     names = [name for column in contract.columns for name in (column.name, *(alias.name for alias in column.aliases))]
     config = {"full_refresh": True, "quote_columns": True, "column_types": dict.fromkeys(names, "varchar")}
-    return {"name": contract.seed, "config": config, "data_tests": tests}
+    return {"name": contract.seed, "config": jinja.OneLine(config), "data_tests": tests}
 
 
 def _given(entries: dict[str, Any]) -> Properties:

@@ -1,20 +1,18 @@
-"""The arguments of stage 0, and of the macro that reads a raw table."""
+"""The arguments of stage 0, of the macro that reads a raw table, and of the one that lists the rules."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from preflight.contract.model import Contract
 from preflight.dbt import jinja
+from preflight.dbt.feed import Feed
 from preflight.dbt.generated_macros import conversion_name, own_templates
+from preflight.plan.checks import CheckPlan
+from preflight.plan.portable.steps import Counted, counted
 from preflight.rules.base import RowRule
 from preflight.schema.columns import Column
-from preflight.sql.dialects import all_dialects
+from preflight.sql.dialects.base import Dialect
 from preflight.sql.dialects.duckdb import DUCKDB
-
-
-def declared_columns(contract: Contract) -> list[dict[str, Any]]:
-    """The columns as stage 0 takes them."""
-    return [_declared(column) for column in contract.columns]
 
 
 def stage_zero_actions(contract: Contract) -> dict[str, str]:
@@ -29,18 +27,38 @@ def stage_zero_actions(contract: Contract) -> dict[str, str]:
     return {key: action for key, action in actions.items() if action != getattr(type(enforcement)(), key)}
 
 
-def read_call(rows: str, contract: Contract, columns: Sequence[Column], *, whole: bool) -> str:
-    """Jinja for a query with `_value_N` and `_empty_N` for each column's names, on the relation `rows`.
+def stage_zero_arguments(feed: Feed) -> dict[str, Any]:
+    """Where there is no published model, no column is lost."""
+    actions = stage_zero_actions(feed.contract) | ({"loader_columns": "ignore"} if feed.gate == "tests" else {})
+    columns = jinja.Shared(f"{feed.stem}_columns", map(_declared, feed.contract.columns))
+    return {"columns": columns} | ({"enforcement": actions} if actions else {})
 
-    With `whole`, it also has what the quarantine and the audit need. Without, it has no rows if a column is missing.
-    """
+
+def enforcement_argument(feed: Feed) -> str:
+    """With it, the reading of a table has all that the quarantine and the audit need."""
+    return f"enforcement={jinja.data(stage_zero_arguments(feed).get('enforcement', {}))}"
+
+
+def read_call(
+    rows: str, contract: Contract, columns: Sequence[Column], dialects: Sequence[Dialect], more: Sequence[str]
+) -> str:
+    """Jinja for a query with `_value_N` and `_empty_N` for each column's names, on the relation `rows`."""
     lines = [f"  {jinja.data(_to_read(column, contract))}," for column in columns]
-    arguments = "\n".join([f"{rows}, [", *lines, "]"])
-    arguments += f", enforcement={jinja.data(stage_zero_actions(contract))}" if whole else ""
+    arguments = ["\n".join([f"{rows}, [", *lines, "]"]), *more]
     if own_templates(DUCKDB, columns, contract):
-        engines = (f"  '{d.name}': {jinja.data(own_templates(d, columns, contract))},\n" for d in all_dialects())
-        arguments += f", spellings={{\n{''.join(engines)}}}"
-    return f"preflight._read({arguments})"
+        engines = (f"  '{d.name}': {jinja.data(own_templates(d, columns, contract))},\n" for d in dialects)
+        arguments.append(f"spellings={{\n{''.join(engines)}}}")
+    return f"preflight._read({', '.join(arguments)})"
+
+
+def rule_records(plan: CheckPlan) -> list[dict[str, str]]:
+    """For the macro `_rules`, which fills in what is left out."""
+
+    def record(rule: Counted) -> dict[str, str]:
+        usual = {"kind": "row", "is_past": f"audit.{rule.name} > 0", "reason": rule.reason}
+        return {key: value for key, value in rule._asdict().items() if value != usual.get(key)}
+
+    return list(map(record, counted(plan, DUCKDB)))
 
 
 def _declared(column: Column) -> dict[str, Any]:
@@ -58,5 +76,6 @@ def _to_read(column: Column, contract: Contract) -> dict[str, Any]:
         "spelling": column.formats and conversion_name(column),
         "in_overlap": in_overlap,
         "truncate": column.truncate,
+        "keep_blanks": contract.keeps_blanks_in(column),
     }
     return _declared(column) | {key: value for key, value in optional.items() if value}

@@ -51,6 +51,7 @@ class LintReport(ContractsReport):
 def warnings_on(contract: Contract, contracts: Sequence[Contract], today: date) -> tuple[Finding, ...]:
     """`contracts` are the project's, which this one may name."""
     found = [*_stale(contract, today), *_unknown_names(contract, contracts), *_shared_table(contract, contracts)]
+    found += _unused_dbt_keys(contract)
     for rule in contract.declared_rules:
         if isinstance(rule, Unenforced):
             remedy = "It is reported as skipped. Check it by other means, or rewrite it."
@@ -81,7 +82,7 @@ def _unknown_names(contract: Contract, contracts: Sequence[Contract]) -> Iterato
             remedy, at = suggest(name, contract.by_name), contract.position_of("consumers")
             yield _warning("unknown_column", consumer.name, message, remedy, at)
     for link in links_of(contract):
-        if target_of(link, contract, contracts) is None:
+        if target_of(link, contract, contracts) is None and not link.dbt_model:
             near = closest(link.dataset, [other.dataset for other in contracts])
             message = f"{link.check} names {link.dataset}, which has no contract here, so the rule is skipped"
             remedy = f"Did you mean {near}?" if near else "Add that contract, unless it is checked in another project."
@@ -90,11 +91,21 @@ def _unknown_names(contract: Contract, contracts: Sequence[Contract]) -> Iterato
 
 def _shared_table(contract: Contract, contracts: Sequence[Contract]) -> Iterator[Finding]:
     older = (c for c in contracts if c.dataset == contract.dataset and c.version.major < contract.version.major)
-    other = next((c for c in older if c.table == contract.table and not (c.seed or c.model)), None)
-    if other and not (contract.seed or contract.model):
+    other = next(
+        (c for c in older if (c.table, c.source) == (contract.table, contract.source) and not c.built_by_dbt), None
+    )
+    if other and not contract.built_by_dbt:
         message = f"{contract.major_name} and {other.major_name} both use the table {contract.table}"
         remedy = f"Give this one its own, such as `table: {contract.table}_v{contract.version.major}`."
         yield _warning("shared_table", None, message, remedy, contract.position_of("table"))
+
+
+def _unused_dbt_keys(contract: Contract) -> Iterator[Finding]:
+    if contract.dbt.gate == "tests" and not contract.model:
+        remedy = "Put it in the YAML of the source, or use `gate: table`."
+        for column in (column for column in contract.columns if column.dbt):
+            message = f"under gate: tests there is no model, so the dbt of {column.name} has no effect"
+            yield _warning("unused_key", column.name, message, remedy, column.position_of("dbt"))
 
 
 def _warning(check: str, subject: str | None, message: str, remedy: str, position: Position) -> Finding:

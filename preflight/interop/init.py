@@ -14,6 +14,7 @@ from preflight.interop.infer.draft import dataset_name
 from preflight.interop.infer.editing import CannotEdit, Editor
 from preflight.interop.text import inline
 from preflight.project.dbt_project import DbtProject
+from preflight.sql.dialects import all_dialects
 
 PACKAGE = "packages/preflight"
 
@@ -32,7 +33,7 @@ _PROFILES = """\
 _IGNORED = "target/\nlogs/\ndbt_packages/\npreflight-report/\n.user.yml\n*.duckdb\n*.duckdb.wal\n"
 _DEFAULTS = """\
 # What stands here applies to every contract in and below this folder, unless the contract says otherwise.
-# It takes owner, contact, system, read, enforcement and change_policy.
+# It takes owner, contact, system, read, enforcement, change_policy and dbt.
 """
 
 
@@ -59,9 +60,14 @@ class Scaffold:
                     f"Set `profile` in dbt_project.yml to the one in profiles.yml, if that is not {name}."
                 )
             self.create(".gitignore", _IGNORED)
-        settings = DbtProject(self.root).settings
+        project = DbtProject(self.root)
+        settings = project.settings
         if not (self.root / "contracts/_defaults.yaml").exists():
-            self.create("contracts/_defaults.yml", _DEFAULTS + (f"owner: {inline(owner)}\n" if owner else ""))
+            defaults = _DEFAULTS + (f"owner: {inline(owner)}\n" if owner else "")
+            # An adapter with no dialect of its own may be one that dbt dispatches to any of them.
+            if project.adapters and project.adapters <= {dialect.name for dialect in all_dialects()}:
+                defaults += f"dbt: {inline({'adapters': sorted(project.adapters)})}\n"
+            self.create("contracts/_defaults.yml", defaults)
         if settings.get("name") != "preflight":
             self._add_package(str(settings.get("packages-install-path", "dbt_packages")))
 

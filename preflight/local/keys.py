@@ -6,12 +6,13 @@ from preflight.findings import Finding
 from preflight.local.batch_rules import skipped
 from preflight.local.decide import holding_tests
 from preflight.local.related import Related, names_sql
-from preflight.local.scan import CONTENT, IS_DELETE, Scan
+from preflight.local.scan import CONTENT, IS_DELETE, IS_EXEMPT, Scan
 from preflight.local.task import Task
 from preflight.plan.checks import Check
-from preflight.rules.base import LookupRule, Rule, UniqueRule, is_filled, is_repeated, is_tied
+from preflight.rules.base import Cell, LookupRule, Rule, UniqueRule, is_filled, is_repeated, is_tied
 from preflight.rules.keys import PrimaryKey
 from preflight.schema.columns import BATCH_ID
+from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.quoting import quote_name, quote_text
 
 
@@ -30,7 +31,7 @@ class KeyRules:
             rule = check.rule
             if isinstance(rule, UniqueRule) and self._task.plan.compares_winners(rule):
                 on_accepted += [check] if self._has_key else []
-                self._mark_repeats(rule, self._winners("true") if self._has_key else self._rows(rule))
+                self._mark_repeats(rule, self._rows(rule, self._winners("true") if self._has_key else None))
             elif isinstance(rule, UniqueRule):
                 self._mark_repeats(rule, self._rows(rule))
                 self._mark_stored(rule)
@@ -73,7 +74,8 @@ class KeyRules:
 
     def _mark_stored(self, rule: UniqueRule) -> None:
         """Under `append`, a key that the table already has is repeated too."""
-        if self._contract.write == "append" and (stored := self._stored(rule.columns, rule.columns)):
+        if self._contract.write == "append" and (stored := self._stored(self._with_where(rule), rule.columns)):
+            stored = self._inside_where(stored)
             self._bitmap.mark(rule, self._matching(self._rows(rule), rule.columns, stored, rule.columns, "exists"))
 
     def _mark_unknown(self, rule: LookupRule, check: Check) -> str | None:
@@ -98,9 +100,10 @@ class KeyRules:
 
     def _mark_clashes(self, rule: Rule, is_accepted: str) -> None:
         """Under `merge`, no row that is written may repeat another, or a stored row that stays."""
-        written = self._session.keep("written", f"from {self._written(is_accepted)}")
+        written = self._session.keep("written", f"from {self._rows(rule, self._written(is_accepted))}")
         self._bitmap.mark(rule, f"select _row from {written} qualify {is_repeated(self._kept(rule.columns))}")
-        if left := self._left(rule.columns, rule.columns, is_accepted):
+        if left := self._left(rule.columns, rule.columns, is_accepted, self._with_where(rule)):
+            left = self._inside_where(left)
             self._bitmap.mark(rule, self._matching(written, rule.columns, left, rule.columns, "exists"))
 
     @property
@@ -108,10 +111,24 @@ class KeyRules:
         names = (*self._contract.primary_key, *self._contract.merge.order_by)
         return self._contract.write == "merge" and set(names) <= self._bitmap.kept.keys()
 
-    def _rows(self, rule: Rule) -> str:
+    def _with_where(self, rule: Rule) -> tuple[str, ...]:
+        """The rule's columns, and those that `where` reads."""
+        where = self._contract.where
+        return tuple(
+            dict.fromkeys((*rule.columns, *(expression_of(where, self._contract).names("column") if where else ())))
+        )
+
+    def _inside_where(self, stored: str) -> str:
+        """A stored row outside `where` has no claim on its key."""
+        row = self._task.context({name: Cell(quote_name(name)) for name in self._contract.by_name})
+        is_exempt = self._task.plan.is_exempt(row)
+        return f"from ({stored}) where not {is_exempt}" if is_exempt else stored
+
+    def _rows(self, rule: Rule, rows: str | None = None) -> str:
         """A FROM item with `_row` and the kept columns, for the rows that the rule applies to."""
-        applies = self._task.plan.applies(rule, self._bitmap.kept.get(IS_DELETE))
-        return f"(from {self._bitmap.numbered} where {applies})" if applies else self._bitmap.numbered
+        kept, rows = self._bitmap.kept, rows or self._bitmap.numbered
+        applies = self._task.plan.applies(rule, kept.get(IS_DELETE), kept.get(IS_EXEMPT))
+        return f"(from {rows} where {applies})" if applies else rows
 
     def _written(self, is_accepted: str) -> str:
         return self._winners(is_accepted) if self._has_key else f"(from {self._bitmap.numbered} where {is_accepted})"
@@ -133,15 +150,15 @@ class KeyRules:
             rows += f" qualify row_number() over (partition by {', '.join(self._kept(key))} order by {order}, _row) = 1"
         return f"({rows})" if with_deletes or IS_DELETE not in kept else f"(from ({rows}) where not {kept[IS_DELETE]})"
 
-    def _left(self, own: Sequence[str], names: Sequence[str], is_accepted: str) -> str | None:
-        """A SELECT of `names` of the stored rows that the batch leaves alone, at least where they match its `own`."""
+    def _left(self, own: Sequence[str], names: Sequence[str], is_accepted: str, more: Sequence[str] = ()) -> str | None:
+        """A SELECT of `names` and `more` of the stored rows that the batch leaves, at least those matching `own`."""
         key = self._contract.primary_key if self._has_key else ()
-        if not (stored := self._stored(tuple(dict.fromkeys((*names, *key))), own, names)):
+        if not (stored := self._stored(tuple(dict.fromkeys((*names, *more, *key))), own, names)):
             return None
         overwritten = (
             f"from {self._winners(is_accepted, with_deletes=True)} own where {self._same(key, key)}" if key else ""
         )
-        return f"select {names_sql(names)} from ({stored}) other" + (
+        return f"select {names_sql(more or names)} from ({stored}) other" + (
             f" where not exists ({overwritten})" if key else ""
         )
 

@@ -27,10 +27,15 @@ class Projection:
         self.contract, self.layout, self.formats = contract, layout, formats
         self._known_plain = plain
         self.is_odd: dict[int, str] = {}  # for each field, a test that its value is not plain and good
+        keeping = [layout.matches.get(c.name, ()) for c in contract.columns if contract.keeps_blanks_in(c)]
+        self._keeps_blanks = {match.field for matches in keeping for match in matches}
+        # CSV has no null, so its empty cell is empty text. Beside an alias, it is the name that the row does not use.
+        written = {own[0].field for own in keeping if len(own) == 1 and layout.fields[own[0].field].kind == "text"}
+        raws = [f"coalesce(c{index}, '')" if index in written else f"c{index}" for index, _ in enumerate(layout.fields)]
         self._texts = {
             f"t{index}": text
             for index, field in enumerate(layout.fields)
-            if (text := _text_of(field, f"c{index}", contract.read.null_values)) != f"c{index}"
+            if (text := _text_of(field, raws[index], contract.null_values, index in self._keeps_blanks)) != f"c{index}"
         }
         truncating = (column.name for column in contract.columns if column.truncate)
         self._truncated = {match.field for name in truncating for match in layout.matches.get(name, ())}
@@ -60,7 +65,11 @@ class Projection:
 
     def is_empty(self, field: int) -> str:
         raw, found = self.raw(field)
-        return is_empty_text(DUCKDB, raw) if found.family == "text" else f"({raw} is null)"
+        return (
+            is_empty_text(DUCKDB, raw)
+            if found.family == "text" and field not in self._keeps_blanks
+            else f"({raw} is null)"
+        )
 
     def as_text(self, field: int) -> str:
         raw, found = self.raw(field)
@@ -94,7 +103,7 @@ class Projection:
         ):
             whole = DUCKDB.cast(raw, found)
             return f"case when epoch_ns({raw}) % 1000 = 0 then {convert(DUCKDB, whole, found, wanted).value} end"
-        value = convert(DUCKDB, raw, found, wanted, value_format).value
+        value = convert(DUCKDB, raw, found, wanted, value_format, keep_blanks=field in self._keeps_blanks).value
         if is_json and value_format.decimal == ",":
             return f"case when starts_with(c{field}, '\"') then {value} else {self.converted(field, wanted)} end"
         if is_json and wanted.family in ("text", "binary"):
@@ -114,7 +123,11 @@ class Projection:
         raw, found = self.raw(field)
         regex = fast_regex(wanted, value_format) if found.family == "text" else None
         empty, doubt = self.is_empty(field), None
-        if self._is_taken_as_plain(field) and (as_is := _doubt_as_is(raw, self.layout.fields[field], wanted)):
+        if (
+            self._is_taken_as_plain(field)
+            and field not in self._keeps_blanks
+            and (as_is := _doubt_as_is(raw, self.layout.fields[field], wanted))
+        ):
             value, empty, doubt = DUCKDB.cast(raw, wanted), f"({raw} is null)", as_is
         elif regex is None:
             value, doubt = self.converted(field, wanted, value_format), f"(v{field} is null and not {empty})"
@@ -148,7 +161,7 @@ class FastProjection(Projection):
         return True
 
 
-def _text_of(field: Field, raw: str, null_values: Sequence[str]) -> str:
+def _text_of(field: Field, raw: str, null_values: Sequence[str], keep_blanks: bool) -> str:
     if field.kind == "json":
         # Only a string with an escape in it needs the JSON parser.
         raw = (
@@ -156,7 +169,7 @@ def _text_of(field: Field, raw: str, null_values: Sequence[str]) -> str:
             f" when contains({raw}, '\\') then json_extract_string({raw}, '$') else {raw}[2:-2] end"
         )
     if null_values and (field.type or TEXT).family == "text":
-        return f"case when not {is_empty_text(DUCKDB, raw, null_values)} then {raw} end"
+        return f"case when not {is_empty_text(DUCKDB, raw, null_values, keep_blanks=keep_blanks)} then {raw} end"
     return raw
 
 

@@ -23,7 +23,7 @@ def row_findings(
     extras = {finding.subject: finding for finding in on_schema if finding.action == "quarantine"}
     filled = [Filled(field) for field in scan.layout.extra if scan.layout.fields[field].name in extras]
     broken = [check for check in scan.checks if check.rule in counts]
-    past = are_past(task.session, [(counts[check.rule], check.rule.tolerance) for check in broken], total)
+    past = are_past(task.session, [(counts[check.rule], check.rule.tolerance) for check in broken], total - scan.exempt)
     outcomes: dict[Hashable, Outcome] = {
         c.rule: c.action if p else "tolerated" for c, p in zip(broken, past, strict=True)
     }
@@ -32,7 +32,9 @@ def row_findings(
     for test, examples in examples_of(task.session, scan, tests).items():
         if isinstance(test, RowRule):
             outcome, count = outcomes[test], counts[test]
-            message = f"{share(count, total)} {test.explain(contract, count)}"
+            message = (
+                f"{share(count, total - scan.exempt * task.plan.exempts_from(test))} {test.explain(contract, count)}"
+            )
             if isinstance(test, UniqueRule) and has_table and contract.write == "append":
                 message += f", within the batch or in {contract.table}"
             if test.tolerance:

@@ -24,7 +24,7 @@ from preflight.sql.convert import ValueFormat
 from preflight.sql.session import reason_of
 
 MALFORMED, _UNREAD = "malformed", "unread"
-IS_DELETE, CONTENT = "", " "  # kept beside the columns, under names that none can have
+IS_DELETE, CONTENT, IS_EXEMPT = "", " ", "  "  # kept beside the columns, under names that none can have
 _WIDE = 100  # columns
 
 
@@ -35,10 +35,14 @@ class Filled(NamedTuple):
 
 
 class Partial(NamedTuple):
-    """The rows at hand are some of a batch of `total` rows, whose columns were read in these `formats`."""
+    """The rows at hand are some of a batch of `total` rows, whose columns were read in these `formats`.
+
+    `exempt` of that batch's rows were outside `where`.
+    """
 
     total: int
     formats: Mapping[str, ValueFormat]
+    exempt: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Scan:
     checks: list[Check]  # those on rows that ran
     unusable: Mapping[str, str]
     findings: Sequence[Finding] = ()  # on the formats that were detected
+    exempt: int = 0  # the batch's rows that are outside `where`
 
 
 def scan(task: Task, table: RawTable, partial: Partial | None = None) -> Scan:
@@ -59,13 +64,22 @@ def scan(task: Task, table: RawTable, partial: Partial | None = None) -> Scan:
     while True:
         try:
             with _time_limit(task, table):
-                return _scan(task, table, partial or Partial(0, {}))
+                found = _scan(task, table, partial or Partial(0, {}))
+            return _with_exempt_rows_counted(task, found, partial) if task.contract.where else found
         except (duckdb.InterruptException, duckdb.OutOfMemoryException):
             raise
         except duckdb.Error as error:
             if table.recover is None:
                 raise Unreadable(f"It cannot be read: {reason_of(error)}", "Have it sent again.") from error
             table = table.recover(error)
+
+
+def _with_exempt_rows_counted(task: Task, found: Scan, partial: Partial | None) -> Scan:
+    bitmap = found.bitmap
+    count = task.session.value(f"select count(*) from {bitmap.table} where {bitmap.kept[IS_EXEMPT]}")
+    if partial and partial.total > bitmap.total:
+        count += min(max(partial.exempt - count, 0), partial.total - bitmap.total)
+    return replace(found, exempt=count)
 
 
 def _scan(task: Task, table: RawTable, partial: Partial) -> Scan:
@@ -111,19 +125,20 @@ def _scan_exactly(task: Task, table: RawTable, fast: FastProjection, unusable: d
 def _mark(task: Task, table: RawTable, projection: Projection, unusable: Mapping[str, str]) -> Scan:
     contract, layout, row = task.contract, projection.layout, task.context(projection.cells)
     tests: dict[Hashable, str] = {MALFORMED: "false"}
-    checks, is_delete = [], task.plan.is_delete(row)
+    checks, is_delete, is_exempt = [], task.plan.is_delete(row), task.plan.is_exempt(row)
     for check in task.plan.row_checks:
         rule = check.rule
         assert isinstance(rule, RowRule)
         is_absent = rule.needs_its_columns and not all(name in layout.matches for name in rule.columns)
         if not is_absent and not (unusable and unusable.keys() & rule.reads(contract)):
             checks.append(check)
-            tests[rule] = _where(task.plan.applies(rule, is_delete), rule.fails(row))
+            tests[rule] = _where(task.plan.applies(rule, is_delete, is_exempt), rule.fails(row))
     for field in _fields_to_count(contract, layout):
-        applies = is_delete and field in layout.extra and f"not {is_delete}"
-        tests[Filled(field)] = _where(applies or None, f"not {projection.is_empty(field)}")
+        applies = task.plan.applies(None, is_delete, is_exempt) if field in layout.extra else None
+        tests[Filled(field)] = _where(applies, f"not {projection.is_empty(field)}")
     keep = {name: row.value(name) for name in task.keep if name not in unusable}
     keep |= {IS_DELETE: f"({is_delete})"} if is_delete else {}
+    keep |= {IS_EXEMPT: f"({is_exempt})"} if is_exempt else {}
     keep |= {CONTENT: f"hash({', '.join(map(row.value, contract.by_name))})"} if contract.merge.order_by else {}
     # DuckDB finds a damaged value only in a column that the query reads.
     unread = [f"bit_count(hash({', '.join(f'c{field}' for field in layout.extra)})) > 64"] if layout.extra else []

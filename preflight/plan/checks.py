@@ -42,8 +42,11 @@ class Check(NamedTuple):
 
 @dataclass(frozen=True)
 class CheckPlan:
+    """With `is_partial`, the rows at hand may be only some of a table's batches."""
+
     contract: Contract
     checks: tuple[Check, ...]
+    is_partial: bool = False
 
     @property
     def row_checks(self) -> list[Check]:
@@ -53,19 +56,36 @@ class CheckPlan:
     def names_in_sql(self, kind: str) -> set[str]:
         """The columns or the parameters that any of the contract's SQL names."""
         names = {name for check in self.checks for name in check.rule.names_in_sql(self.contract, kind)}
-        condition = self.contract.merge.delete_when
-        return names | set(expression_of(condition, self.contract).names(kind) if condition else ())
+        conditions = filter(None, (self.contract.merge.delete_when, self.contract.where))
+        return names | {name for sql in conditions for name in expression_of(sql, self.contract).names(kind)}
+
+    def is_exempt(self, row: Context) -> str | None:
+        """SQL that is true for a row outside `where`, and never null. A row for which it is null or fails is inside."""
+        condition = self.contract.where
+        return (
+            None if condition is None else f"not ({is_not_true(f'(not ({row.expression(condition)}))', row.dialect)})"
+        )
+
+    def exempts_from(self, rule: Rule | None) -> bool:
+        """Whether a row outside `where` need not keep the rule. Its values must convert, and a merge needs its key."""
+        is_merge_key = isinstance(rule, PrimaryKey) and self.contract.write == "merge"
+        return self.contract.where is not None and not (isinstance(rule, Convertible) or is_merge_key)
 
     def is_delete(self, row: Context) -> str | None:
         """SQL that is true for a row that removes its key, and never null; None where no row can."""
         condition = self.contract.merge.delete_when
         return None if condition is None else f"not ({is_not_true(f'({row.expression(condition)})', row.dialect)})"
 
-    def applies(self, rule: Rule, is_delete: str | None) -> str | None:
-        """SQL for the rows that a row rule applies to; None for all. A delete needs only its key and its version."""
+    def applies(self, rule: Rule | None, is_delete: str | None, is_exempt: str | None) -> str | None:
+        """SQL for the rows that a row rule applies to; None for all. With no `rule`, it is that on undeclared columns.
+
+        A delete needs only its key and its version.
+        """
         identity = {*self.contract.primary_key, *self.contract.merge.order_by}
         is_on_identity = isinstance(rule, Convertible | AliasConflict) and rule.columns[0] in identity
-        return None if is_delete is None or is_on_identity or isinstance(rule, PrimaryKey) else f"not {is_delete}"
+        spared = [None if is_on_identity or isinstance(rule, PrimaryKey) else is_delete]
+        spared += [is_exempt] if self.exempts_from(rule) else []
+        return " and ".join(f"not {condition}" for condition in spared if condition) or None
 
     def compares_winners(self, rule: Rule) -> bool:
         """Whether a unique rule looks only at the rows that a merge would write."""
@@ -87,6 +107,7 @@ def plan_for(contract: Contract, related: Related) -> CheckPlan:
         if not isinstance(rule, LinkRule):
             return Check(rule, action, skipped=rule.reason if isinstance(rule, Unenforced) else None)
         other = related(rule, contract)
-        return Check(rule, action, other, None if other else f"there is no valid contract for {rule.dataset}")
+        why = f"only dbt can look in its model {rule.dbt_model}" if rule.dbt_model else None
+        return Check(rule, action, other, None if other else why or f"there is no valid contract for {rule.dataset}")
 
     return CheckPlan(contract, tuple(map(check, contract.rules)))

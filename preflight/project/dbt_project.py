@@ -2,23 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from preflight.errors import PreflightError
 from preflight.project.profile import Profile
-from preflight.schema.columns import TableName
+from preflight.schema.columns import Source, TableName
 
 SIGNATURE = "Written by `preflight compile`"
-
-
-class Source(NamedTuple):
-    name: str
-    table: str
 
 
 class DbtProject:
@@ -28,14 +24,14 @@ class DbtProject:
             raise PreflightError(f"{root} has no dbt_project.yml. Run `preflight init`, or give --project-dir.")
         self.settings = self._read(root / "dbt_project.yml")
         self._model_folders = self._folders("model-paths", "models")
-        models = root / "models"
-        self.output = (models if models in self._model_folders else self._model_folders[0]) / "preflight"
+        self.output, self.test_output = self._output("model-paths", "models"), self._output("test-paths", "tests")
 
     def relative(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()
 
     def generated_files(self) -> list[Path]:
-        return [path for path in sorted(self.output.rglob("*")) if path.suffix in (".sql", ".yml") and _is_signed(path)]
+        paths = {path for folder in (self.output, self.test_output) for path in folder.rglob("*")}
+        return [path for path in sorted(paths) if path.suffix in (".sql", ".yml") and _is_signed(path)]
 
     @cached_property
     def nodes(self) -> dict[str, Path]:
@@ -60,13 +56,32 @@ class DbtProject:
                         return Source(str(source.get("name")), str(entry.get("name")))
         return None
 
-    def config_of(self, model: str, key: str) -> str | None:
-        """A model's setting, where its own file or dbt_project.yml gives it plainly."""
+    @cached_property
+    def declared_sources(self) -> dict[Source, dict[Any, Any]]:
+        """Every source table of the project and of its installed packages, each with its source's entry."""
+        sources = [source for _, source in self.entries("sources")]
+        for package in sorted(self.root.glob(f"{self._packages_folder}/*/dbt_project.yml")):
+            with suppress(PreflightError):  # dbt reports a package that it cannot read
+                sources += [source for _, source in DbtProject(package.parent).entries("sources")]
+        return {
+            Source(str(source.get("name")), str(table.get("name"))): source | {"identifier": table.get("identifier")}
+            for source in reversed(sources)
+            for table in mappings(source.get("tables"))
+        }
+
+    @property
+    def _packages_folder(self) -> str:
+        return os.path.relpath(self.root / str(self.settings.get("packages-install-path", "dbt_packages")), self.root)
+
+    def config_of(self, model: str, key: str, in_properties: Mapping[str, Any]) -> str | None:
+        """A model's setting, where its own file, its properties or dbt_project.yml give it plainly."""
         path = self.nodes.get(model)
         if path is None:
             return None
         if found := re.search(rf"""\b{key}["']?\s*[=:]\s*(?:["'](\w+)["'])?""", path.read_text("utf-8", "replace")):
             return found[1]
+        if key in in_properties:
+            return str(in_properties[key])
         folder = next((folder for folder in self._model_folders if path.is_relative_to(folder)), path.parent)
         level: Any = self.settings.get("models")
         value: str | None = None
@@ -91,6 +106,10 @@ class DbtProject:
     def entries(self, kind: str) -> Iterator[tuple[Path, dict[Any, Any]]]:
         """What the user lists under `models`, `sources` or the like, each with its file."""
         return ((path, entry) for path, content in self._properties.items() for entry in mappings(content.get(kind)))
+
+    def _output(self, key: str, usual: str) -> Path:
+        folders = self._folders(key, usual)
+        return (self.root / usual if self.root / usual in folders else folders[0]) / "preflight"
 
     def _folders(self, key: str, default: str) -> list[Path]:
         listed = self.settings.get(key)

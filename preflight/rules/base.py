@@ -172,6 +172,11 @@ class LinkRule(Rule):
     other_columns: tuple[str, ...]
 
     @property
+    def dbt_model(self) -> str | None:
+        """The dbt model that it looks in, where that has no contract."""
+        return self.dataset.removeprefix("model:") if self.dataset.startswith("model:") else None
+
+    @property
     def other_sql(self) -> str:
         return ""
 
@@ -220,6 +225,10 @@ class MetricRule(BatchRule):
     def found(self, metrics: Mapping[str, str], batch: Context) -> str:
         """SQL for the text that says what was measured, where no Python runs."""
         return f"'it is ' || cast({metrics['value']} as {batch.dialect.varchar})"
+
+    def for_part_of_a_batch(self, schema: Schema) -> "MetricRule":
+        """What can be asked of a batch that is still growing. It is the rule itself where nothing has to wait."""
+        return self
 
     @property
     def has_limits(self) -> bool:

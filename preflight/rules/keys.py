@@ -15,7 +15,7 @@ from preflight.schema.values import parse_flag
 from preflight.text import verb
 
 _KEY_FAMILIES = (*COMPARABLE, "binary")
-_REFERENCE = r"(\w+(?:@[0-9]+)?)\.(.+)"
+_REFERENCE = r"(model:\w+|\w+(?:@[0-9]+)?)\.(.+)"
 
 
 class Unique(UniqueRule):
@@ -93,7 +93,7 @@ class References(LookupRule):
     syntax = Syntax(
         name,
         "column",
-        "dataset.column, which has every value of this one.",
+        "dataset.column or model:NAME.COLUMN, which has every value of this one.",
         {"value": Key({"type": "string", "pattern": f"^{_REFERENCE}$"}, "…")},
         COMPARABLE,
     )

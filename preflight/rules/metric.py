@@ -1,7 +1,8 @@
 """`metrics`: named aggregates of a batch, such as its average amount, each held between limits or near its baseline."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from preflight.rules.comparison import Names, Setting, limit
 from preflight.rules.syntax import Form, Key, Syntax
 from preflight.schema.columns import Schema
 from preflight.schema.values import parse_number, show_value
+from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.expressions.validation import aggregate_type
 from preflight.text import listed
 
@@ -92,6 +94,14 @@ class Metric(MetricRule):
     @property
     def drift(self) -> MaxChange | None:
         return None if self.max_change is None else MaxChange(self.max_change, self.title, self.position)
+
+    def for_part_of_a_batch(self, schema: Schema) -> Self:
+        """A count or a sum grows with the batch. A ratio of two does not."""
+        totals = re.findall(
+            r"(?i)\b(?:count|count_if|count_star|sum)\(", expression_of(self.value, schema, total=True).template
+        )
+        grows = len(totals) == 1 or (len(totals) > 1 and "/" not in self.value)
+        return replace(self, min=None if grows else self.min, max_change=None)
 
     def metrics(self, batch: Context) -> Mapping[str, str]:
         return {"value": batch.expression(self.value, total=True)}

@@ -1,7 +1,7 @@
 """`row_count`: how many rows a batch has."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Self
@@ -61,6 +61,9 @@ class RowCount(MetricRule):
     @property
     def drift(self) -> MaxChange | None:
         return None if self.max_change is None else MaxChange(self.max_change, "The number of rows", self.position)
+
+    def for_part_of_a_batch(self, schema: Schema) -> Self:
+        return replace(self, min=None, max_change=None)
 
     def metrics(self, batch: Context) -> Mapping[str, str]:
         return {"value": "count(*)"}

@@ -38,6 +38,16 @@ class TableName(NamedTuple):
         return ".".join(part for part in (self.database, self.schema, self.name) if part)
 
 
+class Source(NamedTuple):
+    """A source that a dbt project declares, and one of its tables."""
+
+    name: str
+    table: str
+
+    def __str__(self) -> str:
+        return f"{self.name}.{self.table}"
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -50,6 +60,7 @@ class Column:
     deprecated: Deprecation | None = None
     truncate: bool = False  # digits past the microsecond are dropped
     meta: Any = field(default=None, hash=False)
+    dbt: Mapping[str, Any] = field(default_factory=dict, hash=False)  # dbt's own `config` and `data_tests`
     position: Position = field(default=NOWHERE, compare=False)
     key_positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)
     takes_families: tuple[str, ...] = field(default=(), compare=False)  # where ODCS leaves the type open

@@ -106,7 +106,11 @@ class Replayer:
         else:
             # Where every row is at hand, its formats are found afresh, as those of a new file would be.
             is_whole = not batch.rows_accepted and not batch.rows_discarded
-            some = Partial(batch.rows_total - batch.rows_discarded, {} if is_whole else formats_of(details.reading))
+            some = Partial(
+                batch.rows_total - batch.rows_discarded,
+                {} if is_whole else formats_of(details.reading),
+                details.reading.get("exempt", 0),
+            )
             table = rebuild(db.session, fields_of(details.reading), old)
             validate = partial(run.validate_table, label=batch.source, table=table, delivery=delivery, partial=some)
         result = validate(contract)

@@ -204,6 +204,15 @@ def _corners():
     yield _plain("measured", LOOKUP, metrics=metrics)
     yield _plain("past_its_metric", LOOKUP, metrics=[{"name": "total", "value": "sum(amount)", "max": 119.99}])
     yield _plain("nothing_to_measure", [], metrics=[{"name": "parts", "value": "count(distinct part)", "min": 1}])
+    scoped = [[str(n // 2), str(n % 2) if n else None, "9" if n < 7 else "1"] for n in range(20)]
+    for name, tolerance in (("within_its_share", "37%"), ("past_its_share", "36%")):  # 4 of the 11 rows in scope
+        most = {"max": {"value": 5, "tolerance": tolerance}}
+        settings = {"primary_key": ["code"], "enforcement": {"quarantine_limit": "50%"}}
+        yield _plain(name, scoped, amount=most, where="part = 1", **settings)
+    blanks = [["1", "1", text] for text in ("", " ", "NA", None, "a")]
+    texts = {"type": "text", "required": True, "min_length": 1}
+    reading = {"read": {"keep_blanks": True, "null_values": ["NA"]}, "enforcement": {"quarantine_limit": "100%"}}
+    yield _plain("blanks", blanks, keys | {"amount": "text"}, texts, **reading)
     totals = {"name": "sums", "value": "sum(amount)", "with": "lookup", "within": "25%"}
     yield _plain("reconciled", LOOKUP[:9], reconcile=[totals])
     yield _plain("unreconciled", LOOKUP[:8], reconcile=[totals | {"action": "warn"}])

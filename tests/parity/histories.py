@@ -23,7 +23,9 @@ def generate(seed):
     chance = random.Random(seed)
     plots = PLOTS | {"shuffled": ["plain", *chance.sample(sorted({e for p in PLOTS.values() for e in p}), 6), "plain"]}
     contract = {"columns": COLUMNS, "primary_key": ["order_id"], "batch_by": "day"}
-    return [Case(f"history_{name}", contract, RAW, batches(plot, chance)) for name, plot in plots.items()]
+    cases = [Case(f"history_{name}", contract, RAW, batches(plot, chance)) for name, plot in plots.items()]
+    plot = ["plain", *["one old key", "one old code"] * 3, "too large", "plain"]
+    return [*cases, Case("history_scoped", contract | {"where": "amount % 2 = 0"}, RAW, batches(plot, chance))]
 
 
 def batches(plot, chance):

@@ -240,6 +240,10 @@ def not_run(both):
     assert in_dbt == [dict.fromkeys(in_check[0])]
 
 
+def blocked_by_repeats(both):
+    assert both.counts("blocked_by_repeats") == ([{}, {"unique:n": 1}, {}], [{}, {"unique:n": 1}, {"unique:n": 1}])
+
+
 def evolve(both):
     assert both.loaded("select n__v_text from raw.evolving where n is null") == [("one",)]
     assert both.project.warehouse.run("select * from built.evolving where n is null") == [(None,)]
@@ -273,6 +277,7 @@ DIFFERENCES = {
     "`array`, `struct`": json_column,
     "A condition that raises an error": raising,
     "Seeds": seeds,
+    "A batch blocked only by repeats": blocked_by_repeats,
 }
 SECTION = (ROOT / "docs/dbt-reference.md").read_text("utf-8").split("## Differences from `check`")[1].split("\n## ")[0]
 

@@ -4,6 +4,7 @@ import atexit
 import functools
 import json
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -36,10 +37,10 @@ def server(engine):
 
 
 class Warehouse:
-    """An empty schema for raw tables, and another that dbt builds in."""
+    """An empty schema for raw tables, and another that dbt builds in. Only Trino has a choice of `catalog`."""
 
-    def __init__(self, folder: Path, engine=ENGINE):
-        self.engine = engine
+    def __init__(self, folder: Path, engine=ENGINE, catalog="memory"):
+        self.engine, self.catalog = engine, catalog
         self.raw, self.schema = "raw", "built"
         self.database = server(self.engine).new_database() if self.engine == "postgres" else folder / "w.duckdb"
         if self.engine == "trino":  # it has one catalog for all tests
@@ -55,7 +56,7 @@ class Warehouse:
             return shared | vars(self.database)
         if self.engine == "trino":
             address = {"host": trino.HOST, "port": server(self.engine), "timezone": ZONE}
-            return shared | address | {"method": "none", "user": "test", "database": "memory", "threads": 4}
+            return shared | address | {"method": "none", "user": "test", "database": self.catalog, "threads": 4}
         return shared | {"path": str(self.database)}
 
     def run(self, *statements):
@@ -81,7 +82,11 @@ class Warehouse:
             connection = psycopg.connect(self.database.url, autocommit=True)
             psycopg.types.json.set_json_loads(bytes, connection)  # as text, like the other clients
             return connection
-        return trino.connect(server(self.engine)) if self.engine == "trino" else duckdb.connect(self.database)
+        return (
+            trino.connect(server(self.engine), self.catalog)
+            if self.engine == "trino"
+            else duckdb.connect(self.database)
+        )
 
 
 def comparable(value, type_name):
@@ -111,8 +116,8 @@ class Outcome(NamedTuple):
 
 
 class DbtProject:
-    def __init__(self, folder: Path, engine=ENGINE):
-        self.folder, self.warehouse = folder, Warehouse(folder, engine)
+    def __init__(self, folder: Path, engine=ENGINE, catalog="memory"):
+        self.folder, self.warehouse = folder, Warehouse(folder, engine, catalog)
         self.write(
             {
                 "dbt_project.yml": "name: customer\nversion: 1.0.0\nprofile: customer\n",
@@ -129,7 +134,7 @@ class DbtProject:
             (self.folder / name).write_text(text, encoding="utf-8")
 
     def contract(self, dataset, body, version="1.0.0"):
-        home = "" if any(f"{key}:" in body for key in ("table", "seed", "model")) else f"table: raw.{dataset}\n"
+        home = "" if re.search(r"(?m)^(table|seed|model|source|from_model):", body) else f"table: raw.{dataset}\n"
         text = f"dataset: {dataset}\nversion: {version}\nowner: a-team\n{home}{body}"
         self.write({f"contracts/{dataset}_{version}.yml": text.replace(" raw.", f" {self.warehouse.raw}.")})
 
@@ -138,7 +143,8 @@ class DbtProject:
 
     def dbt(self, *arguments):
         results = self.folder / "target" / "run_results.json"
-        results.unlink(missing_ok=True)
+        if arguments != ("retry",):
+            results.unlink(missing_ok=True)
         done = subprocess.run(
             [Path(sys.executable).with_name("dbt"), *arguments, "--no-use-colors", "--log-level-file", "none"],
             cwd=self.folder,

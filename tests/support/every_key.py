@@ -1,4 +1,4 @@
-"""A contract that uses every key of the format, but for `seed` and `model`, which exclude `table`."""
+"""A contract that uses every key of the format, but for `seed`, `model` and `from_model`, which exclude `table`."""
 
 EVERY_KEY = r"""
 dataset: orders
@@ -9,13 +9,23 @@ system: shop-app
 description: "One row for each order.\nNO: {{ jinja }} #1"
 files: [incoming/orders_*.csv, incoming/late/*/]
 read: {format: csv, delimiter: ";", encoding: cp1252, decimal: ",", skip_rows: 2, sheet: Orders, null_values: [NA],
+  keep_blanks: true,
   header: false, quote: "'", escape: "^", members: "*.csv", footer: {starts_with: TOTAL, totals: [ratio], count: line}}
 table: landing.shop_orders
 write: merge
 on_resend: replace
 merge: {order_by: [placed_at, line], delete_when: status = 'null'}
 delivery: {ready: _SUCCESS}
-batch_by: placed_at
+source: shop.orders
+where: status <> 'NO'
+batch_by: {column: placed_at, grain: day}
+dbt:
+  gate: tests
+  lookback: 2
+  adapters: [duckdb, postgres]
+  config: {tags: [nightly], enabled: true, meta: {tier: 1, code: "1", none: null, rate: 0.5}}
+  internal_config: {schema: "{{ var('audit') }}"}
+  data_tests: [{mine: {arguments: {n: 3}}}]
 primary_key: {value: [line, order_id], action: block}
 columns:
   - {name: order_id, type: int64, required: true, unique: {tolerance: 2, action: warn}}
@@ -41,7 +51,7 @@ columns:
   - {name: coupon, type: varchar(6), pattern: "[A-Z]{6}|none", min_length: 4, may_be_absent: true}
   - {name: code, type: text, pattern: {value: '^\d+$', tolerance: 3}, max_length: 9}
   - {name: weight, type: float32, max: 1.0e+3}
-  - {name: ratio, type: float}
+  - {name: ratio, type: float, dbt: {config: {tags: [pii]}, data_tests: [not_null]}}
   - {name: exact, type: float64}
   - {name: is_gift, type: boolean, allowed: [true]}
   - {name: token, type: uuid}

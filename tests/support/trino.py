@@ -25,10 +25,10 @@ JVM_OPTIONS = (
 )
 
 
-def connect(port):
+def connect(port, catalog="memory"):
     import trino
 
-    return trino.dbapi.connect(host=HOST, port=port, user="test", catalog="memory", timezone="UTC")
+    return trino.dbapi.connect(host=HOST, port=port, user="test", catalog=catalog, timezone="UTC")
 
 
 @contextmanager
@@ -61,7 +61,12 @@ def _node(prefix: Path, folder: Path, port: int, coordinator_port: int) -> Itera
     server = next(prefix.glob("*/trino*/plugin/memory")).parents[1]
     for part in ("catalog", "plugin"):
         (folder / part).mkdir(parents=True)
-    (folder / "plugin" / "memory").symlink_to(server / "plugin" / "memory")
+    for plugin in ("memory", "iceberg"):
+        (folder / "plugin" / plugin).symlink_to(server / "plugin" / plugin)
+    lake = (
+        f"iceberg.catalog.type=TESTING_FILE_METASTORE\nhive.metastore.catalog.dir={(folder.parent / 'lake').as_uri()}\n"
+    )
+    (folder / "catalog" / "iceberg.properties").write_text(f"connector.name=iceberg\n{lake}")
     (folder / "catalog" / "memory.properties").write_text("connector.name=memory\nmemory.max-data-per-node=512MB\n")
     settings = {
         "coordinator": str(port == coordinator_port).lower(),

@@ -6,7 +6,15 @@ from decimal import Decimal
 
 import pytest
 
-from preflight.contract.model import ChangePolicy, Consumer, Contract, DeliveryOptions, MergeOptions, ReadOptions
+from preflight.contract.model import (
+    ChangePolicy,
+    Consumer,
+    Contract,
+    DbtOptions,
+    DeliveryOptions,
+    MergeOptions,
+    ReadOptions,
+)
 from preflight.evolution.diff.change import version_needed
 from preflight.evolution.diff.changes import changes_between
 from preflight.rules.values import Required
@@ -180,6 +188,7 @@ OTHER_VALUES = {
     "table": BASE.table._replace(schema="s"), "read": ReadOptions(sheet="s"), "write": "replace", "type": TEXT,
     "enforcement": Enforcement(bad_values="warn"), "consumers": (), "change_policy": ChangePolicy(1),
     "deprecated": Deprecation(), "aliases": (Alias("b"),), "may_be_absent": True, "files": ("f",), "formats": ("%Y",),
+    "dbt": DbtOptions(config={"tags": ["a"]}),
     "quarantine_limit": SHARE, "null_values": ("NA",), "allow": ("type_widened",),
 }  # fmt: skip
 

@@ -10,7 +10,7 @@ from jsonschema import Draft7Validator
 
 from preflight.contract import json_schema
 from preflight.contract.formats import FORMAT_OF_WORD
-from preflight.contract.model import ChangePolicy, Consumer, ReadOptions
+from preflight.contract.model import ChangePolicy, Consumer, DbtOptions, ReadOptions
 from preflight.contract.parse import CONTRACT_KEYS, ON_RESENDS, WRITES, parse_contract
 from preflight.contract.parse_columns import COLUMN_KEYS
 from preflight.contract.parse_rules import keys_of as rule_keys
@@ -19,6 +19,7 @@ from preflight.parsing.nodes import parse_yaml
 from preflight.rules import ON_CONTRACTS
 from preflight.schema.enforcement import ACTIONS, DLT_WORDS, Enforcement
 from preflight.schema.types import NAMED_TYPES
+from preflight.sql.dialects import all_dialects
 from tests.support.every_key import EVERY_KEY
 
 SCHEMA = json.loads((files("preflight.contract") / "schema.json").read_text("utf-8"))
@@ -45,7 +46,7 @@ def keys_of(schema):
 
 
 def mappings(value, path=()):
-    if isinstance(value, dict) and "meta" not in path and "params" not in path:
+    if isinstance(value, dict) and not {"meta", "params", "config", "internal_config", "data_tests"} & set(path):
         yield path
     for step, child in value.items() if isinstance(value, dict) else enumerate(value) if type(value) is list else ():
         yield from mappings(child, (*path, step))
@@ -57,6 +58,7 @@ def mappings(value, path=()):
         (SCHEMA, CONTRACT_KEYS),
         (SCHEMA["definitions"]["column"], COLUMN_KEYS),
         (SCHEMA["definitions"]["defaults"], DEFAULTS_KEYS),
+        (SCHEMA["definitions"]["dbt"], DbtOptions._fields),
         (SCHEMA["definitions"]["read"], ReadOptions._fields),
         (SCHEMA["definitions"]["enforcement"], Enforcement._fields),
         (SCHEMA["definitions"]["change_policy"], ChangePolicy._fields),
@@ -105,6 +107,8 @@ def test_they_agree_on_words_and_values():
     changes += [
         {"change_policy": {key: w}} for key in ("allow", "compatibility") for w in BREAKING_CHANGES + COMPATIBILITIES
     ]
+    changes += [{"dbt": {"adapters": names}} for names in (*([d.name] for d in all_dialects()), ["oracle"], [])]
+    changes += [{"dbt": {"gate": "view"}}, {"dbt": {"data_tests": "a"}}, {"source": "a"}, {"from_model": "a"}]
     changes += [{"version": "1.0"}, {"dataset": "a b"}, {"table": "a.b.c.d"}, {"columns": []}, {"row_count": {}}]
     verdicts = [(VALIDATOR.is_valid(SMALL | change), parses(SMALL | change), change) for change in changes]
     assert [change for valid, parsed, change in verdicts if valid != parsed] == []

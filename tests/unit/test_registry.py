@@ -12,6 +12,7 @@ from preflight.plan.checks import plan_for
 from preflight.plan.portable import portable
 from preflight.plan.portable.audit import audit_sql
 from preflight.plan.portable.rows import checked_sql
+from preflight.plan.portable.steps import Rules
 from preflight.rules import REGISTRY
 from preflight.schema.types import TEXT, TIMESTAMP
 from preflight.sql.convert import convert
@@ -136,6 +137,12 @@ class Direct:
                 ending = f"{number}_{place}" if place else number
                 cells.append(f"{value} as _value_{ending}, {empty} as _empty_{ending}")
         return f"select {', '.join(cells)} from raw"
+
+    def stored(self, sql, column_type):
+        return sql
+
+    def step(self, template, plan, **sql):
+        return template(Rules(plan, self.dialect), **sql)
 
     def param(self, contract, name):
         raise KeyError(name)

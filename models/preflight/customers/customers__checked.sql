@@ -1,4 +1,6 @@
 -- Written by `preflight compile` from contracts/customers.yml. Do not edit.
+-- Rules: c7bda5aa5bc6
+{{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_customers'), [
   {'name': 'customer_id', 'type': 'integer'},
@@ -7,9 +9,8 @@
   {'name': 'joined_on', 'type': 'date'},
 ], enforcement={'changed_types': 'ignore'}) %}
 
-with cells as {% if target.type in ['duckdb', 'trino'] %}{% else %}materialized {% endif %}(
-  select
-    *,
+with cells as (
+  select *,
     _value_1 as "customer_id", (_value_1 is null and not _empty_1) as _bad_1,
     _value_2 as "email", (_value_2 is null and not _empty_2) as _bad_2,
     _value_3 as "country", (_value_3 is null and not _empty_3) as _bad_3,
@@ -20,21 +21,15 @@ with cells as {% if target.type in ['duckdb', 'trino'] %}{% else %}materialized 
 select
   "customer_id", "email", "country", "joined_on", _batch_id, _shape_warns, _checked_at, _undeclared, _record,
   cast('' as varchar) as _batch,
-  coalesce(_bad_1, false) as _breaks_type_customer_id,
-  coalesce(_bad_2, false) as _breaks_type_email,
-  coalesce(_bad_3, false) as _breaks_type_country,
-  coalesce(_bad_4, false) as _breaks_type_joined_on,
+  _bad_1 as _breaks_type_customer_id,
+  _bad_2 as _breaks_type_email,
+  _bad_3 as _breaks_type_country,
+  _bad_4 as _breaks_type_joined_on,
   coalesce(("email" is null and not _bad_2), false) as _breaks_required_email,
   coalesce((("email" is not null) and count(*) over (partition by "email") > 1), false) as _breaks_unique_email,
-  coalesce(not {% if target.type in ['duckdb'] %}regexp_full_match("email", '[^@ ]+@[^@ ]+')
-    {%- elif target.type in ['trino'] %}regexp_like("email", '\A(?:[^@ ]+@[^@ ]+)\z')
-    {%- else %}("email" ~ '\A(?:[^@ ]+@[^@ ]+)\Z')
-    {%- endif %}, false) as _breaks_pattern_email,
+  coalesce(not regexp_full_match("email", '[^@ ]+@[^@ ]+'), false) as _breaks_pattern_email,
   coalesce(("country" is null and not _bad_3), false) as _breaks_required_country,
-  coalesce(not {% if target.type in ['duckdb'] %}regexp_full_match("country", '[A-Z]{2}')
-    {%- elif target.type in ['trino'] %}regexp_like("country", '\A(?:[A-Z]{2})\z')
-    {%- else %}("country" ~ '\A(?:[A-Z]{2})\Z')
-    {%- endif %}, false) as _breaks_pattern_country,
+  coalesce(not regexp_full_match("country", '[A-Z]{2}'), false) as _breaks_pattern_country,
   coalesce(("joined_on" is null and not _bad_4), false) as _breaks_required_joined_on,
   coalesce(((("customer_id" is null and not _bad_1)) or (("customer_id" is not null) and count(*) over (partition by "customer_id") > 1)), false) as _breaks_primary_key
 from cells

@@ -1,4 +1,6 @@
 -- Written by `preflight compile` from contracts/orders.yml. Do not edit.
+-- Rules: 886cc1d872f7
+{{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_orders'), [
   {'name': 'order_id', 'type': 'integer'},
@@ -9,9 +11,8 @@
   {'name': 'coupon', 'type': 'text', 'may_be_absent': true},
 ], enforcement={'changed_types': 'ignore'}) %}
 
-with cells as {% if target.type in ['duckdb', 'trino'] %}{% else %}materialized {% endif %}(
-  select
-    *,
+with cells as (
+  select *,
     _value_1 as "order_id", (_value_1 is null and not _empty_1) as _bad_1,
     _value_2 as "customer_id", (_value_2 is null and not _empty_2) as _bad_2,
     _value_3 as "status", (_value_3 is null and not _empty_3) as _bad_3,
@@ -24,24 +25,21 @@ with cells as {% if target.type in ['duckdb', 'trino'] %}{% else %}materialized 
 select
   "order_id", "customer_id", "status", "amount", "placed_at", "coupon", _batch_id, _shape_warns, _checked_at, _undeclared, _record,
   cast('' as varchar) as _batch,
-  coalesce(_bad_1, false) as _breaks_type_order_id,
-  coalesce(_bad_2, false) as _breaks_type_customer_id,
-  coalesce(_bad_3, false) as _breaks_type_status,
-  coalesce(_bad_4, false) as _breaks_type_amount,
-  coalesce(_bad_5, false) as _breaks_type_placed_at,
-  coalesce(_bad_6, false) as _breaks_type_coupon,
+  _bad_1 as _breaks_type_order_id,
+  _bad_2 as _breaks_type_customer_id,
+  _bad_3 as _breaks_type_status,
+  _bad_4 as _breaks_type_amount,
+  _bad_5 as _breaks_type_placed_at,
+  _bad_6 as _breaks_type_coupon,
   coalesce(("customer_id" is null and not _bad_2), false) as _breaks_required_customer_id,
-  coalesce(("customer_id" is not null) and _references_customer_id_0 is null, false) as _breaks_references_customer_id,
+  case when exists (select 1 from (select * from {{ ref('customers') }}) as other) then coalesce(("customer_id" is not null) and _references_customer_id_0 is null, false) end as _breaks_references_customer_id,
   coalesce(("status" is null and not _bad_3), false) as _breaks_required_status,
   coalesce("status" not in ('paid', 'pending', 'refunded'), false) as _breaks_allowed_status,
   coalesce(("amount" is null and not _bad_4), false) as _breaks_required_amount,
-  coalesce("amount" < cast('1' as {% if target.type in ['duckdb', 'trino'] %}decimal{% else %}numeric{% endif %}(10,2)), false) as _breaks_min_amount,
-  coalesce("amount" > cast('500' as {% if target.type in ['duckdb', 'trino'] %}decimal{% else %}numeric{% endif %}(10,2)), false) as _breaks_max_amount,
+  coalesce("amount" < cast('1' as decimal(10,2)), false) as _breaks_min_amount,
+  coalesce("amount" > cast('500' as decimal(10,2)), false) as _breaks_max_amount,
   coalesce(("placed_at" is null and not _bad_5), false) as _breaks_required_placed_at,
-  coalesce(not {% if target.type in ['duckdb'] %}regexp_full_match("coupon", '[A-Z0-9]{6}')
-    {%- elif target.type in ['trino'] %}regexp_like("coupon", '\A(?:[A-Z0-9]{6})\z')
-    {%- else %}("coupon" ~ '\A(?:[A-Z0-9]{6})\Z')
-    {%- endif %}, false) as _breaks_pattern_coupon,
+  coalesce(not regexp_full_match("coupon", '[A-Z0-9]{6}'), false) as _breaks_pattern_coupon,
   coalesce(((("order_id" is null and not _bad_1)) or (("order_id" is not null) and count(*) over (partition by "order_id") > 1)), false) as _breaks_primary_key
 from cells
 left join (select distinct "customer_id" as _references_customer_id_0 from (select * from {{ ref('customers') }}) as other) as references_customer_id on _references_customer_id_0 = cells."customer_id"

@@ -1,4 +1,6 @@
 -- Written by `preflight compile` from contracts/payments.yml. Do not edit.
+-- Rules: e34169519d9c
+{{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_payments'), [
   {'name': 'payment_id', 'type': 'text'},
@@ -7,9 +9,8 @@
   {'name': 'captured', 'type': 'numeric(10,2)'},
 ], enforcement={'changed_types': 'ignore'}) %}
 
-with cells as {% if target.type in ['duckdb', 'trino'] %}{% else %}materialized {% endif %}(
-  select
-    *,
+with cells as (
+  select *,
     _value_1 as "payment_id", (_value_1 is null and not _empty_1) as _bad_1,
     _value_2 as "order_id", (_value_2 is null and not _empty_2) as _bad_2,
     _value_3 as "method", (_value_3 is null and not _empty_3) as _bad_3,
@@ -20,12 +21,12 @@ with cells as {% if target.type in ['duckdb', 'trino'] %}{% else %}materialized 
 select
   "payment_id", "order_id", "method", "captured", _batch_id, _shape_warns, _checked_at, _undeclared, _record,
   cast('' as varchar) as _batch,
-  coalesce(_bad_1, false) as _breaks_type_payment_id,
-  coalesce(_bad_2, false) as _breaks_type_order_id,
-  coalesce(_bad_3, false) as _breaks_type_method,
-  coalesce(_bad_4, false) as _breaks_type_captured,
+  _bad_1 as _breaks_type_payment_id,
+  _bad_2 as _breaks_type_order_id,
+  _bad_3 as _breaks_type_method,
+  _bad_4 as _breaks_type_captured,
   coalesce(("order_id" is null and not _bad_2), false) as _breaks_required_order_id,
-  coalesce(("order_id" is not null) and _references_order_id_0 is null, false) as _breaks_references_order_id,
+  case when exists (select 1 from (select * from {{ ref('orders') }}) as other) then coalesce(("order_id" is not null) and _references_order_id_0 is null, false) end as _breaks_references_order_id,
   coalesce(("method" is null and not _bad_3), false) as _breaks_required_method,
   coalesce("method" not in ('card', 'wallet', 'transfer'), false) as _breaks_allowed_method,
   coalesce(("captured" is null and not _bad_4), false) as _breaks_required_captured,

@@ -18,9 +18,12 @@ _PLAIN_KEYS = {
     "table": "storage_changed",
     "seed": "storage_changed",
     "model": "storage_changed",
+    "source": "storage_changed",
+    "from_model": "storage_changed",
     "write": "storage_changed",
     "on_resend": "reading_changed",
     "batch_by": "reading_changed",
+    "batch_grain": "reading_changed",
     "owner": "metadata_changed",
     "contact": "metadata_changed",
     "system": "metadata_changed",
@@ -43,13 +46,16 @@ def _setting_changes(pair: Pair) -> Iterator[Change]:
     for key, kind in _PLAIN_KEYS.items():
         was, now = getattr(old, key), getattr(new, key)
         if (pair.became.get(was, was) if key == "batch_by" else was) != now:
-            yield edit(kind, None, key, was, now, new.position_of(key))
+            what = "batch_by.grain" if key == "batch_grain" else key
+            yield edit(kind, None, what, was, now, new.position_of(what.partition(".")[0]))
     if set(old.files) != set(new.files):
         yield edit("reading_changed", None, "files", old.files, new.files, new.position_of("files"))
     for key, was, now in zip(old.delivery._fields, old.delivery, new.delivery, strict=True):
         if was != now:
             yield edit("reading_changed", None, f"delivery.{key}", was, now, new.position_of("delivery"))
     yield from _merge_changes(pair)
+    yield from _where_changes(pair)
+    yield from _dbt_changes(old, new)
     for key, was, now in zip(old.read._fields, old.read, new.read, strict=True):
         if was != now:
             change = edit("reading_changed", None, f"read.{key}", was, now, new.position_of("read"))
@@ -76,6 +82,24 @@ def _merge_changes(pair: Pair) -> Iterator[Change]:
     for key in (key for key, has_changed in changed.items() if has_changed):
         was, now = getattr(old, key), getattr(new, key)
         yield edit("storage_changed", None, f"merge.{key}", was, now, at, backward=False, forward=False)
+
+
+def _where_changes(pair: Pair) -> Iterator[Change]:
+    """A condition takes rows out of every rule. It also shrinks what a tolerance is a share of, so nothing is sure."""
+    was, now = pair.old.where, pair.new.where
+    renamed = {folded: pair.became.get(name, name) for folded, name in pair.before.names.items()}
+    if words_of(was or "", renamed) != words_of(now or "", pair.after.names):
+        kind = "rule_loosened" if was is None else "rule_tightened" if now is None else "rule_changed"
+        yield edit(kind, None, "where", was, now, pair.new.position_of("where"), backward=False, forward=False)
+
+
+def _dbt_changes(old: Contract, new: Contract) -> Iterator[Change]:
+    """The published model goes under `gate: tests`, and loses `_published_at` with the incremental gate."""
+    for key, was, now in zip(old.dbt._fields, old.dbt, new.dbt, strict=True):
+        if was != now:
+            loses = key == "gate" and not new.model and (now == "tests" or was == "incremental")
+            kind = "storage_changed" if loses else "metadata_changed"
+            yield edit(kind, None, f"dbt.{key}", was, now, new.position_of("dbt"))
 
 
 def _reads_all_of(pair: Pair, key: str, is_backward: bool) -> bool:

@@ -24,6 +24,8 @@ def column_changes(pair: Pair) -> Iterator[Change]:
         else:
             changes = _kept(pair, old, pair.new.by_name[pair.became[old.name]])
             yield from (replace(change, columns=(old.name,)) for change in changes)
+            if old.dbt != (new := pair.new.by_name[pair.became[old.name]]).dbt:
+                yield edit("metadata_changed", new.name, "dbt", old.dbt, new.dbt, new.position_of("dbt"))
     for new in pair.added.values():
         is_required = pair.after.needs_value(new)
         yield Change(

@@ -27,7 +27,12 @@ def contract_keys(contract: Contract) -> Keys:
         "files": list(contract.files),
         "read": changed(contract.read),
         "table": None if contract.table == TableName("raw", contract.dataset) else str(contract.table),
-        **{key: getattr(contract, key) for key in ("seed", "model", "batch_by")},
+        "source": contract.source and str(contract.source),
+        **{key: getattr(contract, key) for key in ("seed", "model", "from_model", "where")},
+        "batch_by": {"column": contract.batch_by, "grain": contract.batch_grain}
+        if contract.batch_grain
+        else contract.batch_by,
+        "dbt": changed(contract.dbt),
         "write": None if contract.write == "append" else contract.write,
         "on_resend": None if contract.on_resend == "block" else contract.on_resend,
         "merge": changed(contract.merge),
@@ -66,6 +71,7 @@ def _column(column: Column) -> Keys:
         "aliases": [changed(alias) if alias.until else alias.name for alias in column.aliases],
         "may_be_absent": column.may_be_absent or None,
         "deprecated": _deprecation(column.deprecated),
+        "dbt": {key: _plain(value) for key, value in column.dbt.items()},
     }
     return given(keys) | ({} if column.meta is None else {"meta": column.meta})
 

@@ -9,6 +9,7 @@ from preflight.contract.model import Contract
 from preflight.interop.export.pydantic_fields import ModelField
 from preflight.interop.export.python_text import identifier, py
 from preflight.interop.text import Generated
+from preflight.plan.checks import CheckPlan
 from preflight.rules.base import BatchRule, Cell, Context, LinkRule, RowRule, Rule, UniqueRule
 from preflight.rules.implied import AliasConflict, Convertible, Overlap
 from preflight.rules.keys import PrimaryKey
@@ -19,6 +20,7 @@ from preflight.sql import convert
 from preflight.sql.convert import numbers, temporal
 from preflight.sql.dialects.base import SPACES
 from preflight.sql.dialects.duckdb import DUCKDB
+from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.text import listed, printable
 
@@ -40,18 +42,19 @@ def to_pydantic(contract: Contract) -> Generated:
         taken = {*contract.by_name, *(field.attribute for field in fields.values())} - {column.name}
         fields[column.name] = ModelField(column, identifier(column.name, taken))
     in_sql: list[RowRule] = []
+    plan = CheckPlan(contract, ())
     left_out: dict[str, list[str]] = {}
     for rule in contract.rules:
         if isinstance(rule, Convertible) or (isinstance(rule, BatchRule) and rule.is_implied):
             continue
         reason = _why_not(rule, contract)
-        if isinstance(rule, PrimaryKey) and _refuses(rule, contract):
+        if isinstance(rule, PrimaryKey) and _refuses(rule, contract) and not plan.exempts_from(rule):
             for name in rule.columns:
                 fields[name].take(rule)
         if reason:
             left_out.setdefault(reason, []).append(rule.label)
         elif isinstance(rule, RowRule) and not isinstance(rule, AliasConflict):
-            is_stated = len(rule.columns) == 1 and fields[rule.columns[0]].take(rule)
+            is_stated = len(rule.columns) == 1 and not contract.where and fields[rule.columns[0]].take(rule)
             in_sql += [] if is_stated else [rule]
     notes = [f"Not exported, since {reason}: {listed(labels)}." for reason, labels in left_out.items()]
     if in_sql:
@@ -70,9 +73,15 @@ def _why_not(rule: Rule, contract: Contract) -> str | None:
         return "one row cannot tell"
     if not _refuses(rule, contract):
         return "a tolerance is measured on a whole batch" if rule.tolerance else "a warning refuses no row"
-    if rule.names_in_sql(contract, "param"):
+    if contract.where and isinstance(rule, AliasConflict):
+        return "it applies only to the rows inside `where`"
+    if rule.names_in_sql(contract, "param") or _read_by_where(contract, "param"):
         return "a parameter belongs to a batch"
     return None
+
+
+def _read_by_where(contract: Contract, kind: str) -> tuple[str, ...]:
+    return expression_of(contract.where, contract).names(kind) if contract.where else ()
 
 
 def _module(contract: Contract, fields: dict[str, ModelField], in_sql: list[RowRule], notes: list[str]) -> str:
@@ -90,24 +99,27 @@ def _module(contract: Contract, fields: dict[str, ModelField], in_sql: list[RowR
         allowed={field.attribute: field.allowed for field in fields.values() if field.allowed and not field.is_literal},
         patterns=_PATTERNS,
         spaces=SPACES,
+        keeps_blanks=[field.attribute for field in fields.values() if contract.keeps_blanks_in(field.column)],
         empty=("", *contract.read.null_values),
         formatted_number=contract.read.decimal and numbers.spelled_number(contract.read.decimal),
         empties_bad_values=contract.enforcement.empties_bad_values,
-        refuses_alias_conflict=any(isinstance(r, AliasConflict) and _refuses(r, contract) for r in contract.rules),
+        refuses_alias_conflict=any(isinstance(r, AliasConflict) and not _why_not(r, contract) for r in contract.rules),
         **_sql(contract, fields, in_sql),
     )
 
 
 def _sql(contract: Contract, fields: dict[str, ModelField], rules: list[RowRule]) -> dict[str, Any]:
     """One SELECT of the conditions that `check` runs. Its parameters are the values as text, and the emptied fields."""
-    read = [fields[name] for name in dict.fromkeys(name for rule in rules for name in rule.reads(contract))]
+    names = [name for rule in rules for name in (*rule.reads(contract), *_read_by_where(contract, "column"))]
+    read = [fields[name] for name in dict.fromkeys(names)]
     cells, values = {}, []
     for number, field in enumerate(read, 1):
         cells[field.column.name] = Cell(f"_{number}", f"list_contains(_bad, {quote_text(field.attribute)})")
         values.append(f"{DUCKDB.cast(f'_texts[{number}]', field.column.type)} as _{number}")
 
     row = Context(DUCKDB, contract, cells, quote_name, "_now")
-    conditions = ", ".join(rule.fails(row) for rule in rules)
+    is_exempt = CheckPlan(contract, ()).is_exempt(row) if rules else None
+    conditions = ", ".join(f"not {is_exempt} and ({r.fails(row)})" if is_exempt else r.fails(row) for r in rules)
     given = f"select cast($1 as varchar[]) as _texts, cast($2 as varchar[]) as _bad, {DUCKDB.unzoned('now()')} as _now"
     return {
         "sql": f"select {conditions} from (select {', '.join(['*', *values])} from ({given}))",

@@ -23,6 +23,7 @@ from preflight.sql.dialects.base import Dialect
 _RESERVED = (
     "batch", "batch_id", "is_newest", "verdict", "rows_total", "rows_accepted", "rows_held", "rows_unloaded",
     "broken_rules", "checked_at", "quarantine_limit", "no_rows", "earlier_batches", "extra", "shape", "shape_warnings",
+    "rows_in_scope",
 )  # fmt: skip
 _LONGEST_NAME = 40  # with its prefixes, within PostgreSQL's 63 bytes
 _MOST_ARGUMENTS = 50
@@ -41,20 +42,26 @@ class Engine(Protocol):
 
     def param(self, contract: Contract, name: str) -> str: ...
 
-    def accepted_rows(self, contract: Contract) -> str:
-        """A FROM item with another dataset's accepted rows."""
+    def accepted_rows(self, contract: Contract, columns: Sequence[str], name: str) -> str:
+        """A FROM item with at least these columns of another dataset's accepted rows."""
 
     def readings(self, contract: Contract, columns: Sequence[Column], name: str) -> str:
-        """A SELECT of `_value_N` and `_empty_N` for another dataset's raw rows. It is empty if a column is missing."""
+        """A SELECT of `_batch_id`, `_value_N` and `_empty_N` for a dataset's raw rows; empty if a column is missing."""
 
     def shared(self, name: str, select: str) -> str:
         """A SELECT that is used more than once."""
+
+    def stored(self, sql: str, column_type: ColumnType) -> str:
+        """A value in a form that the table of checked rows can have."""
+
+    def step(self, template: Callable[..., str], plan: CheckPlan, **sql: str) -> str:
+        """One of the functions of `steps`, on the plan's rules."""
 
     def baselines(self, contract: Contract, history: str, drifts: Mapping[Check, Drift]) -> str:
         """A SELECT of `_batch`, and for each drift `NAME_change` and `NAME_moved`: 0, 1, 2 to warn, or null.
 
         Whether a batch is good depends on the good ones before it, so they have to be walked in order. `history`
-        lists them, with `_batch`, `verdict`, `rows_unloaded` and each drift's value.
+        has them, with `batch`, `_batch`, `verdict`, `rows_unloaded` and each drift's `_value_NAME`.
         """
 
     def untranslatable(self, rule: Rule, error: ValueError) -> str:
@@ -130,19 +137,40 @@ def translated(rule: Rule, engine: Engine, sql: Callable[[], str]) -> str:
         return engine.untranslatable(rule, error)
 
 
-def batch_key(contract: Contract, dialect: Dialect) -> str:
-    """A row's batch, as text that is never null: engines join on that quickly."""
+def batch_type(contract: Contract) -> ColumnType:
+    """The type of `batch_value`."""
+    assert contract.batch_column
+    return {None: contract.batch_column.type, "hour": TIMESTAMP}.get(contract.batch_grain, ColumnType("date"))
+
+
+def batch_value(contract: Contract, dialect: Dialect, value: str | None = None) -> str:
+    """A row's batch, from the `value` of its `batch_by`: that itself, or the start of its period in UTC."""
+    column = contract.batch_column
+    assert column
+    value = value or dialect.quote(column.name)
+    if contract.batch_grain:
+        return period_start(contract, dialect, dialect.in_utc(value, column.type))
+    return f"nullif({value}, '')" if contract.keeps_blanks_in(column) else value
+
+
+def period_start(contract: Contract, dialect: Dialect, timestamp: str) -> str:
+    start = (
+        timestamp if contract.batch_grain == "day" else dialect.call("start_of", str(contract.batch_grain), timestamp)
+    )
+    return dialect.cast(start, batch_type(contract))
+
+
+def batch_key(contract: Contract, dialect: Dialect, batch: str | None = None) -> str:
+    """A row's `batch_value`, as text that is never null: engines join on that quickly."""
     if not contract.batch_by:
         return f"cast('' as {dialect.varchar})"
-    text = stable_text(dialect, dialect.quote(contract.batch_by), contract.by_name[contract.batch_by].type)
-    return f"coalesce({text}, '')"
+    return f"coalesce({stable_text(dialect, batch or batch_value(contract, dialect), batch_type(contract))}, '')"
 
 
 def has_daily_batches(contract: Contract) -> bool:
     """Where there are files too, their period decides, so that `load` gives the same verdict."""
-    column, period = contract.by_name.get(contract.batch_by or ""), contract.period
-    is_date = column is not None and column.type.family == "date"
-    return is_date and (period.grain == "day" if period else not contract.files)
+    is_date = bool(contract.batch_by) and batch_type(contract).family == "date" and contract.batch_grain != "month"
+    return is_date and (contract.period.grain == "day" if contract.period else not contract.files)
 
 
 def stable_text(dialect: Dialect, sql: str, column_type: ColumnType) -> str:
@@ -163,7 +191,3 @@ def joined(dialect: Dialect, texts: Sequence[str], separator: str) -> str:
         return f"cast(null as {dialect.varchar})"
     listed = ",".join(f"\n      {text}" for text in texts)
     return f"nullif({dialect.call('join_texts', dialect.text(separator), listed)}, '')"
-
-
-def select(columns: Iterable[str], indent: str = "  ") -> str:
-    return f"{indent}select\n" + ",\n".join(f"{indent}  {column}" for column in columns)

@@ -1,7 +1,9 @@
 """From the readings of a raw table to one value for each declared column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from preflight.contract.model import Contract
+from preflight.plan.portable import Engine
 from preflight.rules.base import Cell
 from preflight.schema.columns import Column
 from preflight.sql.convert import Converted, convert, first_filled
@@ -15,6 +17,25 @@ def cells_of(columns: Sequence[Column], dialect: Dialect) -> dict[str, Cell]:
 
 def cells_sql(columns: Sequence[Column], readings: str, dialect: Dialect) -> str:
     """Adds each column's value under its own name, and whether it is bad, to a SELECT of `_value_N` and `_empty_N`."""
+    values = values_of(columns, dialect)
+    lines = [
+        f"    {values[c.name]} as {dialect.quote(c.name)}, {first_filled(_readings(c, number)).bad} as _bad_{number}"
+        for number, c in enumerate(columns, 1)
+    ]
+    return "  select *,\n" + ",\n".join(lines) + f"\n  from ({readings}) as readings" if lines else readings
+
+
+def raw_cells(contract: Contract, names: Iterable[str], engine: Engine, called: str) -> str:
+    """A FROM item with `_batch_id` and these columns of all of a dataset's rows as they came, converted."""
+    wanted = set(names)
+    while older := {c.name for c in contract.columns if c.deprecated and c.deprecated.replaced_by in wanted} - wanted:
+        wanted |= older
+    columns = [column for column in contract.columns if column.name in wanted]
+    return f"(\n{cells_sql(columns, engine.readings(contract, columns, called), engine.dialect)}\n  )"
+
+
+def values_of(columns: Sequence[Column], dialect: Dialect) -> dict[str, str]:
+    """Each column's value, from `_value_N` and `_empty_N`."""
     merged = {column.name: first_filled(_readings(column, number)) for number, column in enumerate(columns, 1)}
 
     def filled(column: Column, seen: tuple[str, ...]) -> str:
@@ -28,11 +49,7 @@ def cells_sql(columns: Sequence[Column], readings: str, dialect: Dialect) -> str
                 return f"case when {own.empty} then {value} else {own.value} end"
         return own.value
 
-    lines = [
-        f"    {filled(column, ())} as {dialect.quote(column.name)}, {merged[column.name].bad} as _bad_{number}"
-        for number, column in enumerate(columns, 1)
-    ]
-    return "  select\n" + ",\n".join(["    *", *lines]) + f"\n  from ({readings}) as readings"
+    return {column.name: filled(column, ()) for column in columns}
 
 
 def _readings(column: Column, number: int) -> list[Converted]:

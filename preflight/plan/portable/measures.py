@@ -1,12 +1,21 @@
 """The rules on a batch as a whole, as parts of the audit's query."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from preflight.contract.model import Contract
-from preflight.plan.checks import Check
-from preflight.plan.portable import Engine, batch_key, context_for, has_daily_batches, joined, stable_text
-from preflight.plan.portable.cells import cells_sql
+from preflight.plan.checks import Check, CheckPlan
+from preflight.plan.portable import (
+    Engine,
+    batch_key,
+    batch_type,
+    context_for,
+    has_daily_batches,
+    joined,
+    period_start,
+    stable_text,
+)
+from preflight.plan.portable.cells import raw_cells
 from preflight.rules.base import Median, MetricRule
 from preflight.rules.reconcile import GROUPS_SHOWN, Reconcile, Side
 
@@ -24,21 +33,50 @@ class Measure(NamedTuple):
     value: str | None = None  # what its drift compares
 
 
-def measure(check: Check, contract: Contract, rows: str, engine: Engine, *, has_baselines: bool) -> Measure:
+def measure(check: Check, plan: CheckPlan, rows: str, engine: Engine, *, has_baselines: bool) -> Measure:
     """With `has_baselines`, a drift is read from the step `baselines`. Without, it is left out."""
     try:
         match check.rule:
             case MetricRule() as rule:
-                return _metric(rule, check.name, contract, rows, engine, has_baselines)
+                return _metric(rule, check, plan.contract, rows, engine, has_baselines)
             case Reconcile() as rule if check.other:
-                return _reconcile(rule, check.name, contract, check.other, rows, engine)
+                return _reconcile(rule, check.name, plan, check.other, rows, engine)
     except ValueError as error:
         return Measure(engine.untranslatable(check.rule, error), "null", {})
     raise TypeError(f"the audit cannot run {check.rule.label}")
 
 
-def _metric(rule: MetricRule, name: str, contract: Contract, rows: str, engine: Engine, has_baselines: bool) -> Measure:
-    batch = context_for(contract, engine)
+def waits_for_period(check: Check, contract: Contract) -> bool:
+    """Whether some of the rule cannot be asked of a batch until its period is over."""
+    rule = check.rule
+    return bool(contract.batch_grain) and isinstance(rule, MetricRule) and rule.for_part_of_a_batch(contract) != rule
+
+
+def is_open(contract: Contract, engine: Engine) -> str:
+    """On a row of `counts`: whether the batch's period has not ended. Never null."""
+    return f"coalesce(batch >= {period_start(contract, engine.dialect, engine.now)}, false)"
+
+
+def compares_whole_tables(rule: Reconcile, contract: Contract, other: Contract) -> bool:
+    """With no groups and no batches in common, the whole tables are compared, and the newest batch answers for it."""
+    if rule.columns:
+        return False
+    if not all(side.batch_by in side.by_name for side in (contract, other)):
+        return True
+    own, theirs = ((batch_type(side).family, (side.batch_grain or "day")) for side in (contract, other))
+    return own != theirs
+
+
+def raw_batches(contract: Contract, names: Iterable[str], engine: Engine, called: str) -> str:
+    """Like `raw_cells`, with `_batch`."""
+    cells = raw_cells(contract, [*names, str(contract.batch_by)], engine, called)
+    return f"(select *, {batch_key(contract, engine.dialect)} as _batch from {cells} as cells)"
+
+
+def _metric(
+    rule: MetricRule, check: Check, contract: Contract, rows: str, engine: Engine, has_baselines: bool
+) -> Measure:
+    batch, name = context_for(contract, engine), check.name
     wanted = rule.metrics(batch)
     if isinstance(wanted, Median):
         metrics, steps = {"value": f"{name}._value"}, {name: _median(wanted, rows)}
@@ -51,6 +89,12 @@ def _metric(rule: MetricRule, name: str, contract: Contract, rows: str, engine: 
         steps = {name: f"  select {key}{listed} from {rows} as checked{groups}"} if listed else {}
     fails, warns, found = rule.fails(metrics, batch), rule.warns(metrics, batch), rule.found(metrics, batch)
     whens = ["not is_newest then 0"] if rule.varies_by_run(contract) and contract.batch_by else []
+    value = metrics["value"] if rule.drift else None
+    if waits_for_period(check, contract):
+        so_far, in_period = rule.for_part_of_a_batch(contract), is_open(contract, engine)
+        whens += [f"{in_period} and ({so_far.fails(metrics, batch)}) then 1"] if so_far.has_limits else []
+        whens.append(f"{in_period} then null" if rule.drift else f"{in_period} and ({fails}) then null")
+        value = value and f"case when not {in_period} then {value} end"
     whens += [f"{fails} then 1"] if rule.has_limits else []
     passes = f"when not ({fails}) then 0" if rule.why_skipped else "else 0"
     if rule.drift and has_baselines:
@@ -66,7 +110,7 @@ def _metric(rule: MetricRule, name: str, contract: Contract, rows: str, engine: 
     failures = f"case {' '.join(f'when {when}' for when in whens)} {passes} end" if whens else "0"
     if warns and rule.varies_by_run(contract):
         warns = f"is_newest and {warns}"
-    return Measure(failures, found, steps, warns, metrics["value"] if rule.drift else None)
+    return Measure(failures, found, steps, warns, value)
 
 
 def _median(median: Median, rows: str) -> str:
@@ -83,17 +127,15 @@ def _median(median: Median, rows: str) -> str:
   group by _batch"""
 
 
-def _reconcile(rule: Reconcile, name: str, contract: Contract, other: Contract, rows: str, engine: Engine) -> Measure:
+def _reconcile(rule: Reconcile, name: str, plan: CheckPlan, other: Contract, rows: str, engine: Engine) -> Measure:
     """The other dataset is read from its raw table: what it accepts may depend on this one, through `references`."""
-    dialect = engine.dialect
-    own_batch, other_batch = (side.by_name.get(side.batch_by or "") for side in (contract, other))
-    by_batch = bool(not rule.columns and own_batch and other_batch and own_batch.type.family == other_batch.type.family)
-    names = [*rule.reads_other(other), *([other.batch_by] if by_batch else [])]
-    names += [c.name for c in other.columns if c.deprecated and c.deprecated.replaced_by in names]
-    columns = [column for column in other.columns if column.name in names]
-    other_rows = f"(\n{cells_sql(columns, engine.readings(other, columns, f'{name}_rows'), dialect)}\n  )"
-    # With no groups and no batches in common, the whole tables are compared, and the newest batch answers for it.
-    batch = "_batch" if rule.columns or by_batch else "(select _batch from counts where is_newest)"
+    contract, dialect = plan.contract, engine.dialect
+    is_whole = compares_whole_tables(rule, contract, other)
+    by_batch = not (is_whole or rule.columns)
+    other_rows = raw_cells(other, [*rule.reads_other(other), *[str(other.batch_by)] * by_batch], engine, f"{name}_rows")
+    if is_whole and plan.is_partial:
+        rows = raw_cells(contract, rule.reads(contract), engine, f"{name}_own_rows")
+    batch = "(select _batch from counts where is_newest)" if is_whole else "_batch"
     sides = (
         Side(rows, context_for(contract, engine), batch),
         Side(other_rows, context_for(other, engine), batch_key(other, dialect)),

@@ -1,15 +1,18 @@
 """The checked rows: each one converted, and marked with the rules that it breaks."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from preflight.contract.model import Contract
 from preflight.plan.checks import Check, CheckPlan
-from preflight.plan.portable import Engine, batch_key, context_for, translated
-from preflight.plan.portable.audit import audit_sql, is_held
-from preflight.plan.portable.cells import cells_of, cells_sql
+from preflight.plan.portable import Engine, batch_key, batch_type, batch_value, context_for, translated
+from preflight.plan.portable.audit import audit_sql
+from preflight.plan.portable.cells import cells_of, cells_sql, raw_cells
+from preflight.plan.portable.steps import is_held
 from preflight.rules.base import Context, LookupRule, RowRule, UniqueRule, is_filled, is_repeated, is_tied
 from preflight.rules.conditions import Expect
 from preflight.rules.keys import PrimaryKey
+from preflight.schema.types import ColumnType
 from preflight.sql.convert import comparable, orderable
 from preflight.sql.dialects.base import Dialect
 
@@ -17,19 +20,51 @@ _PASSED_ON = ("_batch_id", "_shape_warns", "_checked_at", "_undeclared", "_recor
 
 
 def checked_sql(plan: CheckPlan, readings: str, engine: Engine) -> str:
-    """`readings` is a SELECT of `_value_N` and `_empty_N` for each column's names, with `_PASSED_ON`."""
+    """`readings` is a SELECT of `_value_N` and `_empty_N` for each column's names, with `_PASSED_ON`.
+
+    For a partial plan it also has `_scope`, which says which batches these are.
+    """
     contract, dialect, checks = plan.contract, engine.dialect, plan.row_checks
     row = context_for(contract, engine, cells_of(contract.columns, dialect))
-    kept = [*map(dialect.quote, contract.by_name), *_PASSED_ON, *["_is_delete"] * contract.has_merge_options]
-    flags = [f"  coalesce({_flag(check, plan, row, engine)}, false) as {check.flag}" for check in checks]
-    lines = [f"  {', '.join(kept)}", f"  {batch_key(contract, dialect)} as _batch", *flags]
-    lookups = [check for check in checks if isinstance(check.rule, LookupRule)]
-    joins = "".join(f"\n{lookup_join(check, contract, 'cells', engine)}" for check in lookups)
-    cells = cells_sql(contract.columns, readings, dialect)
-    if contract.has_merge_options:
-        cells = f"  select *, {', '.join(_merge_columns(plan, row, engine))}\n  from (\n{cells}\n  ) as cells"
-    cells = f"with cells as {dialect.materialized}(\n{cells}\n)"
-    return _with_earlier_keys(f"{cells}\n\nselect\n" + ",\n".join(lines) + f"\nfrom cells{joins}", kept, plan, engine)
+    roles = row_roles(plan, row, engine)
+    names = {dialect.quote(column.name): column.type for column in contract.columns}
+    stored = [
+        name if (sql := engine.stored(name, kind)) == name else f"{sql} as {name}" for name, kind in names.items()
+    ]
+    passed_on = [*_PASSED_ON, *["_scope"] * plan.is_partial, *(name for name in roles if name != "_is_winner")]
+    flags = [f"  {flag(check, plan, row, engine)} as {check.flag}" for check in checks]
+    lines = [f"  {', '.join([*stored, *passed_on])}", f"  {batch_key(contract, dialect)} as _batch", *flags]
+    joins = "".join(f"\n{lookup_join(check, plan, 'cells', engine)}" for check in lookups_of(plan))
+    cells = with_roles(cells_sql(contract.columns, readings, dialect), roles)
+    marked = (
+        f"with cells as {dialect.materialized}(\n{cells}\n)\n\nselect\n" + ",\n".join(lines) + f"\nfrom cells{joins}"
+    )
+    return _with_earlier_keys(marked, [*names, *passed_on], plan, engine)
+
+
+def lookups_of(plan: CheckPlan) -> list[Check]:
+    return [check for check in plan.row_checks if isinstance(check.rule, LookupRule)]
+
+
+def keys_across_batches(plan: CheckPlan) -> list[Check]:
+    """The unique rules under which a row can repeat one of another batch."""
+    contract = plan.contract
+    checks = plan.row_checks if contract.batch_by and contract.write == "append" else []
+    return [c for c in checks if isinstance(c.rule, UniqueRule) and contract.batch_by not in c.rule.columns]
+
+
+def row_roles(plan: CheckPlan, row: Context, engine: Engine) -> dict[str, str]:
+    """The columns that say which rules apply to a row, as far as the contract needs them."""
+    roles = _merge_columns(plan, row, engine) if plan.contract.has_merge_options else {}
+    if plan.contract.where:
+        where = Expect("where", (), "", position=plan.contract.position_of("where"))
+        roles["_is_exempt"] = translated(where, engine, lambda: str(plan.is_exempt(row)))
+    return roles
+
+
+def with_roles(cells: str, roles: Mapping[str, str]) -> str:
+    listed = "".join(f", {sql} as {name}" for name, sql in roles.items())
+    return f"  select *{listed}\n  from (\n{cells}\n  ) as cells" if roles else cells
 
 
 def breaks(rule: RowRule, contract: Contract, row: Context, engine: Engine, among: str | None = None) -> str:
@@ -37,7 +72,7 @@ def breaks(rule: RowRule, contract: Contract, row: Context, engine: Engine, amon
     alone = translated(rule, engine, lambda: rule.fails(row))
     if not isinstance(rule, UniqueRule):
         return alone
-    within = [engine.dialect.quote(contract.batch_by)] if contract.batch_by else []
+    within = [batch_value(contract, engine.dialect)] if contract.batch_by else []
     key = [row.value(name) for name in rule.reads(contract)]
     if isinstance(rule, PrimaryKey) and rule.version:
         values = (orderable(row.value(c.name), c.type, engine.dialect) for c in contract.columns)
@@ -50,10 +85,10 @@ def breaks(rule: RowRule, contract: Contract, row: Context, engine: Engine, amon
 def winners_sql(plan: CheckPlan, accepted: str, dialect: Dialect) -> str:
     """Of a SELECT of accepted rows like `checked_sql`: the one that wins each key, less the deleted ones."""
     contract = plan.contract
-    order = [
-        *_versions(contract, dialect),
-        *_in_order(contract, [contract.batch_by] if contract.batch_by else [], dialect),
-    ]
+    order = _versions(contract, dialect)
+    order += (
+        [_highest_first(batch_value(contract, dialect), batch_type(contract), dialect)] if contract.batch_by else []
+    )
     window = (
         f"partition by {', '.join(map(dialect.quote, contract.primary_key))} order by {', '.join(order) or '_batch'}"
     )
@@ -61,29 +96,29 @@ def winners_sql(plan: CheckPlan, accepted: str, dialect: Dialect) -> str:
     return f"select * from ({ranked}) as ranked where _is_nth = 1 and not _is_delete"
 
 
-def _merge_columns(plan: CheckPlan, row: Context, engine: Engine) -> list[str]:
+def _merge_columns(plan: CheckPlan, row: Context, engine: Engine) -> dict[str, str]:
     """`_is_delete`, and `_is_winner` for one row with the highest version of each key in its batch."""
     contract, dialect = plan.contract, engine.dialect
     deletes = Expect("merge.delete_when", (), "", position=contract.position_of("merge"))
     is_delete = translated(deletes, engine, lambda: plan.is_delete(row) or "false")
-    key = ", ".join(map(dialect.quote, [*filter(None, [contract.batch_by]), *contract.primary_key]))
+    within = [batch_value(contract, dialect)] if contract.batch_by else []
+    key = ", ".join([*within, *map(dialect.quote, contract.primary_key)])
     order = ", ".join(_versions(contract, dialect))
     is_winner = f"row_number() over (partition by {key} order by {order}) = 1" if order else "true"
-    return [f"{is_delete} as _is_delete", f"{is_winner} as _is_winner"]
+    return {"_is_delete": is_delete, "_is_winner": is_winner}
 
 
 def _versions(contract: Contract, dialect: Dialect) -> list[str]:
-    return _in_order(contract, contract.merge.order_by, dialect)
+    return [_highest_first(dialect.quote(n), contract.by_name[n].type, dialect) for n in contract.merge.order_by]
 
 
-def _in_order(contract: Contract, names: Sequence[str], dialect: Dialect) -> list[str]:
-    """Highest first."""
-    return [f"{orderable(dialect.quote(name), contract.by_name[name].type, dialect)} desc nulls last" for name in names]
+def _highest_first(sql: str, column_type: ColumnType, dialect: Dialect) -> str:
+    return f"{orderable(sql, column_type, dialect)} desc nulls last"
 
 
-def lookup_join(check: Check, contract: Contract, own_rows: str, engine: Engine) -> str:
+def lookup_join(check: Check, plan: CheckPlan, own_rows: str, engine: Engine) -> str:
     """Joins each row of `cells` to the value that it references, if that exists."""
-    rule, other, dialect = check.rule, check.other, engine.dialect
+    rule, other, contract, dialect = check.rule, check.other, plan.contract, engine.dialect
     assert isinstance(rule, LookupRule) and other
     keys, matches = [], []
     for number, (name, other_name) in enumerate(zip(rule.columns, rule.other_columns, strict=True)):
@@ -92,7 +127,10 @@ def lookup_join(check: Check, contract: Contract, own_rows: str, engine: Engine)
         )
         keys.append(f"{value} as _{check.name}_{number}")
         matches.append(f"_{check.name}_{number} = cells.{dialect.quote(name)}")
-    rows = own_rows if other is contract else engine.accepted_rows(other)
+    if other is contract:
+        rows = raw_cells(contract, rule.other_columns, engine, f"{check.name}_rows") if plan.is_partial else own_rows
+    else:
+        rows = engine.accepted_rows(other, rule.other_columns, f"{check.name}_rows")
     found = f"select distinct {', '.join(keys)} from {rows} as other"
     return f"left join ({found}) as {check.name} on {' and '.join(matches)}"
 
@@ -101,11 +139,13 @@ def is_unmatched(check: Check, dialect: Dialect) -> str:
     return f"{is_filled([dialect.quote(name) for name in check.rule.columns])} and _{check.name}_0 is null"
 
 
-def _flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
+def flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
+    """Whether a row of `cells` breaks the rule. It is null on every row where there is nothing to look in."""
     rule, contract, dialect = check.rule, plan.contract, engine.dialect
     assert isinstance(rule, RowRule)
-    applies = plan.applies(rule, "_is_delete" if contract.merge.delete_when else None)
-    among = "_is_winner and not _is_delete" if contract.has_merge_options and plan.compares_winners(rule) else None
+    applies = plan.applies(rule, "_is_delete" if contract.merge.delete_when else None, "_is_exempt")
+    is_on_winners = contract.has_merge_options and plan.compares_winners(rule)
+    among = " and ".join(filter(None, ("_is_winner" if is_on_winners else None, applies)))
     is_lookup = isinstance(rule, LookupRule)
     conditions = [is_unmatched(check, dialect) if is_lookup else breaks(rule, contract, row, engine, among)]
     conditions = [f"({conditions[0]})", applies] if applies else conditions
@@ -113,13 +153,18 @@ def _flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
         conditions += [f"_has_{list(contract.by_name).index(name) + 1}" for name in rule.columns]
     varies = rule.varies_by_run(contract)
     if contract.batch_by and varies:  # it can be right only for the newest batch
-        batch = dialect.quote(contract.batch_by)
+        batch = batch_value(contract, dialect)
         conditions.append(f"{batch} is not distinct from max({batch}) over ()")
     # `load` may have emptied a bad value, which is no breach of empty_only_when.
     was_emptied = rule.needs_value and rule.own_sql and contract.enforcement.empties_bad_values
     if rule.tolerance or varies or was_emptied:
         conditions.append("_batch_id is null")
-    return " and ".join(conditions)
+    sql = " and ".join(conditions)
+    sql = sql if re.fullmatch(r"_bad_[0-9]+", sql) else f"coalesce({sql}, false)"
+    if isinstance(rule, LookupRule) and check.other and check.other is not contract:
+        other = engine.accepted_rows(check.other, rule.other_columns, f"{check.name}_rows")
+        return f"case when exists (select 1 from {other} as other) then {sql} end"
+    return sql
 
 
 def _with_earlier_keys(marked: str, kept: Sequence[str], plan: CheckPlan, engine: Engine) -> str:
@@ -128,20 +173,20 @@ def _with_earlier_keys(marked: str, kept: Sequence[str], plan: CheckPlan, engine
     So each batch is first audited alone. A corrected batch then does not clash with the blocked one.
     """
     contract, checks, quote = plan.contract, plan.row_checks, engine.dialect.quote
-    keys = [c for c in checks if isinstance(c.rule, UniqueRule) and contract.batch_by not in c.rule.columns]
-    if not (contract.batch_by and contract.write == "append" and keys):
+    if not (keys := keys_across_batches(plan)):
         return marked
-    batch, rows = f"checked.{quote(contract.batch_by)}", f"({engine.shared('marked', marked)})"
+    batch = batch_value(contract, engine.dialect, f"checked.{quote(str(contract.batch_by))}")
+    rows, in_scope = f"({engine.shared('marked', marked)})", " and not _is_exempt" if contract.where else ""
     lines = [", ".join(f"checked.{name}" for name in (*kept, "_batch", *(c.flag for c in checks if c not in keys)))]
     for check in keys:
         values = [f"checked.{quote(name)}" for name in check.rule.columns]
-        first = f"min(case when _is_accepted then {batch} end) over (partition by {', '.join(values)})"
+        first = f"min(case when _is_accepted{in_scope} then {batch} end) over (partition by {', '.join(values)})"
         unloaded = " and checked._batch_id is null" if check.rule.tolerance else ""
-        repeats = f"coalesce({is_filled(values)}{unloaded} and {batch} > {first}, false)"
+        repeats = f"coalesce({is_filled(values)}{in_scope}{unloaded} and {batch} > {first}, false)"
         lines.append(f"{check.flag} or {repeats} as {check.flag}")
     alone = engine.shared("audited_alone", audit_sql(plan, rows, engine))
     accepted = (
-        f"  select checked.*, not ({is_held(plan)}) as _is_accepted\n  from {rows} as checked\n"
+        f"  select checked.*, not ({engine.step(is_held, plan)}) as _is_accepted\n  from {rows} as checked\n"
         f"  join ({alone}) as audit on audit._batch = checked._batch"
     )
     return "select\n  " + ",\n  ".join(lines) + f"\nfrom (\n{accepted}\n) as checked"

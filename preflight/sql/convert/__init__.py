@@ -41,11 +41,13 @@ def convert(
     wanted: ColumnType,
     value_format: ValueFormat = PLAIN,
     null_values: Sequence[str] = (),
+    *,
+    keep_blanks: bool = False,
 ) -> Converted:
     """`raw` is SQL of the type `found`."""
     if found.family != "text":
         return Converted(_from_typed(dialect, raw, found, wanted), f"({raw} is null)")
-    empty = is_empty_text(dialect, raw, null_values)
+    empty = is_empty_text(dialect, raw, null_values, keep_blanks=keep_blanks)
     value = from_text(dialect, raw, wanted, value_format)
     could_convert_empty = null_values or wanted.family in ("text", "binary")
     return Converted(f"case when not {empty} then {value} end" if could_convert_empty else value, empty)
@@ -73,10 +75,11 @@ def orderable(value: str, found: ColumnType, dialect: Dialect) -> str:
     return dialect.call("in_byte_order", value) if found.family == "text" else value
 
 
-def is_empty_text(dialect: Dialect, text: str, null_values: Sequence[str] = ()) -> str:
+def is_empty_text(dialect: Dialect, text: str, null_values: Sequence[str] = (), *, keep_blanks: bool = False) -> str:
     if null_values:
-        return f"({text} is null or {dialect.trimmed(text)} in ({', '.join(map(dialect.text, ('', *null_values)))}))"
-    return f"({text} is null or {dialect.is_blank(text)})"
+        words = null_values if keep_blanks else ("", *null_values)
+        return f"({text} is null or {dialect.trimmed(text)} in ({', '.join(map(dialect.text, words))}))"
+    return f"({text} is null)" if keep_blanks else f"({text} is null or {dialect.is_blank(text)})"
 
 
 def from_text(dialect: Dialect, text: str, wanted: ColumnType, value_format: ValueFormat = PLAIN) -> str:

@@ -60,6 +60,7 @@ class Dialect(ABC):
     varchar: str  # what a value is cast to, to make it text
     materialized: str  # the keyword that makes a WITH query run once, where it would not otherwise
     keeps_constraints: bool
+    not_always_stored: tuple[str, ...]  # those of `type_names` that some of the engine's tables cannot have
 
     def call(self, function: str, *arguments: str) -> str:
         """Raises ValueError where the engine has no form of it."""

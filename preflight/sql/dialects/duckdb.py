@@ -30,6 +30,7 @@ _FUNCTIONS = {
     "in_byte_order": "{0}",
     "before_point": "split_part({0}, '.', 1)",
     "join_texts": "concat_ws({0},{1})",
+    "start_of": "date_trunc('{0}', {1})",
     "stored_record": "cast({0} as json)",
 }
 _SPACES = " || ".join(f"chr({ord(space)})" for space in SPACES)
@@ -41,6 +42,7 @@ class DuckDB(Dialect):
     name, title = "duckdb", "DuckDB"
     type_names, found_types, functions = _TYPE_NAMES, _FOUND_TYPES, _FUNCTIONS
     varchar, materialized, keeps_constraints = "varchar", "", True
+    not_always_stored = ()
 
     def quote(self, name: str) -> str:
         return quote_name(name)

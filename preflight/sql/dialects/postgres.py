@@ -37,6 +37,7 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "in_byte_order": '({0} collate "C")',
     "before_point": "split_part({0}, '.', 1)",
     "join_texts": "concat_ws({0},{1})",
+    "start_of": "date_trunc('{0}', {1})",
     "stored_record": "cast({0} as jsonb)",
 }
 _REGEX = RegexSyntax(end=r"\Z", most_repeats=255, has_unicode_classes=False)
@@ -57,6 +58,7 @@ class Postgres(Dialect):
     name, title = "postgres", "PostgreSQL"
     type_names, found_types, functions = _TYPE_NAMES, _FOUND_TYPES, _FUNCTIONS
     varchar, materialized, keeps_constraints = "varchar", "materialized ", True
+    not_always_stored = ()
 
     def quote(self, name: str) -> str:
         return quote_name(name)

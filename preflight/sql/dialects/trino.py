@@ -45,6 +45,7 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "in_byte_order": "{0}",
     "before_point": "split_part({0}, '.', 1)",
     "join_texts": "concat_ws({0},{1})",
+    "start_of": "date_trunc('{0}', {1})",
     "stored_record": "{0}",
 }
 _REGEX = RegexSyntax(end=r"\z", most_repeats=None, has_unicode_classes=True)
@@ -57,6 +58,7 @@ class Trino(Dialect):
     type_names, found_types, functions = _TYPE_NAMES, _FOUND_TYPES, _FUNCTIONS
     varchar, materialized = "varchar", ""
     keeps_constraints = False  # its connectors keep no keys, and not all of them keep `not null`
+    not_always_stored = ("json", "smallint")  # Iceberg has neither
 
     def quote(self, name: str) -> str:
         return quote_name(name)

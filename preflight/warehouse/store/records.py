@@ -24,7 +24,7 @@ def reading_of(result: Result, params: Mapping[str, object]) -> dict[str, Any]:
         "read": splitting_of(result.report.contract),
         "spellings": {name: {"decimal": f.decimal, "formats": f.formats} for name, f in result.formats.items()},
         "params": {name: str(params[name]) for name in result.report.contract.params if name in params},
-    }
+    } | ({"exempt": result.scan.exempt} if result.scan and result.scan.exempt else {})
 
 
 def splitting_of(contract: Contract) -> dict[str, Any]:

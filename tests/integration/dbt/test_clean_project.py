@@ -1,6 +1,7 @@
 """Every kind of contract in one project with clean data, which must build with no warning at all."""
 
 import json
+import re
 from decimal import Decimal
 
 import pytest
@@ -62,6 +63,16 @@ team: [{username: a-team, role: owner}]
 schema:
   - {name: open, physicalName: RAW.open, properties: [{name: price, logicalType: number}, {name: anything}]}
 """
+CONFIGURED = """
+source: crm.people
+where: id > 0
+read: {keep_blanks: true}
+columns: [{name: id, type: integer, required: true, dbt: {config: {tags: [pii]}, data_tests: [unique]}}]
+dbt:
+  config: {tags: [nightly], access: public, meta: {tier: 1, stage: "{{ target.name }}"}, post_hook: select 1}
+  internal_config: {tags: hidden}
+  data_tests: [{preflight.expect: {name: mine, arguments: {condition: id < 5}}}]
+"""
 ID = "columns: [{name: id, type: integer, required: true}]\n"
 
 
@@ -108,8 +119,18 @@ def project(tmp_path_factory):
     project.write({"contracts/open.odcs.yaml": OPEN_TYPES.replace("RAW", warehouse.raw)})
     table("open", {"price": "numeric(10,2)", "anything": "int32"}, [["2.50", "7"]])
 
+    project.contract("configured", CONFIGURED)
+    project.contract("audited", f"{ID}from_model: draft\nbatch_by: id\ndbt: {{gate: incremental}}\n")
+    project.contract("draft", f"{ID}source: crm.people\ndbt: {{gate: tests}}\n")
+    project.write({"models/draft.sql": "select id from {{ source('crm', 'people') }}"})
+    late = "columns: [{name: at, type: timestamp, aliases: [placed_at]}]\nfreshness: {column: at, max_age: 36500d}\n"
+    project.contract("aliased", late + "dbt: {gate: tests}\n")
+    table("aliased", {"placed_at": "timestamp"}, [["2026-01-22"]])
+
     assert project.compile().warnings == ()
-    project.built = project.dbt("build", "--warn-error", "--show-all-deprecations", "--vars", "most: 3")
+    project.built = project.dbt(
+        "build", "--warn-error", "--show-all-deprecations", "--vars", "most: 3", "--exclude", "aliased__shape_warnings"
+    )
     assert project.built.statuses, project.built.log
     return project
 
@@ -154,6 +175,38 @@ def test_a_source_that_the_project_declares_is_used_as_it_is(project):
     assert project.built.statuses["declared__shape_warnings"] == "pass"
 
 
+def test_dbts_own_yaml_is_copied_as_written(project):
+    config = node(project, "configured")["config"]
+    assert (config["tags"], config["access"], config["post-hook"][0]["sql"]) == (
+        ["preflight", "nightly"],
+        "public",
+        "select 1",
+    )
+    assert config["meta"] == {"owner": "a-team", "contract_version": "1.0.0", "tier": 1, "stage": "dev"}
+    assert node(project, "configured")["columns"]["id"]["config"]["tags"] == ["pii"]
+    assert node(project, "configured__audit")["tags"] == ["preflight", "preflight_internal", "hidden"]
+    assert {"mine", "unique_configured__id_"} <= project.built.having("pass")
+
+
+def test_where_leaves_no_constraint_that_its_rows_could_break(project):
+    assert node(project, "configured")["columns"]["id"]["constraints"] == []
+
+
+def test_every_node_of_ours_is_tagged(project):
+    nodes = [
+        node for node in project.manifest()["nodes"].values() if re.match(r"(orders|draft|revenue)__", node["name"])
+    ]
+    assert nodes and all("preflight" in node["tags"] for node in nodes)
+    assert node(project, "revenue")["tags"] == []
+
+
+def test_a_gate_reads_a_model_and_the_tests_gate_adds_none(project):
+    assert project.warehouse.run("select id from built.audited") == [(1,)]
+    assert {name for name in project.built.statuses if name.startswith("draft")} == {
+        "draft", "draft__shape", "draft__shape_warnings", "draft__rules", "draft__rule_warnings",
+    }  # fmt: skip
+
+
 def test_two_majors_are_model_versions(project):
     assert node(project, "users.v1")["deprecation_date"].startswith("2999-01-01")
     assert "model.customer.users.v2" in node(project, "old_reader")["depends_on"]["nodes"]
@@ -188,5 +241,6 @@ def test_arrays_and_structs_become_json(project):
 def test_dbt_source_freshness_runs_the_contracts_rule(project):
     fresh = project.dbt("source", "freshness", "--warn-error", "--vars", "most: 3")
     assert fresh.code == 0, fresh.log
-    (result,) = json.loads((project.folder / "target" / "sources.json").read_text())["results"]
-    assert (result["status"], result["criteria"]["error_after"]["count"]) == ("pass", 36500 * 24 * 60)
+    results = json.loads((project.folder / "target" / "sources.json").read_text())["results"]
+    found = [(r["status"], r["criteria"]["error_after"]["count"], r["max_loaded_at"][:10]) for r in results]
+    assert found == [("pass", 36500 * 24 * 60, "2026-01-22")] * 2  # one of them from under an alias

@@ -77,6 +77,11 @@ def test_the_files_go_under_the_projects_own_model_path(project):
             {"models/m.sql": "select 1 as id", "models/m.yml": "models: [{name: m}]\n"},
             "models/m.yml already describes the model m",
         ),
+        (COLUMNS + "seed: t\n", {"seeds/t.csv": "id\n1\n"}, "Rename the dataset, such as to t_accepted."),
+        (COLUMNS + "dbt: {config: {materialized: view}}\n", {}, "dbt.config cannot set materialized"),
+        (COLUMNS + "dbt: {gate: tests, data_tests: [mine]}\n", {}, "there is no model for dbt.data_tests"),
+        (COLUMNS + "dbt: {gate: tests}\n", {"dbt_project.yml": "{name: p, test-paths: []}"}, "needs a folder"),
+        (COLUMNS + "from_model: m\n", {"models/m.sql": "{{ config(materialized='ephemeral') }}"}, "m is ephemeral"),
         ("columns: [{name: _record, type: text}]\n", {}, "use the name _record themselves"),
         ("batch_by: id\ncolumns: [{name: id, type: uuid}]\n", {}, "must tell the newest batch"),
         (
@@ -106,6 +111,45 @@ def test_sql_that_cannot_be_translated_is_an_error_for_a_project_on_that_engine(
     assert result.code == code
     assert "contracts/t.yml:5: expect:few_bits cannot be translated for" in result.out
     assert "bit_count" in result.out
+
+
+@pytest.mark.parametrize(
+    ("dataset", "columns", "says"),
+    [("t" * 52, 1, "Take 1 or more characters off"), ("t", 401, "need a wider query than PostgreSQL can run")],
+)
+def test_what_postgresql_cannot_build_is_an_error_only_there(project, dataset, columns, says):
+    project.contract(f"columns: [{', '.join(f'{{name: c{n}, type: text}}' for n in range(columns))}]", dataset)
+    assert project.run("compile").code == 0
+    project.write({"profiles.yml": PROFILE % "postgres"})
+    result = project.run("compile")
+    assert (result.code, says in result.out) == (2, True)
+
+
+@pytest.mark.parametrize("folder", ["", "dbt_packages/crm/"])
+def test_a_table_that_may_be_a_source_with_a_templated_schema_is_announced(project, folder):
+    source = "sources: [{name: crm, schema: \"{{ var('crm') }}\", tables: [{name: account, identifier: t}]}]"
+    project.write({f"{folder}models/crm.yml": source, "dbt_packages/crm/dbt_project.yml": "name: crm"})
+    assert "add `source: crm.account`" in project.run("compile").out
+    project.contract(COLUMNS + "source: crm.acount\n")
+    assert "Did you mean crm.account?" in project.run("compile").out
+    assert b"sources:" not in files_of(project)["models/preflight/t/t.yml"]
+
+
+def test_with_one_adapter_the_files_have_no_branches(project):
+    project.contract("columns: [{name: id, type: text, required: true, pattern: a}]\ndbt: {adapters: [postgres]}\n")
+    assert "the profile has a duckdb target, where the build will stop" in project.run("compile").out
+    assert not any(b" if " in text for name, text in files_of(project).items() if name.startswith("models/"))
+
+
+def test_a_change_of_gate_leaves_none_of_the_others_files(project):
+    project.run("compile")
+    compiled = files_of(project)
+    project.contract(COLUMNS + "dbt: {gate: tests}\n")
+    project.run("compile")
+    assert all(name.startswith("tests/preflight/t/") for name in files_of(project) if name.endswith(".sql"))
+    project.contract(COLUMNS)
+    project.run("compile")
+    assert files_of(project) == compiled
 
 
 def test_a_rule_that_dbt_must_skip_is_announced(project):

@@ -2,7 +2,15 @@
 
 import pytest
 
-from preflight.dbt.generated_macros import MACRO_FILE, macro_file, shipped, shipped_name, templates
+from preflight.dbt.generated_macros import (
+    MACRO_FILE,
+    STEPS_FILE,
+    macro_file,
+    shipped,
+    shipped_name,
+    steps_file,
+    templates,
+)
 from preflight.schema.types import NAMED_TYPES, ColumnType
 from preflight.sql.dialects import all_dialects
 from tests.support.dbt import ROOT
@@ -12,8 +20,9 @@ TYPES = [*NAMED_TYPES.values(), ColumnType("text", length=3)]
 TYPES += [ColumnType("numeric", precision=precision, scale=scale) for precision, scale in SIZES]
 
 
-def test_the_macro_file_is_current():
-    assert (ROOT / MACRO_FILE).read_text("utf-8") == macro_file(), "Run `python -m preflight.dbt.generated_macros`."
+@pytest.mark.parametrize(("path", "text"), [(MACRO_FILE, macro_file), (STEPS_FILE, steps_file)])
+def test_the_generated_macros_are_current(path, text):
+    assert (ROOT / path).read_text("utf-8") == text(), "Run `python -m preflight.dbt.generated_macros`."
 
 
 @pytest.mark.parametrize("dialect", all_dialects(), ids=lambda dialect: dialect.name)

@@ -20,6 +20,8 @@ def days(*amounts, rows=30):
 
 
 DAY_AMOUNT = {"day": "date", "amount": "int64"}
+GRAIN = "batch_by: {column: at, grain: day}\ncolumns: [{name: at, type: timestamptz}, {name: amount, type: integer}]\n"
+AT_AMOUNT = {"at": "timestamptz", "amount": "int64"}
 # Each feed's contract, raw columns and rows.
 FEEDS = {
     "bad_past": (
@@ -64,6 +66,27 @@ FEEDS = {
         {"amount": "int64"},
         [["1"], ["9"], [None]],
     ),
+    "growing": (
+        GRAIN + "row_count: {min: 2, max: 2}\nmetrics: [{name: total, value: sum(amount), min: 2}]\n",
+        AT_AMOUNT,
+        [
+            ["2026-01-03 23:30:00-02:00", "1"],
+            ["2026-01-04 10:00:00+00:00", "1"],
+            ["2026-01-03 09:00:00+00:00", "1"],
+            ["2026-01-05 01:00:00+00:00", "1"],
+        ],
+    ),
+    "overgrown": (GRAIN + "row_count: {min: 1, max: 1}\n", AT_AMOUNT, [["2026-01-05 01:00:00+00:00", "1"]] * 2),
+    "by_load": (
+        "batch_by: _batch_id\ncolumns: [{name: amount, type: integer, max: 5}]\n",
+        {"amount": "int64", "_batch_id": "text"},
+        [["9", "000001-ff"], ["1", "000002-aa"]],
+    ),
+    "in_a_model": (
+        "columns: [{name: amount, type: integer, references: 'model:ones.n'}]\nenforcement: {quarantine_limit: 50%}\n",
+        {"amount": "int64"},
+        [["1"], ["9"]],
+    ),
     "renamed": (
         "columns: [{name: amount, type: integer, aliases: [total, {name: gross, until: 2026-01-04}]}]\n",
         {"amount": "int64", "total": "int64", "gross": "int64"},
@@ -99,6 +122,11 @@ def project(tmp_path_factory):
     project.write({"models/own.sql": "{{ config(materialized='table') }} select * from {{ ref('provider') }}"})
     project.contract("own_levels", f"model: own_levels\n{SHIFTING}")
     project.write({"models/own_levels.sql": "select day, amount from {{ ref('shifted__checked') }}"})
+    scoped = "{name: amount, type: integer, min: {value: 3, tolerance: 40%}, max: 3, unique: {tolerance: 4}}"
+    project.contract("own_scoped", f"model: own_scoped\nwhere: amount > 1\ncolumns: [{scoped}]\n")
+    project.write(
+        {"models/own_scoped.sql": "select amount from {{ ref('provider') }}", "models/ones.sql": "select 1 as n"}
+    )
     project.compile()
     project.built = project.dbt("build", "--vars", json.dumps(VARS))
     assert project.built.statuses, project.built.log
@@ -170,6 +198,28 @@ def test_the_groups_that_differ_are_named(project):
 
 def test_references_look_only_in_accepted_rows(project):
     assert amounts(project, "linked") == [(1, 1), (None, 1)]
+
+
+def test_references_look_in_a_model_with_no_contract(project):
+    assert amounts(project, "in_a_model") == [(1, 1)]
+
+
+def test_a_grain_is_in_utc_and_an_open_period_waits_for_its_lower_bounds(project):
+    audit = project.warehouse.run("select _batch, row_count, metric_total from built.growing__audit order by 1")
+    assert audit == [("2026-01-03", 1, 1), ("2026-01-04", 0, 0), ("2026-01-05", None, None)]
+    assert (project.built.statuses["growing__row_count"], project.built.statuses["growing"]) == ("warn", "success")
+    assert "its day is not over yet" in project.built.log
+    assert project.built.statuses["overgrown__row_count"] == "fail"
+
+
+def test_each_load_can_be_a_batch(project):
+    assert verdicts(project, "by_load") == ["block", "pass"]
+
+
+def test_where_applies_to_a_users_model(project):
+    statuses = [project.built.statuses[f"own_scoped__{rule}_amount"] for rule in ("min", "max", "unique")]
+    assert statuses == ["fail", "pass", "pass"]
+    assert "breaks min:amount (at least 3; tolerance 40%): 2 of 4 rows (50%)" in project.built.log
 
 
 def test_an_alias_is_read_until_its_date(project):

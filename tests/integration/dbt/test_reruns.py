@@ -65,6 +65,12 @@ def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
     assert warehouse.run("select id from built.shaped") == [(1,)]
     assert len(held()) == 4
     assert ({"id": 4, "amount": 5}, "batch:quarantine_limit") in held()
+    assert warehouse.run("select count(*), count(distinct held_at) from built.orders__held") == [(3, 2)]
+
+    # A retry does not read the source again, and must not pass old counts for new ones.
+    retried = project.dbt("retry")
+    assert "run `dbt build --select +orders__checked+`" in retried.errors
+    assert "max_amount" not in retried.errors
 
     # DuckDB would reload a seed by position, and so miss its new header. And `orders` may not pass round its audit.
     arrive(["5", "5"])
@@ -77,9 +83,13 @@ def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
     assert refreshed.code == 0, refreshed.log
     assert warehouse.run("select id from built.orders") == [(5,)]
     assert len(held()) == 4
+    assert warehouse.run("select count(*) from built.orders__held") == [(0,)]
+    history = "select verdict, rows_held from built.orders__history order by checked_at"
+    assert warehouse.run(history) == [("quarantine", 3), ("block", 3), ("warn", 0)]
 
     emptied = project.dbt("build", "--select", "+orders", "--empty")
     assert emptied.code == 0, emptied.log
+    assert len(warehouse.run(history)) == 3
     assert len(held()) == 4
 
 

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.engine
 COLUMNS = 'columns: [{name: id, type: integer}, {name: amount, type: "numeric(10,2)"}]\n'
 GOOD = "select 1 as id, cast(2.5 as decimal(10,2)) as amount"
 RENAMED = GOOD.replace("amount", "total")
+OTHER_ENGINE = "postgres" if ENGINE == "duckdb" else "duckdb"
 KINDS = {"duckdb": ["view", "file"], "postgres": ["view", "materialized"], "trino": ["view"]}[ENGINE]
 # Each table's query, its blocking and its warning test's status, and what the log says.
 TABLES = {
@@ -23,6 +24,7 @@ TABLES = {
     "unfilled": (GOOD.replace("1 as id", "cast(null as date) as id"), "pass", "warn", "id is date, not integer."),
     "wider": (f"{GOOD}, true as is_new", "pass", "warn", "is_new (boolean) is new"),
     "respelled": (GOOD.replace("amount", "a_mount"), "pass", "warn", "amount is spelled a_mount."),
+    "synced": (f"{GOOD}, true as _fivetran_deleted", "pass", "warn", "deleted rows would pass for current ones"),
     "absent": (None, "fail", "pass", "the table does not exist"),
 }
 BY_HAND = """
@@ -32,6 +34,8 @@ sources:
     schema: RAW
     tables:
       - name: declared
+      - name: tested
+      - name: reshaped
       - name: hundred
         data_tests:
           - preflight.has_columns:
@@ -117,6 +121,17 @@ def project(tmp_path_factory):
     warehouse.replace(
         "fine", f"select cast('2026-01-22 23:59:59.{NINES}' as timestamp({len(NINES)})) as seen, 7 as {UPPER}"
     )
+    project.contract("elsewhere", f"{COLUMNS}table: raw.same\ndbt: {{adapters: [{OTHER_ENGINE}]}}\n")
+    project.contract(
+        "in_place", "source: mine.tested\ndbt: {gate: tests}\ncolumns: [{name: id, type: integer, max: 0}]\n"
+    )
+    project.contract("in_place_2", f"source: mine.reshaped\ndbt: {{gate: tests}}\n{COLUMNS}")
+    warehouse.replace("tested", "select 1 as id")
+    warehouse.replace("reshaped", RENAMED)
+    project.write(
+        {f"models/after_{n}.sql": f"select * from {{{{ source('mine', '{n}') }}}}" for n in ("tested", "reshaped")}
+    )
+
     make_other_relations(project)
     for kind in KINDS:
         for name in (f"good_{kind}", f"bad_{kind}"):
@@ -184,6 +199,19 @@ def test_a_users_model_may_give_any_member_of_a_family_and_is_never_rounded(proj
 def test_a_missing_var_fails_only_the_feed_that_needs_it(project):
     assert (project.built.statuses["waiting__checked"], project.built.statuses["same"]) == ("error", "success")
     assert "needs the parameter n (integer). Give it with --vars" in project.built.errors
+
+
+def test_an_adapter_that_is_not_listed_stops_the_build(project):
+    assert (project.built.statuses["elsewhere__checked"], project.built.statuses["elsewhere"]) == ("error", "skipped")
+    assert (
+        f"compiled for {OTHER_ENGINE}, and the target is {ENGINE}. Add {ENGINE} to dbt.adapters" in project.built.errors
+    )
+
+
+def test_the_tests_gate_skips_the_models_that_read_the_source(project):
+    names = ("in_place__rules", "after_tested", "in_place_2__shape", "in_place_2__rules", "after_reshaped")
+    assert [project.built.statuses[name] for name in names] == ["fail", "skipped", "fail", "warn", "skipped"]
+    assert "in_place: breaks max:id (at most 0): 1 of 1 rows (100%). Ask a-team." in project.built.log
 
 
 def test_the_gate_by_hand(project):

@@ -1,0 +1,48 @@
+{# A feed is named by its stem, as in `orders` or `orders_v2`. What its models share is in the meta of `STEM__checked`. #}
+
+{% macro _node(name) %}
+  {{ return(graph.nodes['model.' ~ model.package_name ~ '.' ~ name]) }}
+{% endmacro %}
+
+{% macro _meta(stem, part) %}
+  {{ return(preflight._node(stem ~ '__checked').config.meta.get('preflight_' ~ part)) }}
+{% endmacro %}
+
+{# A model's table, or none if it has none yet. Unlike `ref`, it can name a model that is built later. #}
+{% macro _built(name) %}
+  {% set node = preflight._node(name) %}
+  {{ return(adapter.get_relation(node.database, node.schema, node.alias)) }}
+{% endmacro %}
+
+{# The rules of a feed, or those that are listed, as the macros of audit.sql take them. #}
+{% macro _rules(given) %}
+  {% set rules = [] %}
+  {% for rule in ([] if not execute else preflight._meta(given, 'rules') if given is string else given) %}
+    {% set usual = {'kind': 'row', 'is_past': 'audit.' ~ rule.name ~ ' > 0', 'reason': preflight._literal(rule.label)} %}
+    {% do usual.update(rule) %}
+    {% do rules.append(usual) %}
+  {% endfor %}
+  {{ return(rules) }}
+{% endmacro %}
+
+{# A FROM clause of each `checked` row with its batch's row of the `audit`. #}
+{% macro _audited_rows(stem) -%}
+  (select * from {{ ref(stem ~ '__checked') }}) as checked
+  join (select * from {{ ref(stem ~ '__audit') }}) as audit on audit._batch = checked._batch
+{%- endmacro %}
+
+{# The same, for the rows that are accepted. The edge makes dbt run the audit's tests before the model that reads them. #}
+{% macro _accepted_rows(stem) -%}
+  {% do ref(stem ~ '__held') -%}
+  {{ preflight._audited_rows(stem) }}
+  where not ({{ preflight._is_held(preflight._rules(stem)) }})
+{%- endmacro %}
+
+{% macro _require_adapter(listed) %}
+  {% if execute and preflight._engine() not in listed %}
+    {% set remedy = 'Add ' ~ preflight._engine() ~ ' to dbt.adapters in the contract or its _defaults.yml, and run `preflight compile`.' if preflight._engine()
+      else 'dbt.adapters cannot list that adapter. Use the tests has_columns, expect, required and no_repeats by hand.' %}
+    {% do exceptions.raise_compiler_error('This was compiled for ' ~ listed | join(', ') ~ ', and the target is ' ~ target.type ~ '. ' ~ remedy) %}
+  {% endif %}
+  {{ return('') }}
+{% endmacro %}
