@@ -25,6 +25,7 @@ def load(
     data: object = None,
     *,
     replaces: str | None = None,
+    again: bool = False,
     accept_shift: bool = False,
     enforce: Enforce = (),
     params: Mapping[str, object] | None = None,
@@ -48,7 +49,7 @@ def load(
     batches: list[BatchReport] = []
     with Session(threads, memory_limit) as session:
         todo = find_work(session, project, contract, data, enforce)
-        _require_one_batch(todo.feeds, replaces)
+        _require_one_batch(todo.feeds, replaces, again=again, is_named=data is not None)
         earlier, errors = sources_of(baseline, session) if baseline else [], list(todo.errors)
         with open_warehouse(
             session,
@@ -64,7 +65,7 @@ def load(
             run = Run(session, related, clock_time, params or {}, earlier, writes_rows=True, accept_shift=accept_shift)
             for feed in todo.feeds:
                 batches += feed.unread
-                loader = Loader(warehouse, run, feed.contract, project.root, replaces)
+                loader = Loader(warehouse, run, feed.contract, replaces, again)
                 try:
                     _require_own_table(feed.contract, project)
                     for report in _check_only(run, feed) if _built_by_dbt(feed) else loader.load(feed.sources):
@@ -86,9 +87,14 @@ def _require_own_table(contract: Contract, project: Project) -> None:
             )
 
 
-def _require_one_batch(feeds: Sequence[Feed], replaces: str | None) -> None:
-    if replaces is not None and [len(feed.sources) for feed in feeds] != [1]:
+def _require_one_batch(feeds: Sequence[Feed], replaces: str | None, *, again: bool, is_named: bool) -> None:
+    is_one = [len(feed.sources) + len(feed.unread) * is_named for feed in feeds] == [1]
+    if replaces is not None and again:
+        raise PreflightError("--replaces takes a batch's place, and --again sorts last. Give only one of them.")
+    if replaces is not None and not is_one:
         raise PreflightError("--replaces swaps in one file. Name it: `preflight load CONTRACT FILE --replaces BATCH`.")
+    if again and not (is_one and is_named):
+        raise PreflightError("--again loads one file. Name it: `preflight load CONTRACT FILE --again`.")
 
 
 def _built_by_dbt(feed: Feed) -> bool:

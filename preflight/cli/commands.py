@@ -36,6 +36,7 @@ def check(contract: str | None, files: tuple[str, ...], format: str, output: str
 @click.argument("contract", required=False)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @click.option("--replaces", metavar="BATCH", help="Swap out this batch, named by its id or its file, for FILE.")
+@click.option("--again", is_flag=True, help="Load FILE as a new batch that sorts last, though its content is known.")
 @options.accept_shift_option
 @options.warehouse_options
 @options.check_options

@@ -1,10 +1,12 @@
 """The rules that compare a row with other rows: `unique`, `primary_key` and `references`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from preflight.contract.model import Contract
 from preflight.findings import Finding
 from preflight.local.batch_rules import skipped
 from preflight.local.decide import holding_tests
+from preflight.local.delivery import Delivery
 from preflight.local.related import Related, names_sql
 from preflight.local.scan import CONTENT, IS_DELETE, IS_EXEMPT, Scan
 from preflight.local.task import Task
@@ -138,13 +140,9 @@ class KeyRules:
         contract, kept = self._contract, self._bitmap.kept
         key, version = contract.primary_key, contract.merge.order_by
         rows = f"from {self._bitmap.numbered} own where {condition}"
-        later = ", ".join(map(quote_text, self._task.delivery.later_batches))
-        if (version or later) and (stored := self._stored((*key, *version, BATCH_ID), key)):
-            theirs = [f"other.{quote_name(name)}" for name in version]
-            is_later = f"coalesce(other.{BATCH_ID} in ({later or 'null'}), false)"
-            wins = f"({', '.join([*theirs, is_later])}) > ({', '.join([*self._kept(version), 'false'])})"
-            wins = f"{is_filled(theirs)} and {wins}" if version else wins
-            rows += f" and not exists (from ({stored}) other where {self._same(key, key)} and {wins})"
+        delivery = self._task.delivery
+        if (version or delivery.later_batches) and (stored := self._stored((*key, *version, BATCH_ID), key)):
+            rows += f" and not {is_outranked(contract, kept, stored, delivery)}"
         if version:
             order = ", ".join(f"{name} desc nulls last" for name in self._kept(version))
             rows += f" qualify row_number() over (partition by {', '.join(self._kept(key))} order by {order}, _row) = 1"
@@ -188,3 +186,13 @@ class KeyRules:
         """A SELECT of the numbers of the rows for which a match `exists`, or does `not exist`."""
         found = f"{test} (from ({other}) other where {self._same(own, names)})"
         return f"select _row from {rows} own where {is_filled(self._kept(own))} and {found}"
+
+
+def is_outranked(contract: Contract, kept: Mapping[str, str], stored: str, delivery: Delivery) -> str:
+    """SQL for whether a SELECT of stored rows has one that wins over the row `own`, whose columns are `kept`."""
+    key, version = contract.primary_key, contract.merge.order_by
+    same = " and ".join(f"other.{quote_name(name)} = own.{kept[name]}" for name in key)
+    theirs, own = [f"other.{quote_name(name)}" for name in version], [f"own.{kept[name]}" for name in version]
+    is_later = f"coalesce(other.{BATCH_ID} in ({', '.join(map(quote_text, delivery.later_batches)) or 'null'}), false)"
+    wins = f"({', '.join([*theirs, is_later])}) > ({', '.join([*own, 'false'])})"
+    return f"exists (from ({stored}) other where {same} and {is_filled(theirs) if version else 'true'} and {wins})"

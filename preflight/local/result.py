@@ -8,7 +8,7 @@ from typing import NamedTuple
 from preflight.findings import Finding
 from preflight.local.decide import in_order, spoiling_tests, tests_with
 from preflight.local.history import Profile
-from preflight.local.scan import Scan
+from preflight.local.scan import IS_DELETE, Scan
 from preflight.plan.report import BatchReport
 from preflight.rules.implied import Convertible
 from preflight.schema.types import TEXT, ColumnType
@@ -73,6 +73,18 @@ class Result:
             rows = rows._replace(accepted=0, held=rows.total, good_held=0 if lacks_column else good)
         findings = in_order([finding, *self.report.findings])
         return replace(self, report=replace(self.report, verdict="block", rows=rows, findings=findings))
+
+    def warned_by(self, finding: Finding) -> "Result":
+        report = self.report
+        verdict = "warn" if report.verdict == "pass" else report.verdict
+        return replace(self, report=replace(report, verdict=verdict, findings=in_order([*report.findings, finding])))
+
+    @property
+    def deletes_sql(self) -> str | None:
+        """A SELECT of the numbers of the rows that remove their key; None where no row can."""
+        if self.scan is None or IS_DELETE not in self.scan.bitmap.kept:
+            return None
+        return f"select _row from {self.scan.bitmap.numbered} where {self.scan.bitmap.kept[IS_DELETE]}"
 
     def accepted_sql(self, *, numbered: bool = False) -> str:
         """A SELECT of `columns`, in the batch's order. `numbered` adds `_row`."""

@@ -1,6 +1,8 @@
 """The private in-memory DuckDB that does a run's work."""
 
 import itertools
+import os
+import shutil
 import sys
 import tempfile
 import time
@@ -105,7 +107,7 @@ class Session:
         self.execute("".join(f"drop table if exists temp.main.{name};" for name in self._names[first:]))
         del self._names[first:]
         for path in set(self.scratch.iterdir()) - files:
-            path.unlink()
+            (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
     def progress(self, label: str, percent_done: Callable[[], float] | None = None) -> AbstractContextManager[None]:
         """Show the work of the block, if it is long and someone is watching. By default, that of the current query."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from preflight.sql.session import Session
 from preflight.warehouse.commands import Commands
-from preflight.warehouse.store.tables import check_store, upgrade_store
+from preflight.warehouse.store.tables import store_format, upgrade_store
 from preflight.warehouse.stored import Warehouse
 from preflight.warehouse.targets.base import Target
 from preflight.warehouse.targets.duckdb import DuckDBTarget
@@ -43,6 +43,6 @@ def open_warehouse(
 
         db, database = PostgresTarget(session, location), without_secrets(location.url)
     with closing(db):
-        has_store = check_store(db) if read_only else upgrade_store(db, create=create)
+        found = store_format(db) if read_only else upgrade_store(db, create=create)
         given = {"--database": database, "--target": target, "--profiles-dir": profiles_dir}
-        yield Warehouse(db, has_store, Commands(given | {"--project-dir": project_dir}, contract_file))
+        yield Warehouse(db, found, root, Commands(given | {"--project-dir": project_dir}, contract_file))

@@ -23,6 +23,9 @@ class Commands:
     def replacing(self, contract: Contract, file: str, batch: StoredBatch) -> str:
         return self._line("load", self.contract_file or contract.major_name, file, "--replaces", batch.batch_id)
 
+    def again(self, contract: Contract, file: str) -> str:
+        return self._line("load", self.contract_file or contract.major_name, file, "--again")
+
     def _line(self, *words: str) -> str:
         options = (word for flag, value in self.options.items() if value for word in (flag, str(value)))
         return shlex.join(["preflight", *words, *options])

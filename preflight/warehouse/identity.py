@@ -1,179 +1,121 @@
-"""A file on its way in, and what the batches before it mean for it: known, corrected, resent or new."""
+"""Whether an arriving batch is one that is stored already."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from preflight.contract.model import Contract
-from preflight.errors import PreflightError
-from preflight.findings import Finding
-from preflight.sources.batch import Batch
-from preflight.text import listed
-from preflight.warehouse.commands import Commands
-from preflight.warehouse.store.batches import StoredBatch, named_batches
-from preflight.warehouse.table_schema import table_key
-from preflight.warehouse.targets.base import explained, storable
-
-RESENT = "resent"
+from preflight.warehouse.arrival import Arrival
+from preflight.warehouse.store.batches import StoredBatch
+from preflight.warehouse.store.paths import Sighting
+from preflight.warehouse.succession import delivered
+from preflight.warehouse.timeline import Timeline
 
 
-class Arrival:
-    """Made before the file is first read, so that a change to it from then on is noticed."""
+class Known(NamedTuple):
+    """A stray has stored content, but may be meant as a new batch, so it is not passed over in silence."""
 
-    def __init__(self, source: Batch, root: Path, scratch: Path) -> None:
-        self.source = source
-        source.watch()
-        path = source.path.absolute().parent.resolve() / source.path.name
-        shown = path.relative_to(root.resolve()) if path.is_relative_to(root.resolve()) else path
-        # Data from memory or a pipe has no name that could come again.
-        self.path = None if path.is_relative_to(scratch.resolve()) else storable(shown.as_posix())
-
-    @contextmanager
-    def watched(self) -> Iterator[None]:
-        """Whatever goes wrong with a file that has changed, the change is the cause to report."""
-        try:
-            with explained(self.source.label):
-                yield
-        except Exception:
-            self.require_unchanged()
-            raise
-
-    def require_unchanged(self) -> None:
-        if self.source.has_changed():
-            raise PreflightError(
-                f"{self.source.label} changed while it was being read, so none of it was stored. Run again once it is"
-                " whole. A producer avoids this by writing under another name and then renaming."
-            )
+    batch: StoredBatch
+    is_stray: bool = False
 
 
-@dataclass
-class Succession:
-    """What becomes of earlier batches if a new one is stored."""
+class Identity:
+    """`paths` say what each path held when it was last seen."""
 
-    abandoned: list[StoredBatch] = field(default_factory=list)  # with no accepted rows: superseded in any case
-    replaced: list[StoredBatch] = field(default_factory=list)  # taken out, unless the new one blocks
-    resent: Finding | None = None
+    def __init__(self, timeline: Timeline, paths: Mapping[str, Sighting]) -> None:
+        self.timeline, self._contract = timeline, timeline.contract
+        counted = {batch.batch_id: batch for batch in timeline.own if self._counts(batch)}
+        self._paths = {path: seen for path, seen in paths.items() if seen.batch_id in counted}
+        self._by_digest: dict[str, list[StoredBatch]] = defaultdict(list)
+        for batch in counted.values():
+            self._by_digest[batch.digest].append(batch)
 
+    def unchanged(self, arrival: Arrival) -> StoredBatch | None:
+        """The batch of a path whose content is what it was when last seen."""
+        seen = self._paths.get(arrival.path or "")
+        if seen is None or seen.digest != arrival.source.digest:
+            return None
+        batch = self.timeline.by_id[seen.batch_id]
+        is_same_delivery = self.timeline.may_be_of(batch, arrival.values)
+        if not arrival.source.named:
+            return batch if is_same_delivery or batch.path == arrival.path else None
+        is_rollback = not self._contract.period and batch.is_live and self._is_overtaken(batch)
+        return batch if is_same_delivery and not is_rollback else None
 
-def lineage(contract: Contract, batches: Sequence[StoredBatch]) -> list[StoredBatch]:
-    """The batches that bear on a new one: its major's, and those that another major put in the same table."""
-    return [batch for batch in batches if batch.is_of(contract) or batch.table_name == table_key(contract)]
+    def known(self, arrival: Arrival, rest: Sequence[Arrival]) -> Known | None:
+        """`rest` are those that come after it in this run."""
+        if batch := self.unchanged(arrival):
+            return Known(batch)
+        if not (same := self.with_content(arrival)):
+            return self._known_by_parts(arrival)
+        own = delivered(self.timeline, arrival.sent, self.timeline.own)
+        if self._contract.write == "replace":
+            return self._known_snapshot(arrival, same, own, rest)
+        is_merge = self._contract.write == "merge"
+        if live := [batch for batch in same if batch in own]:
+            is_overwritten = is_merge and _has_later(live[-1], own)  # 100, 50, 100 must end at 100.
+            return None if is_overwritten and arrival.path in self._paths else Known(live[-1], is_overwritten)
+        if arrival.values:  # Content of another delivery is a new batch.
+            same = [batch for batch in same if self.timeline.values_of(batch) is None]
+        live = [batch for batch in same if batch.is_live]
+        if not same or (own and not (live and live[-1].rows_total)):
+            return None
+        batch = (live or same)[-1]
+        if arrival.path is None:  # With no name, it is a retry, unless a later batch may have overwritten it.
+            return Known(batch, is_merge and _has_later(batch, self.timeline.own))
+        return Known(batch, is_stray=bool(batch.rows_total))
 
+    def with_content(self, arrival: Arrival) -> list[StoredBatch]:
+        return self._by_digest.get(arrival.source.digest, []) if self._by_digest else []
 
-def current_snapshot(batches: Sequence[StoredBatch]) -> StoredBatch | None:
-    return next((batch for batch in reversed(batches) if batch.verdict != "block"), None)
+    def own_batch(self, arrival: Arrival) -> StoredBatch | None:
+        """For `--replaces`: the live batch that this content is already."""
+        same = (b for b in reversed(self.with_content(arrival)) if self.timeline.may_be_of(b, arrival.values))
+        return next((b for b in same if b.is_live and (self._contract.period or not self._is_overtaken(b))), None)
 
+    def last_batch(self, arrival: Arrival) -> StoredBatch | None:
+        """For `--again`: the batch with this content, if no other that loaded comes after it."""
+        last = [b for b in self.with_content(arrival) if b.is_live and not self.timeline.later_than(b.place)]
+        return max(last, key=lambda batch: batch.place, default=None)
 
-def known_batch(
-    contract: Contract, arrival: Arrival, batches: Sequence[StoredBatch], *, is_outdated: bool
-) -> StoredBatch | None:
-    """The stored batch with this content. `is_outdated`: the table has a later snapshot than this file."""
-    digest = arrival.source.digest if batches else None
-    if contract.write == "replace":
-        current = None if is_outdated else current_snapshot(batches)
-        since = current.sequence if current else 0
-        batches = [b for b in batches if b.is_of(contract) and (b.sequence >= since or b.superseded_by)]
-    same = [b for b in batches if b.digest == digest and (b.is_of(contract) or _is_settled(b))]
-    return same[-1] if same else None
+    def held_under_another_major(self, digest: str) -> list[StoredBatch]:
+        """Those with this content. They give way to it, or a replay would load their rows a second time."""
+        others = self.timeline.own if self._contract.write != "replace" else []
+        return [batch for batch in others if batch.digest == digest and not self._counts(batch)]
 
+    def _counts(self, batch: StoredBatch) -> bool:
+        """Under another major, its rows would be doubled in this table, or come back from being given up."""
+        is_settled = batch.rows_accepted or batch.rows_discarded or batch.superseded_by
+        return batch.is_of(self._contract) or bool(is_settled and self._contract.write != "replace")
 
-def held_under_another_major(contract: Contract, digest: str, batches: Sequence[StoredBatch]) -> list[StoredBatch]:
-    """Those with this content. They give way to it, or a replay would load their rows a second time."""
-    others = [batch for batch in batches if not batch.is_of(contract) and contract.write != "replace"]
-    return [batch for batch in others if batch.digest == digest and not _is_settled(batch)]
+    def _is_overtaken(self, batch: StoredBatch) -> bool:
+        return self.timeline.snapshot is not None and batch.place < self.timeline.snapshot.place
 
+    def _known_snapshot(
+        self, arrival: Arrival, same: Sequence[StoredBatch], own: Sequence[StoredBatch], rest: Sequence[Arrival]
+    ) -> Known | None:
+        """Content that another snapshot has replaced is a new snapshot."""
+        if arrival.values:
+            current = [batch for batch in same if batch in own and not _has_later(batch, own)]
+            return Known(current[-1]) if current else None
+        if current := [batch for batch in same if batch.is_live and not self._is_overtaken(batch)]:
+            return Known(current[-1])
+        standing = self.timeline.snapshot
+        if standing is None or arrival.source.named or arrival.path in self._paths:
+            return None
+        # Old files that were moved come before the snapshot that stands, as do copies that format 1 did not record.
+        after = (later for later in rest if later.path not in self._paths or same[-1].placeholders is None)
+        return Known(same[-1]) if any(later.source.digest == standing.digest for later in after) else None
 
-def _is_settled(batch: StoredBatch) -> bool:
-    """Under another major, its rows would be doubled in this table, or come back from being given up."""
-    return bool(batch.rows_accepted or batch.rows_discarded or batch.superseded_by)
-
-
-def outdated(contract: Contract, arrivals: Sequence[Arrival], batches: Sequence[StoredBatch]) -> Sequence[Arrival]:
-    """Those of a pattern's files that are older than the snapshot in the table. They do not load again each night."""
-    current = current_snapshot(batches) if contract.write == "replace" else None
-    if current is None or any(arrival.source.named for arrival in arrivals):
-        return []
-    digests = []
-    for arrival in arrivals:
-        with arrival.watched():
-            digests.append(arrival.source.digest)
-    if current.digest in digests:
-        return arrivals[: max(at for at, digest in enumerate(digests) if digest == current.digest)]
-    last_seen = {batch.path: batch.digest for batch in batches}
-    return [arrival for arrival, digest in zip(arrivals, digests, strict=True) if last_seen.get(arrival.path) == digest]
-
-
-def to_replace(name: str, known: StoredBatch | None, batches: Sequence[StoredBatch]) -> list[StoredBatch]:
-    """The batch that `--replaces` names; none where `known`, the new file's own batch, has replaced it already."""
-    named = named_batches(batches, name)
-    live = [b for b in named if b.superseded_by is None and (b != known or name == b.batch_id)]
-    live = [batch for batch in live if batch.rows_accepted] or live
-    if len(live) > 1:
-        raise PreflightError(f"{name} names several batches. Give one: {listed((b.batch_id for b in live), 'or', 5)}.")
-    if live and known and known.superseded_by:
-        raise PreflightError(
-            f"This file is batch {known.batch_id}, which {known.superseded_by} superseded, and it never loads again."
-            " Have it sent anew."
-        )
-    if not live and not known:
-        raise PreflightError(f"Batch {name} was superseded already. Use --replaces {named[-1].superseded_by}.")
-    return live
-
-
-def require_not_overtaken(contract: Contract, named: Sequence[StoredBatch], batches: Sequence[StoredBatch]) -> None:
-    current = current_snapshot(batches) if contract.write == "replace" else None
-    if named and current and named[0].sequence < current.sequence:
-        raise PreflightError(
-            f"Batch {named[0].batch_id} has left the table, which holds the later snapshot {current.batch_id}. To put"
-            " this file in the place of that one, load it without --replaces."
-        )
-
-
-def still_to_replace(blocked: StoredBatch, batches: Sequence[StoredBatch]) -> list[StoredBatch]:
-    return [batch for batch in batches if batch.batch_id == blocked.replaces and batch.superseded_by is None]
-
-
-def succession(
-    contract: Contract,
-    label: str,
-    path: str | None,
-    batches: Sequence[StoredBatch],
-    replaces: Sequence[StoredBatch],
-    commands: Commands,
-) -> Succession:
-    """`label` and `path` are the new batch's; `replaces` are the batches that the user named."""
-    is_correction = contract.on_resend == "replace" or (contract.on_resend, contract.write) == ("block", "append")
-    if not is_correction or contract.write == "replace":
-        return Succession(replaced=list(replaces))
-    same_name = _standing_for({path}, batches)
-    abandoned = [batch for batch in same_name if not batch.rows_accepted and batch not in replaces]
-    loaded = [batch for batch in same_name if batch.rows_accepted and batch not in replaces]
-    # What came again under a replaced batch's name, and was blocked, must not load on top of the correction.
-    attempts = [b for b in _standing_for({old.path for old in replaces}, batches) if not b.rows_accepted]
-    replaced = [*replaces, *(batch for batch in attempts if batch not in replaces and batch not in abandoned)]
-    if contract.on_resend == "replace":
-        return Succession(abandoned, [*replaced, *loaded])
-    is_resent = loaded and not any(batch in same_name and batch.rows_accepted for batch in replaces)
-    return Succession(abandoned, replaced, _resent(contract, label, loaded[-1], commands) if is_resent else None)
+    def _known_by_parts(self, arrival: Arrival) -> Known | None:
+        """A folder whose files were loaded one by one."""
+        found = []
+        for part in arrival.source.parts if arrival.source.is_folder and self._contract.write != "replace" else ():
+            same = self._by_digest.get(part.digest, [])
+            if not (same := [b for b in same if b.is_live and self.timeline.may_be_of(b, arrival.values)]):
+                return None
+            found.append(same[-1])
+        return Known(max(found, key=lambda batch: batch.sequence)) if found else None
 
 
-def _standing_for(paths: Collection[str | None], batches: Sequence[StoredBatch]) -> list[StoredBatch]:
-    """The batches that came under these names, or the corrections that took their place under any name."""
-    by_id = {batch.batch_id: batch for batch in batches}
-    standing = set()
-    for batch in batches:
-        if batch.path is not None and batch.path in paths:
-            while batch.superseded_by in by_id:
-                batch = by_id[batch.superseded_by]
-            standing.add(batch.batch_id)
-    return [batch for batch in batches if batch.batch_id in standing and batch.superseded_by is None]
-
-
-def _resent(contract: Contract, label: str, earlier: StoredBatch, commands: Commands) -> Finding:
-    message = f"{label} was loaded as batch {earlier.batch_id}, and has come again with other content"
-    remedy = (
-        f"If it corrects that batch, run `{commands.replacing(contract, label, earlier)}`. Or set `on_resend: replace`"
-        " (always a correction) or `on_resend: append` (further rows), and load or replay it."
-    )
-    return Finding(RESENT, None, "block", message, remedy=remedy, position=contract.position_of("on_resend"))
+def _has_later(batch: StoredBatch, others: Sequence[StoredBatch]) -> bool:
+    return any(other.place > batch.place and other.is_live and other.has_loaded_rows for other in others)

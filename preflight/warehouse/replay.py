@@ -8,23 +8,24 @@ from functools import partial
 from preflight.contract.model import Contract, Footer
 from preflight.errors import PreflightError
 from preflight.findings import Finding
-from preflight.local.delivery import Delivery
 from preflight.local.result import Result
 from preflight.local.run import Run
 from preflight.local.scan import Partial
 from preflight.plan.report import BatchReport, Rows
 from preflight.plan.verdict import verdict_of
 from preflight.schema.enforcement import parse_overrides
-from preflight.warehouse import identity as arrivals
-from preflight.warehouse.accepted import blocked_as_unstorable, require_count, write_accepted
+from preflight.warehouse.accepted import blocked_as_unstorable, require_count, warned_of_history, write_accepted
+from preflight.warehouse.adoption import settled_timeline
 from preflight.warehouse.history import Held, count_held
-from preflight.warehouse.identity import Succession
 from preflight.warehouse.notes import next_steps, overtaken_note, released_note, taken_out_notes
 from preflight.warehouse.outcomes import (
     Outcomes,
+    blocked_if_footer_was_wrong,
+    blocked_if_still_ambiguous,
     blocked_if_unproven,
     is_over_limit_by_overtaken_rows,
     outcomes_of,
+    overtaken_rows,
     reasons_then,
     stored_rows,
 )
@@ -39,10 +40,20 @@ from preflight.warehouse.store.quarantine import (
     settle,
     supersede,
 )
-from preflight.warehouse.store.records import fields_of, formats_of, reading_of, rebuild, splitting_of
+from preflight.warehouse.store.records import formats_of, reading_of, rebuild_batch, splitting_of
 from preflight.warehouse.stored import Warehouse
+from preflight.warehouse.succession import (
+    DUPLICATE,
+    Sent,
+    Succession,
+    still_to_replace,
+    succession,
+    twin_of,
+    with_repeats,
+)
 from preflight.warehouse.table_schema import TableSchema
 from preflight.warehouse.targets.base import Unstorable, explained
+from preflight.warehouse.timeline import Timeline
 
 
 @dataclass
@@ -59,146 +70,135 @@ class Replayer:
         """None where another run has seen to its rows in the meantime."""
         db, contract = self.warehouse.db, self.contract
         with db.session.scope(), self.warehouse.locked(contract):
-            batches = arrivals.lineage(contract, self.warehouse.batches(contract.dataset))
-            batch = next(each for each in batches if each.batch_id == batch_id)
+            timeline = settled_timeline(self.warehouse, contract)
+            batch, standing = timeline.by_id[batch_id], timeline.snapshot
             held = count_held(db, Selection([batch], self.rows)).get(batch_id)
             if not held:
                 return None
-            current = arrivals.current_snapshot(batches) if contract.write == "replace" else None
-            if current and current.sequence > batch.sequence:
+            if standing and standing.place > batch.place:
                 set_status(db, Selection([batch], self.rows), "superseded")
-                notes = (overtaken_note(held.rows, f"the later snapshot {current.source}"),)
+                notes = (overtaken_note(held.rows, f"the later snapshot {standing.source}"),)
                 return BatchReport(contract, batch.source, "pass", Rows(), notes=notes, batch_id=batch_id)
             TableSchema(db, contract).require_fit()
             with db.session.progress(batch.source), explained(batch.source):
-                return self._replay(batch, held, [each for each in batches if each.sequence < batch.sequence])
+                return _Replay(self, timeline, batch).run(held)
 
-    def _replay(self, batch: StoredBatch, held: Held, earlier: list[StoredBatch]) -> BatchReport:
-        db = self.warehouse.db
-        details = read_details(db, [batch])[batch.batch_id]
-        after = self._succession(batch, earlier)
-        old = None if held.has_file or self._was_misread(batch, details) else stored_rows(db, batch)
-        result = self._validate(batch, details, old, after, reasons_then(db.session, old) if old else held.reasons)
+
+class _Replay:
+    """Of one batch."""
+
+    def __init__(self, options: Replayer, timeline: Timeline, batch: StoredBatch) -> None:
+        self._options, self._timeline = options, timeline
+        self._warehouse, self._db, self._contract = options.warehouse, options.warehouse.db, options.contract
+        self._details: Details = read_details(self._db, [batch])[batch.batch_id]
+        is_folder = self._details.reading.get("is_folder", False)
+        self._sent = Sent(batch.source, batch.path, batch.digest, timeline.values_of(batch), is_folder)
+        self._after = self._succession(batch)
+        self._batch = replace(batch, position=min(each.position for each in (batch, *self._after.replaced)))
+        self._delivery = timeline.delivery(batch.placeholders or {}, self._batch.place, self._after.replaced)
+
+    def run(self, held: Held) -> BatchReport:
+        old = None if held.has_file or self._was_misread() else stored_rows(self._db, self._batch)
+        result = self._validate(old, reasons_then(self._db.session, old) if old else held.reasons)
         try:
-            return self._commit(batch, details, result, old, after, earlier)
+            return self._commit(result, old)
         except Unstorable as error:
-            return self._commit(batch, details, blocked_as_unstorable(result, error), old, after, earlier)
+            return self._commit(blocked_as_unstorable(result, error), old)
 
-    def _was_misread(self, batch: StoredBatch, details: Details) -> bool:
-        """Whether to go back to a blocked batch's file. Once rows are picked by number, the numbers must stay."""
-        has_footer = isinstance(self.contract.read.footer, Footer)  # which only the file has
-        if batch.verdict != "block" or (details.reading["read"] == splitting_of(self.contract) and not has_footer):
-            return False
-        is_untouched = count_held(self.warehouse.db, Selection([batch]))[batch.batch_id].rows == batch.rows_total
-        return is_untouched and not self.rows and has_copy(self.warehouse.db, batch)
-
-    def _validate(
-        self, batch: StoredBatch, details: Details, old: str | None, after: Succession, reasons: Collection[str]
-    ) -> Result:
-        """Of the `old` rows, or else of the kept file. `reasons` are what held them."""
-        db, contract = self.warehouse.db, self.contract
-        if contract.write == "replace" and batch.verdict != "block":
-            contract = replace(contract, write="append")  # These rows join their snapshot, whose keys count.
-        run = self.new_run(batch.loaded_at, details.reading["params"])
-        delivery = Delivery({}, [replaced.batch_id for replaced in after.replaced])
-        if old is None:
-            validate = partial(run.validate, batch=restored(db, batch), delivery=delivery)
-        else:
-            # Where every row is at hand, its formats are found afresh, as those of a new file would be.
-            is_whole = not batch.rows_accepted and not batch.rows_discarded
-            some = Partial(
-                batch.rows_total - batch.rows_discarded,
-                {} if is_whole else formats_of(details.reading),
-                details.reading.get("exempt", 0),
-            )
-            table = rebuild(db.session, fields_of(details.reading), old)
-            validate = partial(run.validate_table, label=batch.source, table=table, delivery=delivery, partial=some)
-        result = validate(contract)
-        if is_over_limit_by_overtaken_rows(self.warehouse, result, batch):
-            result = validate(contract.enforced(parse_overrides("quarantine_limit=100%")))
-        result = replace(result, report=replace(result.report, contract=self.contract))
-        if self.accept_shift:
-            reasons = {reason for reason in reasons if not reason.startswith("max_shift:")}
-        result = blocked_if_unproven(result, reasons)
-        if old and isinstance(contract.read.footer, Footer):  # Held rows cannot answer for a footer that was wrong.
-            wrong = next((f for f in details.findings if (f.check, f.action) == ("footer", "block")), None)
-            result = result.blocked_by(wrong) if wrong else result
-        return result.blocked_by(after.resent) if after.resent else result
-
-    def _commit(
-        self,
-        batch: StoredBatch,
-        details: Details,
-        result: Result,
-        old: str | None,
-        after: Succession,
-        earlier: list[StoredBatch],
-    ) -> BatchReport:
-        db = self.warehouse.db
-        if result.table is None or (old is None and result.report.verdict == "block"):
-            # The copy stays as it is, for a `read:` that does better.
-            update_batch(db, batch, findings=result.report.findings)
-            return replace(result.report, batch_id=batch.batch_id)
-        outcomes = outcomes_of(self.warehouse, result, batch, old, self.rows)
-        with db.transaction():
-            if old is None:
-                batch = self._unpack(batch, result, details)
-            return self._store(batch, details, result, outcomes, after.replaced, earlier)
-
-    def _succession(self, batch: StoredBatch, earlier: list[StoredBatch]) -> Succession:
+    def _succession(self, batch: StoredBatch) -> Succession:
         """A blocked batch has yet to take the place of what it corrects."""
-        if batch.verdict != "block":
+        if not batch.is_blocked:
             return Succession()
-        named = arrivals.still_to_replace(batch, earlier)
-        after = arrivals.succession(self.contract, batch.source, batch.path, earlier, named, self.warehouse.commands)
-        if self.rows and (after.replaced or self.contract.write == "replace"):
+        earlier = [other for other in self._timeline.own if other.sequence < batch.sequence]
+        after = succession(self._timeline, self._sent, earlier, still_to_replace(batch, earlier))
+        if self._options.rows and (after.replaced or self._contract.write == "replace"):
             raise PreflightError(
                 f"Batch {batch.batch_id} takes the place of earlier rows, so it is released as a whole. Leave out"
                 " --row; to keep some rows out, discard them first."
             )
         return after
 
-    def _unpack(self, batch: StoredBatch, result: Result, details: Details) -> StoredBatch:
+    def _was_misread(self) -> bool:
+        """Whether to go back to a blocked batch's file. Once rows are picked by number, the numbers must stay."""
+        db, batch = self._db, self._batch
+        has_footer = isinstance(self._contract.read.footer, Footer)  # which only the file has
+        if not batch.is_blocked or (self._details.reading["read"] == splitting_of(self._contract) and not has_footer):
+            return False
+        is_untouched = count_held(db, Selection([batch]))[batch.batch_id].rows == batch.rows_total
+        return is_untouched and not self._options.rows and has_copy(db, batch)
+
+    def _validate(self, old: str | None, reasons: Collection[str]) -> Result:
+        """Of the `old` rows, or else of the kept file. `reasons` are what held them."""
+        db, contract, batch, reading = self._db, self._contract, self._batch, self._details.reading
+        if contract.write == "replace" and not batch.is_blocked:
+            contract = replace(contract, write="append")  # These rows join their snapshot, whose keys count.
+        run = self._options.new_run(batch.loaded_at, reading["params"])
+        if old is None:
+            copy = restored(db, batch, is_folder=self._sent.is_folder)
+            validate = partial(run.validate, batch=copy, delivery=self._delivery)
+        else:
+            # Where every row is at hand, its formats are found afresh, as those of a new file would be.
+            is_whole = not batch.rows_accepted and not batch.rows_discarded
+            formats = {} if is_whole else formats_of(reading)
+            some = Partial(batch.rows_total - batch.rows_discarded, formats, reading.get("exempt", 0))
+            table = rebuild_batch(db.session, reading, old)
+            validate = partial(
+                run.validate_table, label=batch.source, table=table, delivery=self._delivery, partial=some
+            )
+        result = validate(contract)
+        if is_over_limit_by_overtaken_rows(db.session, result, batch, self._overtaken):
+            result = validate(contract.enforced(parse_overrides("quarantine_limit=100%")))
+        result = replace(result, report=replace(result.report, contract=self._contract))
+        result = blocked_if_unproven(result, reasons, accept_shift=self._options.accept_shift)
+        if batch.is_blocked and batch.rows_discarded:
+            result = blocked_if_still_ambiguous(result, self._details.findings)
+        if old:
+            result = blocked_if_footer_was_wrong(result, self._details.findings)
+        return with_repeats(result, self._sent, self._after, self._twin(), self._warehouse.commands)
+
+    def _twin(self) -> StoredBatch | None:
+        """Content that was loaded with `--again` has no `duplicate` finding, and is given none now."""
+        if not self._batch.is_blocked or all(finding.check != DUPLICATE for finding in self._details.findings):
+            return None
+        return twin_of(self._timeline, self._sent, [b for b in self._timeline.own if b not in self._after.replaced])
+
+    def _overtaken(self, result: Result) -> str:
+        return overtaken_rows(self._warehouse, result, self._delivery)
+
+    def _commit(self, result: Result, old: str | None) -> BatchReport:
+        db, batch = self._db, self._batch
+        if result.table is None or (old is None and result.report.verdict == "block"):
+            # The copy stays as it is, for a `read:` that does better.
+            update_batch(db, batch, findings=result.report.findings)
+            return replace(result.report, batch_id=batch.batch_id)
+        outcomes = outcomes_of(db.session, result, old, self._options.rows, self._overtaken(result))
+        with db.transaction():
+            return self._store(batch if old else self._unpack(result), result, outcomes)
+
+    def _unpack(self, result: Result) -> StoredBatch:
         """A kept file that can now be read becomes held rows, as those of any blocked batch are."""
-        db, total = self.warehouse.db, result.report.rows.total
+        db, batch, total = self._db, self._batch, result.report.rows.total
         drop_misread(db, batch)
         set_status(db, Selection([batch]), "released")
-        hold(db, self.contract, batch, result.blocked_by(Finding("unreadable", None, "block", "")).held_sql())
-        update_batch(
-            db, batch, rows_total=total, rows_held=total, reading=reading_of(result, details.reading["params"])
-        )
+        hold(db, self._contract, batch, result.blocked_by(Finding("unreadable", None, "block", "")).held_sql())
+        reading = reading_of(result, self._details.reading["params"], is_folder=self._sent.is_folder)
+        update_batch(db, batch, rows_total=total, rows_held=total, reading=reading)
         return replace(batch, rows_total=total, rows_held=total)
 
-    def _store(
-        self,
-        batch: StoredBatch,
-        details: Details,
-        result: Result,
-        outcomes: Outcomes,
-        replaced: list[StoredBatch],
-        earlier: list[StoredBatch],
-    ) -> BatchReport:
-        db, report = self.warehouse.db, result.report
-        was_blocked, is_blocked = batch.verdict == "block", report.verdict == "block"
+    def _store(self, batch: StoredBatch, result: Result, outcomes: Outcomes) -> BatchReport:
+        db, is_blocked = self._db, result.report.verdict == "block"
         notes = [overtaken_note(outcomes.superseded, "later rows with the same key")] if outcomes.superseded else []
-        if not is_blocked and (outcomes.released or was_blocked):
-            old_ids = [old.batch_id for old in replaced]
-            written, taken_out = write_accepted(
-                db, result, outcomes.accepted_sql, batch.batch_id, replaced=old_ids, is_whole=was_blocked
-            )
-            require_count(batch.source, "released", written, outcomes.released)
-            supersede(db, replaced, batch.batch_id)
-            overtake_snapshots(db, self.contract, earlier)
-            notes += [released_note(self.contract, written)] if written else []
-            notes += [f"It supersedes batch {old_id}." for old_id in old_ids]
-            notes += taken_out_notes(self.contract, taken_out)
+        if not is_blocked and (outcomes.passing or batch.is_blocked):
+            result = self._release(batch, result, outcomes, notes)
+        report = result.report
         settle(db, batch, outcomes.sql)
         left = batch.rows_held - outcomes.released
         good = min(report.rows.good_held, outcomes.held)
-        if was_blocked:
-            update_batch(db, batch, findings=report.findings, profile=result.profile)
+        if batch.is_blocked:
+            update_batch(db, batch, findings=report.findings, profile=result.profile or self._details.profile)
         if not is_blocked:
-            findings = report.findings if was_blocked else _brought_up_to_date(details.findings, report.findings)
+            first = () if batch.is_blocked else self._details.findings
+            findings = _brought_up_to_date(first, report.findings)
             update_batch(
                 db,
                 batch,
@@ -207,14 +207,27 @@ class Replayer:
                 rows_accepted=batch.rows_accepted + outcomes.released,
                 rows_held=left,
                 rows_good_held=good,
-                starts_baseline=batch.starts_baseline or self.accept_shift,
+                starts_baseline=batch.starts_baseline or self._options.accept_shift,
             )
         if outcomes.unproven:
             notes.append(f"{outcomes.unproven:,} stay held because the rule that held them could not run this time.")
-        notes += next_steps(self.warehouse, batch)[:1] if outcomes.held else []
+        notes += next_steps(self._warehouse, batch)[:1] if outcomes.held else []
         rows = Rows(outcomes.released + outcomes.held, outcomes.released, outcomes.held, good)
         verdict = verdict_of(report.findings, outcomes.held)
         return replace(report, verdict=verdict, rows=rows, notes=tuple(notes), batch_id=batch.batch_id)
+
+    def _release(self, batch: StoredBatch, result: Result, outcomes: Outcomes, notes: list[str]) -> Result:
+        db, contract, replaced = self._db, self._contract, self._after.replaced
+        counts, columns = write_accepted(db, self._timeline, result, batch, replaced, outcomes.passing_sql)
+        require_count(batch.source, "released", counts.rows, outcomes.passing)
+        update_batch(db, batch, merged_columns=columns, position=batch.position)
+        supersede(db, replaced, batch.batch_id)
+        if contract.write == "replace":
+            others = [old for old in self._timeline.own if old not in replaced and old.batch_id != batch.batch_id]
+            overtake_snapshots(db, [*others, replace(batch, verdict=result.report.verdict)])
+        notes += [released_note(contract, outcomes.released)] if outcomes.released else []
+        notes += [*(f"It supersedes batch {old.batch_id}." for old in replaced), *taken_out_notes(contract, counts)]
+        return warned_of_history(result, counts)
 
 
 def _brought_up_to_date(first: tuple[Finding, ...], now: tuple[Finding, ...]) -> tuple[Finding, ...]:

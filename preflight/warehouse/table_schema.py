@@ -1,6 +1,6 @@
 """A contract's table, kept in step with the contract: columns are added and types widened, and no value changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from preflight.contract.model import Contract
@@ -11,6 +11,7 @@ from preflight.sql.convert import convert
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.warehouse.store.tables import COLUMNS, SCHEMA
+from preflight.warehouse.store.versions import MergeHistory
 from preflight.warehouse.targets.base import Columns, Target, Unstorable, literal
 
 
@@ -41,6 +42,20 @@ class TableSchema:
         """A column's name and type in the table."""
         return self._stored.get(name.lower())
 
+    def name_of(self, name: str) -> str:
+        """As the table spells it."""
+        return self._stored[name.lower()][0]
+
+    @property
+    def units(self) -> dict[str, str | None]:
+        return {name: known.unit for name, known in self._recorded.items()}
+
+    def written(self, others: Collection[str]) -> dict[str, ColumnType]:
+        """The columns that batches write, by their names in lower case: the recorded ones, and these others."""
+        declared = {column.name.lower(): _as_stored(column.type) for column in self._contract.columns}
+        chosen = (name for name in self._stored if name in self._recorded or name in others)
+        return {name: declared.get(name) or self._stored[name][1] for name in chosen}
+
     def require_fit(self) -> None:
         """Raise, with every remedy, unless adding and widening can make the table what the contract says."""
         contract = self._contract
@@ -57,12 +72,15 @@ class TableSchema:
         wanted[BATCH_ID] = TEXT
         new_names = [name for name in evolved if self.stored(name) is None]
         if not self.exists:
+            MergeHistory(self._db, table_key(self._contract)).clear()  # It was that of a table that was dropped.
             self._db.create_table(self._contract.table, wanted)
             self._stored = {name.lower(): (name, kind) for name, kind in wanted.items()}
         added = {name for name in wanted if self.stored(name) is None}
         for name, kind in wanted.items():
             self._add_or_widen(name, kind)
-        for old in self._contract.columns:  # After every change of shape: DuckDB alters no table that was just updated.
+        for (
+            old
+        ) in self._contract.columns:  # After every change of schema: DuckDB alters no table that was just updated.
             new = old.deprecated and old.deprecated.replaced_by
             known = self._recorded.get(old.name.lower())
             if new and (new in added or known is None or known.replaced_by != new):

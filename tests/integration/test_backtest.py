@@ -78,8 +78,8 @@ def test_the_tolerance_that_it_names_does_pass(feed):
 def test_a_file_is_not_needed_once_it_has_been_read(feed, monkeypatch):
     read_once = backtesting._read_once
 
-    def read_and_remove(session, source, contract):
-        table = read_once(session, source, contract)
+    def read_and_remove(run, source, *rest):
+        table = read_once(run, source, *rest)
         source.path.unlink()
         return table
 

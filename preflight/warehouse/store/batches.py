@@ -3,9 +3,9 @@
 import json
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
@@ -13,9 +13,19 @@ from preflight.findings import Finding, Verdict
 from preflight.local.history import Profile
 from preflight.plan.report import Rows
 from preflight.schema.values import in_utc, parse_version
+from preflight.sql.quoting import quote_name
 from preflight.text import listed
+from preflight.warehouse.store.format_2 import positions
 from preflight.warehouse.store.tables import BATCHES
 from preflight.warehouse.targets.base import Target, literal, literals
+
+
+class Place(NamedTuple):
+    """Where a batch stands in its table's order."""
+
+    period_start: datetime
+    position: int
+    sequence: int
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,28 @@ class StoredBatch:
     replaces: str | None = None  # the batch that `--replaces` named
     superseded_by: str | None = None
     starts_baseline: bool = False
+    placeholders: Mapping[str, str] | None = field(default=None, hash=False)  # None if stored in format 1
+    period: str | None = None  # the one that orders it, in ISO form
+    period_start: datetime | None = None  # with no period of its own, that of the latest when it arrived
+    position: int = 0  # by arrival in its table; a correction has that of the batch that it corrects
+    merged_columns: tuple[str, ...] | None = None  # those that it merged; None if merge history does not cover it
+
+    @property
+    def place(self) -> Place:
+        return Place(self.period_start or datetime.min, self.position, self.sequence)
+
+    @property
+    def is_live(self) -> bool:
+        return self.superseded_by is None
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.verdict == "block"
+
+    @property
+    def has_loaded_rows(self) -> bool:
+        """A merged batch with no accepted row may still have replayed ones in merge history."""
+        return bool(self.rows_accepted or (self.merged_columns and self.rows_total and not self.is_blocked))
 
     @property
     def major(self) -> int:
@@ -83,15 +115,36 @@ _ATTRIBUTES = {
     "superseded_by": "superseded_by",
     "starts_baseline": "starts_baseline",
 }
+_FIRST_COLUMNS = tuple(_ATTRIBUTES)
+_ATTRIBUTES |= {
+    "placeholders": "placeholders",
+    "period": "period",
+    "period_start": "period_start",
+    "position": "position",
+    "merged_columns": "merged_columns",
+}
+_READ_AS = {"loaded_at": "timestamp", "placeholders": "text", "merged_columns": "text"}
 
 
-def read_batches(db: Target, dataset: str | None = None) -> list[StoredBatch]:
+def read_batches(db: Target, store_format: int, where: str = "true") -> list[StoredBatch]:
     """Oldest first within each dataset."""
-    cells = ", ".join("cast(loaded_at as timestamp)" if name == "loaded_at" else name for name in _ATTRIBUTES)
-    where = "true" if dataset is None else f"dataset = {literal(dataset)}"
-    found = db.rows(f"select {cells} from {db.name(BATCHES)} where {where} order by dataset, sequence")
-    rows = (dict(zip(_ATTRIBUTES.values(), row, strict=True)) for row in found)
-    return [StoredBatch(**row | {"loaded_at": in_utc(row["loaded_at"])}) for row in rows]
+    columns = _FIRST_COLUMNS if store_format == 1 else tuple(_ATTRIBUTES)
+    cells = (f"cast({name} as {_READ_AS[name]})" if name in _READ_AS else quote_name(name) for name in columns)
+    found = db.rows(f"select {', '.join(cells)} from {db.name(BATCHES)} where {where} order by dataset, sequence")
+    batches = [_from_row(dict(zip(columns, row, strict=True))) for row in found]
+    if store_format == 1:
+        at = positions(db)
+        return [replace(batch, position=at[batch.batch_id]) for batch in batches]
+    return batches
+
+
+def _from_row(row: dict[str, Any]) -> StoredBatch:
+    row["loaded_at"] = in_utc(row["loaded_at"])
+    if row.get("placeholders"):
+        row["placeholders"] = json.loads(row["placeholders"])
+    if row.get("merged_columns"):
+        row["merged_columns"] = tuple(json.loads(row["merged_columns"]))
+    return StoredBatch(**{_ATTRIBUTES[column]: value for column, value in row.items()})
 
 
 def read_details(db: Target, batches: Collection[StoredBatch]) -> dict[str, Details]:
@@ -113,7 +166,7 @@ def add_batch(db: Target, batch: StoredBatch, details: Details) -> None:
 
 def update_batch(db: Target, batch: StoredBatch, **changes: Any) -> None:
     """Set the stored columns that the keywords name."""
-    settings = ", ".join(f"{name} = {literal(value)}" for name, value in _as_json(changes).items())
+    settings = ", ".join(f"{quote_name(name)} = {literal(value)}" for name, value in _as_json(changes).items())
     db.execute(f"update {db.name(BATCHES)} set {settings} where batch_id = {literal(batch.batch_id)}")
 
 

@@ -82,9 +82,10 @@ def supersede(db: Target, batches: Sequence[StoredBatch], by: str) -> None:
     )
 
 
-def overtake_snapshots(db: Target, contract: Contract, earlier: Sequence[StoredBatch]) -> None:
+def overtake_snapshots(db: Target, batches: Sequence[StoredBatch]) -> None:
     """Once a snapshot is in the table, no row of an earlier one can be."""
-    if contract.write == "replace" and earlier:
+    standing = max(batch.place for batch in batches if batch.is_live and not batch.is_blocked)
+    if earlier := [batch for batch in batches if batch.place < standing]:
         set_status(db, Selection(earlier), "superseded")
 
 

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from preflight.contract.model import Contract
 from preflight.local.result import Result
 from preflight.schema.types import ColumnType
-from preflight.sources.table import Field, RawTable
+from preflight.sources.table import Field, Part, RawTable
 from preflight.sql.convert import ValueFormat
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session
@@ -16,11 +18,15 @@ from preflight.sql.session import Session
 _TO_NEXT_NUMBER = r'((?:[^"0-9-]|"(?:[^"\\]|\\.)*")*)(-?[0-9][0-9.eE+-]*)'
 
 
-def reading_of(result: Result, params: Mapping[str, object]) -> dict[str, Any]:
+def reading_of(result: Result, params: Mapping[str, object], *, is_folder: bool) -> dict[str, Any]:
     """What is stored with a batch, as JSON, so that its rows can be read again as they first were."""
     fields = result.table.fields if result.table else ()
+    parts = result.table.parts if result.table and result.report.rows.held else ()
     return {
         "fields": [_field_to_json(field) for field in fields],
+        "parts": [{"label": part.label, "fields": part.fields, "rows": part.count_rows()} for part in parts],
+        "filled": result.table.filled if result.table else (),
+        "is_folder": is_folder,
         "read": splitting_of(result.report.contract),
         "spellings": {name: {"decimal": f.decimal, "formats": f.formats} for name, f in result.formats.items()},
         "params": {name: str(params[name]) for name in result.report.contract.params if name in params},
@@ -70,6 +76,11 @@ def _type_from_json(t: Mapping[str, Any] | None) -> ColumnType | None:
     if t is None:
         return None
     return ColumnType(t["family"], bits=t["bits"], precision=t["precision"], scale=t["scale"], length=t["length"])
+
+
+def rebuild_batch(session: Session, reading: Mapping[str, Any], held: str) -> RawTable:
+    parts = tuple(Part(p["label"], tuple(p["fields"]), partial(int, p["rows"])) for p in reading.get("parts", ()))
+    return replace(rebuild(session, fields_of(reading), held), parts=parts, filled=tuple(reading.get("filled", ())))
 
 
 def rebuild(session: Session, fields: Sequence[Field], held: str) -> RawTable:

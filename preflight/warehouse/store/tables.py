@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 from preflight.errors import PreflightError
 from preflight.schema.columns import TableName
+from preflight.warehouse.store.format_2 import add_deliveries
 from preflight.warehouse.targets.base import Target
 
 SCHEMA = "_preflight"
 STORE, BATCHES, QUARANTINE, FILES, COLUMNS = (
     TableName(SCHEMA, name) for name in ("store", "batches", "quarantine", "files", "columns")
 )
+PATHS, VERSIONS, DELETES, MERGES = (TableName(SCHEMA, name) for name in ("paths", "versions", "deletes", "merges"))
 
 # `json` rather than PostgreSQL's `jsonb`, which would reorder a record's keys and respell its numbers.
 _FIRST_TABLES = {
@@ -38,31 +40,24 @@ def _create_tables(db: Target) -> None:
 
 
 # Step n takes a store of format n to format n + 1. Add to the end; never change a step that was released.
-MIGRATIONS: list[Callable[[Target], None]] = [_create_tables]
+MIGRATIONS: list[Callable[[Target], None]] = [_create_tables, add_deliveries]
 
 
-def upgrade_store(db: Target, *, create: bool) -> bool:
-    """Run the steps that the store lacks, all or none. Gives whether there is a store."""
-    found = _format(db)
+def upgrade_store(db: Target, *, create: bool) -> int:
+    """Run the steps that the store lacks, all or none. Returns its format, which is 0 if there is no store."""
+    found = store_format(db)
     if found == 0 and not create:
-        return False
+        return 0
     if found < len(MIGRATIONS):
         with db.locked("preflight's store"), db.transaction():
-            for step in MIGRATIONS[_format(db) :]:  # Another run may have been first.
+            for step in MIGRATIONS[store_format(db) :]:  # Another run may have been first.
                 step(db)
             db.execute(f"update {db.name(STORE)} set format_version = {len(MIGRATIONS)}")
-    return True
+    return len(MIGRATIONS)
 
 
-def check_store(db: Target) -> bool:
-    """For a reader, which cannot migrate. Gives whether there is a store."""
-    found = _format(db)
-    if 0 < found < len(MIGRATIONS):
-        raise PreflightError(f"The store in {db.label} has the older format {found}. `preflight load` upgrades it.")
-    return found > 0
-
-
-def _format(db: Target) -> int:
+def store_format(db: Target) -> int:
+    """0 if there is no store. A reader cannot migrate, so it reads every released format."""
     found = int(db.value(f"select coalesce(max(format_version), 0) from {db.name(STORE)}")) if db.columns(STORE) else 0
     if found > len(MIGRATIONS):
         raise PreflightError(

@@ -18,6 +18,7 @@ class Batch:
     rows: list[Row]
     replaces: "Batch | None" = None
     statuses: dict[Row, str] = field(default_factory=dict)  # of the rows in the quarantine
+    passed: list[Row] = field(default_factory=list)
     accepted: int = 0
     is_blocked: bool = True
     was_resent: bool = False
@@ -39,14 +40,30 @@ class Model:
     has_alias: bool = False
     limit: int = 100  # percent
     batches: list[Batch] = field(default_factory=list)
-    table: dict[Row, Batch] = field(default_factory=dict)
+
+    @property
+    def in_order(self):
+        return sorted((b for b in self.batches if not b.heir and not b.is_blocked), key=self.place)
+
+    @property
+    def table(self):
+        """Each row with its batch."""
+        batches = self.in_order[-1:] if self.write == "replace" else self.in_order
+        rows = [(row, batch) for batch in batches for row in batch.passed]
+        return dict({row.id: (row, batch) for row, batch in rows}.values() if self.write == "merge" else rows)
+
+    def place(self, batch):
+        first = batch
+        while first.replaces:
+            first = first.replaces
+        return self.batches.index(first), self.batches.index(batch)
 
     @property
     def snapshot(self):
-        return next((batch for batch in reversed(self.batches) if not batch.is_blocked), None)
+        return self.in_order[-1] if self.in_order else None
 
     def is_known(self, batch):
-        is_latest = self.snapshot is None or self.batches.index(batch) >= self.batches.index(self.snapshot)
+        is_latest = self.snapshot is None or self.place(batch) >= self.place(self.snapshot)
         return self.write != "replace" or is_latest or batch.heir is not None
 
     def load(self, batch):
@@ -66,13 +83,14 @@ class Model:
         place = self.batches.index(batch)
         _, replaced, is_resent = self._succession(batch, self.batches[:place]) if batch.is_blocked else ([], [], False)
         writers = self.table.items() if self.write == "merge" else ()
-        later = {row.id for row, writer in writers if self.batches.index(writer) > place}
+        later = {row.id for row, writer in writers if self.place(writer) > self.place(batch)}
         bad = self._bad_rows(batch, batch.having("held", "superseded"), replaced, later)
-        batch.mark([row for row in batch.having("held") if row.id in later], "superseded")
         if bad is not None and not is_resent:
             good = [row for row in batch.having("held") if row not in bad]
             self._accept(batch, good, replaced)
-            batch.mark(good, "released")
+            batch.accepted -= sum(row.id in later for row in good)
+            batch.mark([row for row in batch.having("held") if row.id in later], "superseded")
+            batch.mark([row for row in good if row.id not in later], "released")
 
     def _bad_rows(self, batch, rows, replaced, overtaken=()):
         """None if the batch blocks."""
@@ -86,13 +104,9 @@ class Model:
         return None if sum(row.id not in overtaken for row in bad) * 100 > self.limit * total else bad
 
     def _accept(self, batch, rows, replaced):
-        if self.write == "replace" and batch.is_blocked:
-            self.table = {}
-            for earlier in self.batches[: self.batches.index(batch)]:
-                earlier.mark(earlier.having("held"), "superseded")
-        merged = {row.id for row in rows} if self.write == "merge" else ()
-        self.table = {row: by for row, by in self.table.items() if by not in replaced and row.id not in merged}
-        self.table |= dict.fromkeys(rows, batch)
+        for earlier in self.batches if self.write == "replace" else ():
+            earlier.mark(earlier.having("held") if self.place(earlier) < self.place(batch) else [], "superseded")
+        batch.passed += rows
         self._supersede(replaced, batch)
         batch.accepted += len(rows)
         batch.is_blocked = False

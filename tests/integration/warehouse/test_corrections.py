@@ -38,7 +38,7 @@ def test_an_older_snapshot_in_the_folder_never_comes_back_unasked(duck):
     assert duck.sql(ROWS) == [(1, 3)]
 
     duck.run("load t in/a.csv --replaces fix.csv")
-    assert "never loads again" in duck.run("load t fix.csv")
+    assert "superseded it" in duck.run("load t fix.csv")
     assert duck.sql(ROWS) == [(1, 1)]
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import preflight
 from preflight.local.run import Run
-from preflight.warehouse import loading
+from preflight.warehouse import storing
 
 STOPPING = str(Path(__file__).with_name("stopping.py"))
 CONTRACT = """
@@ -32,8 +32,8 @@ def killed(site, moment, command):
     """Whether the command came as far as that moment."""
     process = site.start(command, (STOPPING, "kill", str(moment)))
     said, _ = process.communicate()
-    assert process.returncode in (0, -signal.SIGKILL), said
-    return process.returncode != 0
+    assert process.returncode in (0, 1, -signal.SIGKILL), said
+    return process.returncode < 0
 
 
 def paused(site, moment, command):
@@ -89,7 +89,7 @@ def test_the_next_run_finishes_a_first_load_and_a_replay_that_were_killed(site):
     assert [batch["already_loaded"] for batch in site.json("load")["batches"]] == [True, False]
 
     site.contract(CONTRACT.replace("max: 5", "max: 9"))
-    assert killed(site, "rows_accepted = 2", "quarantine replay")
+    assert killed(site, '"rows_accepted" = 2', "quarantine replay")
     assert (ids(site), site.statuses()) == ([1, 3], {"held": 2})
     site.run("quarantine replay")
     assert (ids(site), site.statuses()) == ([1, 2, 3, 4], {"released": 2})
@@ -150,8 +150,8 @@ def rewrite_in_place(path):
     [
         (Run, "validate", lambda path: path.write_text(path.read_text() + "3,3\n")),
         (Run, "validate", rewrite_in_place),
-        (loading, "write_accepted", lambda path: path.write_text("id,n\n1,")),
-        (loading, "write_accepted", Path.unlink),
+        (storing, "write_accepted", lambda path: path.write_text("id,n\n1,")),
+        (storing, "write_accepted", Path.unlink),
     ],
     ids=["grown", "rewritten", "cut", "gone"],
 )
@@ -218,7 +218,7 @@ def test_datasets_that_share_a_table_take_turns(postgres, table_exists):
     postgres.write({"0.csv": "id,n\n1,0\n", "a.csv": "id,n\n1,1\n2,1\n", "b.csv": "id,n\n2,2\n3,2\n"})
     if table_exists:
         postgres.run("load a 0.csv")
-    first = paused(postgres, 'insert into "' + postgres.database.rpartition("/")[2] + '"."raw"."t"', "load a a.csv")
+    first = paused(postgres, "write", "load a a.csv")
     second = blocked(postgres, "load b b.csv")
     finish(first)
     finish(second)

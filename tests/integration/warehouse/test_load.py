@@ -111,7 +111,7 @@ def test_a_resent_file_blocks_until_it_is_said_to_replace(site):
     for _ in range(2):
         site.run(f"load t in/a.csv --replaces {old}")
     site.write({"old.csv": original})
-    assert "never loads again" in site.run("load t old.csv")
+    assert "superseded it" in site.run("load t old.csv")
     assert (site.sql(ROWS), site.statuses()) == ([(1, 6), (2, 7)], {"superseded": 3})
 
 

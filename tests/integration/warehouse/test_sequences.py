@@ -46,7 +46,9 @@ class Sequence:
         self._send(batch, f"--replaces {old.id}")
 
     def load_again(self):
-        old = self._any(lambda batch: not batch.was_resent)
+        unchanged = {batch.name: batch for batch in self.model.batches}.values()
+        if (old := self._any(lambda batch: batch in unchanged and not batch.was_resent)) not in unchanged:
+            return
         twins = [batch for batch in self.model.batches if batch.rows == old.rows and self.model.is_known(batch)]
         if twins:
             reported = self._run(old, "")

@@ -45,7 +45,7 @@ def test_an_upgrade_is_whole_or_not_at_all_and_an_earlier_release_then_keeps_out
     old.run(load, code=2)
     assert old.sql(VERSION) == [(1,)]
     monkeypatch.setattr(store, "MIGRATIONS", [*today, add])
-    assert "older format" in old.run("quarantine list", code=2)
+    assert "held" in old.run("quarantine list")
     old.run(load)
     assert old.sql(VERSION) == [(len(today) + 1,)]
     monkeypatch.setattr(store, "MIGRATIONS", today)

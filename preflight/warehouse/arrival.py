@@ -1,0 +1,47 @@
+"""A batch on its way in."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from preflight.errors import PreflightError
+from preflight.sources.batch import Batch
+from preflight.warehouse.succession import Sent
+from preflight.warehouse.targets.base import explained, storable
+
+
+class Arrival:
+    """Made before the file is first read, so that a change to it from then on is noticed.
+
+    `values` are those of the contract's placeholders.
+    """
+
+    def __init__(self, source: Batch, root: Path, scratch: Path, values: Mapping[str, str]) -> None:
+        self.source, self.values = source, values
+        source.watch()
+        path = source.path.resolve() if source.path.name in ("", "..") else source.path.absolute()
+        path = path.parent.resolve() / path.name
+        shown = path.relative_to(root.resolve()) if path.is_relative_to(root.resolve()) else path
+        # Data from memory or a pipe has no name that could come again.
+        self.path = None if path.is_relative_to(scratch.resolve()) else storable(shown.as_posix())
+
+    @property
+    def sent(self) -> Sent:
+        return Sent(self.source.label, self.path, self.source.digest, self.values, self.source.is_folder)
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """Whatever goes wrong with a file that has changed, the change is the cause to report."""
+        try:
+            with explained(self.source.label):
+                yield
+        except Exception:
+            self.require_unchanged()
+            raise
+
+    def require_unchanged(self) -> None:
+        if self.source.has_changed():
+            raise PreflightError(
+                f"{self.source.label} changed while it was being read, so none of it was stored. Run again once it is"
+                " whole. A producer avoids this by writing under another name and then renaming."
+            )
