@@ -30,6 +30,7 @@ from preflight.warehouse.outcomes import (
     stored_rows,
 )
 from preflight.warehouse.store.batches import Details, StoredBatch, read_details, update_batch
+from preflight.warehouse.store.events import record_event
 from preflight.warehouse.store.kept_files import has_copy, restored
 from preflight.warehouse.store.quarantine import (
     Selection,
@@ -76,7 +77,9 @@ class Replayer:
             if not held:
                 return None
             if standing and standing.place > batch.place:
-                set_status(db, Selection([batch], self.rows), "superseded")
+                with db.transaction():
+                    set_status(db, Selection([batch], self.rows), "superseded")
+                    record_event(db, "supersession", batch.dataset, batch_id, owner=contract.owner)
                 notes = (overtaken_note(held.rows, f"the later snapshot {standing.source}"),)
                 return BatchReport(contract, batch.source, "pass", Rows(), notes=notes, batch_id=batch_id)
             TableSchema(db, contract).require_fit()
@@ -169,11 +172,19 @@ class _Replay:
         db, batch = self._db, self._batch
         if result.table is None or (old is None and result.report.verdict == "block"):
             # The copy stays as it is, for a `read:` that does better.
-            update_batch(db, batch, findings=result.report.findings)
-            return replace(result.report, batch_id=batch.batch_id)
+            with db.transaction():
+                update_batch(db, batch, findings=result.report.findings)
+                return self._recorded(replace(result.report, batch_id=batch.batch_id))
         outcomes = outcomes_of(db.session, result, old, self._options.rows, self._overtaken(result))
         with db.transaction():
-            return self._store(batch if old else self._unpack(result), result, outcomes)
+            return self._recorded(self._store(batch if old else self._unpack(result), result, outcomes))
+
+    def _recorded(self, report: BatchReport) -> BatchReport:
+        dataset, owner, findings = self._batch.dataset, self._contract.owner, report.findings
+        record_event(
+            self._db, "replay", dataset, report.batch_id, owner=owner, verdict=report.verdict, findings=findings
+        )
+        return report
 
     def _unpack(self, result: Result) -> StoredBatch:
         """A kept file that can now be read becomes held rows, as those of any blocked batch are."""

@@ -11,6 +11,7 @@ from preflight.warehouse.arrival import Arrival
 from preflight.warehouse.merge import Counts
 from preflight.warehouse.notes import stored_notes, taken_out_notes
 from preflight.warehouse.store.batches import Details, StoredBatch, add_batch, update_batch
+from preflight.warehouse.store.events import record_event
 from preflight.warehouse.store.kept_files import keep_copy, keep_file, may_be_misread
 from preflight.warehouse.store.paths import Sighting, record_path
 from preflight.warehouse.store.quarantine import hold, overtake_snapshots, supersede
@@ -42,7 +43,7 @@ class Storer:
             if not is_blocked:
                 result, batch, counts = self._write(result, after.replaced)
             batch = self._record(result, batch)
-            supersede(db, superseded, batch.batch_id)
+            supersede(db, superseded, batch.batch_id, batch.loaded_at)
             if contract.write == "replace" and not is_blocked:
                 overtake_snapshots(db, [*(old for old in self.timeline.own if old not in superseded), batch])
             record_path(db, contract, self.arrival.path, Sighting(batch.digest, batch.batch_id))
@@ -90,4 +91,14 @@ class Storer:
                 keep_copy(db, batch, source)
         reading = reading_of(result, self.run.params, is_folder=source.is_folder)
         add_batch(db, batch, Details(report.findings, result.profile, reading))
+        record_event(
+            db,
+            "load",
+            batch.dataset,
+            batch.batch_id,
+            owner=contract.owner,
+            verdict=batch.verdict,
+            findings=report.findings,
+            at=batch.loaded_at,
+        )
         return batch

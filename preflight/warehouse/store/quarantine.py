@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from preflight.contract.model import Contract
 from preflight.schema.types import TEXT, ColumnType
 from preflight.warehouse.store.batches import StoredBatch, read_details, update_batch
+from preflight.warehouse.store.events import record_event
 from preflight.warehouse.store.tables import BATCHES, FILES, QUARANTINE
 from preflight.warehouse.targets.base import Target, literal, literals
 
@@ -66,16 +68,16 @@ def settle(db: Target, batch: StoredBatch, outcomes: str) -> None:
         )
 
 
-def supersede(db: Target, batches: Sequence[StoredBatch], by: str) -> None:
+def supersede(db: Target, batches: Sequence[StoredBatch], by: str, at: datetime | None = None) -> None:
     """A blocked attempt to correct one of these batches gives way too, or a replay would add its rows to theirs."""
     if not batches:
         return
     named = literals(batch.batch_id for batch in batches)
     attempts = f"replaces in ({named}) and verdict = 'block' and superseded_by is null"
-    db.execute(
-        f"update {db.name(BATCHES)} set superseded_by = {literal(by)}"
-        f" where (batch_id in ({named}) or {attempts}) and batch_id <> {literal(by)}"
-    )
+    where = f"(batch_id in ({named}) or {attempts}) and batch_id <> {literal(by)}"
+    for dataset, batch_id in db.rows(f"select dataset, batch_id from {db.name(BATCHES)} where {where}"):
+        record_event(db, "supersession", dataset, batch_id, at=at)
+    db.execute(f"update {db.name(BATCHES)} set superseded_by = {literal(by)} where {where}")
     db.execute(
         f"update {db.name(QUARANTINE)} set {_becomes(literal('superseded'))} where status = 'held'"
         f" and batch_id in (select batch_id from {db.name(BATCHES)} where superseded_by = {literal(by)})"
@@ -94,6 +96,8 @@ def discard(db: Target, selection: Selection, *, purge: bool) -> None:
     held = Selection(selection.batches, selection.rows, set(selection.statuses) & {"held", "superseded"})
     counts = dict(db.rows(f"select batch_id, count(row_number) from {held.source(db)} group by 1"))
     for batch in selection.batches:
+        if batch.batch_id in counts:
+            record_event(db, "discard", batch.dataset, batch.batch_id)
         if counts.get(batch.batch_id):
             update_batch(db, batch, rows_discarded=batch.rows_discarded + counts[batch.batch_id])
     if not purge:

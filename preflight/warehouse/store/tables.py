@@ -12,6 +12,7 @@ STORE, BATCHES, QUARANTINE, FILES, COLUMNS = (
     TableName(SCHEMA, name) for name in ("store", "batches", "quarantine", "files", "columns")
 )
 PATHS, VERSIONS, DELETES, MERGES = (TableName(SCHEMA, name) for name in ("paths", "versions", "deletes", "merges"))
+EVENTS = TableName(SCHEMA, "events")
 
 # `json` rather than PostgreSQL's `jsonb`, which would reorder a record's keys and respell its numbers.
 _FIRST_TABLES = {
