@@ -1,5 +1,6 @@
 """The commands, but for `quarantine`. Each imports what it needs only when it runs, so that `check` starts fast."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -76,6 +77,7 @@ def compile(check: bool, project_dir: str | None) -> None:
 @click.command
 @click.argument("contracts", nargs=-1, metavar="[CONTRACT]...")
 @click.option("--fail-on", type=click.Choice(["warn"]), help="Exit 1 on a warning.")
+@click.option("--manifest", metavar="FILE", help="List the models of this dbt manifest.json that read around a gate.")
 @options.now_option
 @options.format_options()
 @options.project_option
@@ -125,6 +127,7 @@ def impact(format: str, output: str | None, **given: Any) -> None:
 @click.option("--update", metavar="CONTRACT", help="Apply the batch's schema to this contract, and print the diff.")
 @click.option("--dataset", metavar="NAME", help="The dataset's name, if not that of the source.")
 @options.read_option
+@click.option("--gate", type=click.Choice(["table", "tests"]), help="The kind of gate in dbt.")
 @options.owner_option
 @options.output_option
 @options.project_option
@@ -133,11 +136,14 @@ def infer(sources: tuple[str, ...], output: str | None, **given: Any) -> None:
     """Print a draft contract, or update one.
 
     SOURCE is one or more data files, a table (raw.orders), a dbt model, seed or source's table (orders, shop.orders),
-    or a Pydantic model (module:Class).
+    or a Pydantic model (module:Class). With --output FOLDER/, each source:NAME drafts every table of that dbt source.
     """
     if output and given["update"]:
         raise click.UsageError("--update changes the contract's own file, and prints the diff. Leave out --output.")
-    _write(preflight.infer(*sources, **given), output)
+    if output and (output.endswith(("/", os.sep)) or os.path.isdir(output)):
+        _write(preflight.infer(*sources, folder=output, **given), None)
+    else:
+        _write(preflight.infer(*sources, **given), output)
 
 
 @click.command

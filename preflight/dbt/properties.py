@@ -1,8 +1,11 @@
 """The YAML that describes a contract's nodes to dbt."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+import duckdb
 
 from preflight.contract.model import Contract
 from preflight.contract.parse_dbt import merged
@@ -30,6 +33,11 @@ from preflight.rules.values import Required
 from preflight.schema.columns import Column
 from preflight.sql.quoting import quote_name
 
+# The words that PostgreSQL or Trino reserve, and DuckDB does not.
+_RESERVED_ELSEWHERE = (
+    r"(current|json)_\w+|(session_|system_)?user|localtime(stamp)?|alter|cube|deallocate|delete|drop|escape|execute"
+    "|grant|insert|listagg|normalize|prepare|recursive|rollup|skip|uescape"
+)
 _EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
 _HOOKS = ("pre_hook", "post_hook")
 _APPENDED: Properties = {"materialized": "incremental", "incremental_strategy": "append"}
@@ -152,7 +160,8 @@ def _column(feed: Feed, column: Column, not_null: bool) -> Properties:
     meta = _own_meta(column.meta) | _given({"unit": column.unit})
     entry = {
         "name": column.name,
-        "quote": True,
+        # dbt puts the quotes in the names and arguments of the user's own tests, which are to stay as they were.
+        "quote": not (column.dbt.get("data_tests") and _needs_no_quotes(column.name)),
         "data_type": in_properties(feed, lambda dialect: dialect.type_name(column.type)),
         "description": " ".join(filter(None, notes)),
         "constraints": not_null and _if_kept(feed, {"type": "not_null"}),
@@ -160,6 +169,14 @@ def _column(feed: Feed, column: Column, not_null: bool) -> Properties:
         "data_tests": jinja.as_written(column.dbt.get("data_tests", ())),
     }
     return jinja.OneLine(_given(entry))
+
+
+def _needs_no_quotes(name: str) -> bool:
+    if not re.fullmatch("[a-z_][a-z0-9_]*", name) or re.fullmatch(_RESERVED_ELSEWHERE, name):
+        return False
+    with duckdb.connect() as db:
+        reserved = "select 1 from duckdb_keywords() where keyword_name = ? and keyword_category <> 'unreserved'"
+        return not db.execute(reserved, [name]).fetchall()
 
 
 def _meta(contract: Contract) -> Properties:

@@ -39,6 +39,15 @@ class DbtProject:
         seeds = self._files(self._folders("seed-paths", "seeds"), ".csv")
         return {path.stem: path for path in (*seeds, *self._files(self._model_folders, ".sql", ".py"))}
 
+    @cached_property
+    def snapshots(self) -> set[str]:
+        """The names of the user's snapshots."""
+        folders = self._folders("snapshot-paths", "snapshots")
+        code = " ".join(path.read_text("utf-8", "replace") for path in self._files(folders, ".sql"))
+        listed = [*map(self._read, self._files(folders, ".yml", ".yaml")), *self._properties.values()]
+        named = {str(entry.get("name")) for content in listed for entry in mappings(content.get("snapshots"))}
+        return named | set(re.findall(r"\{%-?\s*snapshot\s+(\w+)", code))
+
     def described_in(self, kind: str, name: str) -> str | None:
         """The file in which the user describes one of the `models`, `seeds` or `exposures`."""
         return next((self.relative(path) for path, entry in self.entries(kind) if entry.get("name") == name), None)

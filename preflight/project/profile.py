@@ -34,6 +34,14 @@ class Profile:
         name = name or self._option("TARGET") or self.render(self._profile.get("target")) or "default"
         return name, _entry(self._profile.get("outputs"), name, f"The profile {self.name} in {self.file} has no target")
 
+    def targets(self) -> list[str]:
+        outputs = self._profile.get("outputs")
+        return list(map(str, outputs)) if isinstance(outputs, dict) else []
+
+    def schema(self, target: str | None = None) -> str:
+        """The schema that this target builds in, or the default one does. Only dbt-duckdb's may leave it out."""
+        return self.render(self.target(target)[1].get("schema")) or "main"
+
     def adapters(self) -> set[str]:
         """The types of all targets, less those that need a variable that is not set."""
         outputs, types = self._profile.get("outputs"), set()

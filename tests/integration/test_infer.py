@@ -179,7 +179,7 @@ def test_a_warehouse_table(project):
         db.execute("create schema raw; create table raw.people as select 1 as id, '7' as code, 'x' as _dlt_id")
     for name in ("raw.people", "people"):
         draft, _ = drafted(project, f"{name} --database w.duckdb")
-        assert (draft["table"], types(draft)) == ("raw.people", {"id": "integer", "code": "text"})
+        assert (draft["table"], types(draft)) == ("raw.people", {"id": "integer", "code": "text", "_dlt_id": "text"})
 
 
 def test_rows_in_memory(project):

@@ -134,10 +134,14 @@ def test_a_dbt_model_with_its_tests(project):
     draft = yaml.safe_load(generated.text)
     assert (draft["model"], draft["description"], draft["primary_key"]) == ("orders", "One row for each order.", ["id"])
     assert draft["rules"] == [{"name": "positive", "expect": "id > 0"}]
+    assert list(draft["dbt"]["data_tests"][0]) == ["dbt_utils.expression_is_true"]
     assert draft["columns"] == yaml.safe_load("""
         - {name: id, type: int32}
-        - {name: status, type: varchar(10), allowed: {value: [paid, "NO"], action: warn}}
-        - {name: customer_id, type: int64, references: customers.id, required: {value: true, tolerance: 10}}
+        - name: status
+          type: varchar(10)
+          allowed: {value: [paid, "NO"], action: warn}
+          dbt: {data_tests: [{not_null: {config: {where: id > 5}}}, our_own_test]}
+        - {name: customer_id, type: int64, references: "model:customers.id", required: {value: true, tolerance: 10}}
         - {name: total, type: "numeric(10,2)", min: {value: 0.5, exclusive: true}, required: true}
     """)
     for lost in ("not_null of status, since it has a `where`", "our_own_test", "no_such_function", "models/schema.yml"):
@@ -145,19 +149,48 @@ def test_a_dbt_model_with_its_tests(project):
     project.write({"contracts/orders.yml": generated.text})
     assert project.run("lint").code == 0
     assert preflight.infer("models/orders.sql") == generated
+    project.contract("model: customers\ncolumns: [{name: id, type: integer}]", "buyers")
+    assert "references: buyers.id" in preflight.infer("orders").text
+
+
+def test_a_models_config_and_own_tests_reach_the_compiled_properties(project):
+    dbt_project(project)
+    entry = """
+    name: orders
+    access: public
+    tags: [a]
+    deprecation_date: 2099-01-01
+    config: {tags: b, group: finance, contract: {enforced: true}, meta: {tier: 1}}
+    columns:
+      - {name: id, data_type: int, meta: {pii: "no"}, tests: [mine, {unique: {config: {store_failures: true}}}]}
+      - {name: user, data_type: int, quote: true, tests: [mine]}"""
+    project.write({"models/schema.yml": yaml.dump({"models": [yaml.safe_load(entry)]})})
+    project.run("infer model:orders --output contracts/")
+    project.write({"models/schema.yml": ""})
+    preflight.compile()
+    [model] = yaml.safe_load((project.root / "models/preflight/orders/orders.yml").read_text())["models"]
+    config, (first, second) = model["config"], model["columns"]
+    assert (config["access"], config["group"], config["meta"]["tier"]) == ("public", "finance", 1)
+    assert {"a", "b"} <= set(config["tags"]) and model["deprecation_date"] == "2099-01-01"
+    assert first["data_tests"] == ["mine", {"unique": {"config": {"store_failures": True}}}]
+    assert (first["config"], first.get("quote"), second["quote"]) == ({"meta": {"pii": "no"}}, None, True)
 
 
 def test_a_dbt_source_takes_its_types_from_the_table(project):
     dbt_project(project)
     with duckdb.connect("w.duckdb") as db:
         db.execute(
-            "create schema landing; create table landing.pay as select 1 as id, timestamp '2026-01-01' as \"at\""
+            "create schema landing; create table landing.pay as select 1 as id, timestamp '9000-01-01' as \"at\""
         )
     draft = yaml.safe_load(preflight.infer("shop.payments", database="w.duckdb").text)
-    assert (draft["table"], draft["owner"], draft["description"]) == ("landing.pay", "shop-team", "Money that came in.")
+    assert (draft["source"], draft["owner"], draft["description"]) == (
+        "shop.payments",
+        "shop-team",
+        "Money that came in.",
+    )
     assert draft["freshness"] == {"column": "at", "max_age": "12h"}
     assert draft["columns"] == [
-        {"name": "id", "type": "integer", "description": "The payment.", "unique": True, "required": True},
+        {"name": "id", "type": "int32", "description": "The payment.", "unique": True, "required": True},
         {"name": "at", "type": "timestamp"},
     ]
 
@@ -165,7 +198,60 @@ def test_a_dbt_source_takes_its_types_from_the_table(project):
 def test_a_source_by_its_table_alone_and_with_jinja_in_its_schema(project):
     dbt_project(project)
     project.write({"models/schema.yml": PROPERTIES.replace("landing", """'{{ env_var("RAW") }}'""")})
-    assert "Jinja names the table of shop.payments, so `table` is a guess" in preflight.infer("payments").text
+    duckdb.connect("w.duckdb").close()
+    text = preflight.infer("payments", database="w.duckdb").text
+    assert "source: shop.payments" in text and "Run `dbt parse`" in text
+    result = project.run("infer source:shop --output contracts/ --database w.duckdb")
+    assert result.code == 2 and "Run `dbt parse`" in result.out
+
+
+SOURCES = """
+sources:
+  - name: a
+    config: {loaded_at_field: synced, freshness: {error_after: {count: 1, period: day}}}
+    tables:
+      - name: account
+        columns:
+          - {name: id, data_type: text}
+          - {name: user_id, tests: [{relationships: {to: "source('a', 'user')", field: id}}]}
+          - {name: not_synced}
+      - name: user
+        columns: [{name: id, tests: [{relationships: {to: "source('a', 'account')", field: user_id}}]}]
+      - {name: orders}
+      - {name: history}
+      - {name: absent}
+  - {name: b, tables: [{name: account}, {name: odd}]}
+  - {name: main, tables: [{name: beside}]}
+"""
+
+
+def test_whole_sources(project):
+    dbt_project(project)
+    project.write({"models/schema.yml": SOURCES, "snapshots/s.sql": "{% snapshot history %}{% endsnapshot %}"})
+    project.write({"dbt_project.yml": "{name: shop, profile: shop}"})
+    project.write({"profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: w.duckdb}}}"})
+    with duckdb.connect("w.duckdb") as db:
+        db.execute("create schema a; create schema b; create table b.odd as select [1] as tags, 'nan'::double as x")
+        for table in ("a.account", "a.user", "a.orders", "a.history", "b.account", "beside"):
+            db.execute(f"create table {table} as select 1 as id, 1 as user_id, timestamp '2020-01-01' as synced")
+    assert "--output contracts/a/" in project.run("infer source:a").out
+    assert "Did you mean main?" in project.run("infer source:mian --output contracts/").out
+    command = "infer source:a source:b source:main --owner a-team --output contracts/"
+    result = project.run(command)
+    drafts = {path.stem: yaml.safe_load(path.read_text()) for path in (project.root / "contracts").iterdir()}
+    assert sorted(drafts) == ["a_account", "a_history", "a_orders", "b_account", "main_beside", "odd", "user"]
+    assert drafts["a_account"]["columns"] == [
+        {"name": "id", "type": "int32"},
+        {"name": "user_id", "type": "int32", "references": "user.id"},
+        {"name": "synced", "type": "timestamp"},
+    ]
+    assert drafts["user"]["freshness"] == {"column": "synced", "max_age": "1d", "action": "warn"}
+    assert (drafts["odd"]["dbt"], "dbt" in drafts["user"]) == ({"gate": "tests"}, False)
+    for said in ("a.absent is left out", "not_synced", "no cycle", "stale now", "the type of tags and values of x"):
+        assert said in result.out
+    assert project.run("lint --fail-on warn").code == 0
+    again = project.run(command)
+    assert (again.code, again.stdout) == (0, "") and "a.user has a contract already: user." in again.out
 
 
 def test_a_seed_and_a_model_that_nothing_describes(project):

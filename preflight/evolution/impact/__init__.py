@@ -75,7 +75,9 @@ class ImpactReport:
 def found_readers(contract: Contract, evidence: Evidence) -> list[Reader]:
     """The dbt nodes and the logged queries that read the dataset."""
     catalog, readers, dialects = Catalog(), [], DIALECTS
-    if not (contract.seed or contract.model):
+    if contract.source and not evidence.manifest:  # only a manifest says in which schema a source is
+        catalog.add(None, None, contract.source.table, relation_of(contract, with_aliases=True))
+    if not contract.built_by_dbt:
         table = contract.table
         catalog.add(table.database, table.schema, table.name, relation_of(contract, with_aliases=True))
     is_placed = False
@@ -88,7 +90,7 @@ def found_readers(contract: Contract, evidence: Evidence) -> list[Reader]:
             readers = [Reader("the manifest", "dbt", uses_of(contract, unknown=contract.by_name), doubt=doubt)]
     if not is_placed:  # only a manifest says in which schema dbt builds the dataset, so any schema counts
         versioned = f"{contract.model or contract.dataset}_v{contract.version.major}"
-        for name in filter(None, (contract.model or contract.dataset, versioned, contract.seed)):
+        for name in filter(None, (contract.model or contract.dataset, versioned, contract.built_by_dbt)):
             catalog.add(None, None, name, relation_of(contract))
     statements = (found for found in evidence.statements if not _is_preflights_own(found.sql, contract, evidence))
     return readers + [r for found in statements for r in _logged(found, contract, catalog, dialects) if r.uses]

@@ -30,6 +30,7 @@ class Manifest:
     disabled: list[Node]  # another target or variable may enable them
     macros: list[Node]  # the project's and its packages'
     templates: Templates
+    project: str | None
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -58,7 +59,7 @@ def read_manifest(path: Path) -> Manifest:
         raise PreflightError(f"{path} is not a dbt manifest. {remedy}") from error
     own = adapter if adapter in _SAME_NAMED_DIALECTS else _ADAPTER_DIALECTS.get(adapter)
     ordered = {key: nodes[key] for key in order if key in nodes}
-    return Manifest(ordered, (own,) if own else DIALECTS, disabled, macros, templates)
+    return Manifest(ordered, (own,) if own else DIALECTS, disabled, macros, templates, project)
 
 
 def _code_by_name(macros: list[Node]) -> dict[str, str]:
@@ -87,7 +88,7 @@ class Downstream:
 
     def __init__(self, contract: Contract, manifest: Manifest, catalog: Catalog) -> None:
         self.contract, self.manifest, self.catalog = contract, manifest, catalog
-        self.homes = {key for key, node in manifest.nodes.items() if _holds(node, contract)}
+        self.homes = {key for key, node in manifest.nodes.items() if holds(node, contract)}
         self.origins: dict[str, Origins] = {}  # by node: the columns that its values or rows come from
         self.doubted: dict[str, str] = {}  # by node: the model, itself or before it, that could not be followed
         self.tables = {node["name"]: _table(node) for node in manifest.nodes.values() if "relation_name" in node}
@@ -97,7 +98,7 @@ class Downstream:
     def _walk(self) -> Iterator[Reader | None]:
         for key in self.homes:
             node = self.manifest.nodes[key]
-            self._add(node, relation_of(self.contract, with_aliases=node["resource_type"] != "model"))
+            self._add(node, relation_of(self.contract, with_aliases=not (self.contract.model or is_generated(node))))
         for key, node in self.manifest.nodes.items():
             if key in self.homes or is_generated(node) or node["resource_type"] in ("source", "seed"):
                 continue
@@ -110,7 +111,7 @@ class Downstream:
 
     def _reached(self, node: Node) -> list[str]:
         """Its parents that hold some of the dataset."""
-        return [parent for parent in _parents(node) if parent in self.homes or parent in self.origins]
+        return [parent for parent in parents_of(node) if parent in self.homes or parent in self.origins]
 
     def _read_sql(self, key: str, node: Node) -> Reader | None:
         parents, sql, kind = self._reached(node), _compiled(node) or "", node["resource_type"]
@@ -263,14 +264,18 @@ def _is_lost(parent: Node, usage: Usage) -> bool:
     return not is_ephemeral and _table(parent).lower() not in usage.tables
 
 
-def _holds(node: Node, contract: Contract) -> bool:
+def holds(node: Node, contract: Contract) -> bool:
     """Whether the node is the dataset itself: its source, seed or model, or a generated model with its columns."""
     name, kind = str(node["name"]).lower(), node["resource_type"]
+    if kind == "source" and contract.source:
+        return contract.source == (node["source_name"], node["name"])
     if kind == "source":
         table = str(node.get("identifier") or name).lower()
         schemas = {str(node.get(key)).lower() for key in ("schema", "source_name")}
-        is_table = not (contract.seed or contract.model) and table == contract.table.name.lower()
+        is_table = not contract.built_by_dbt and table == contract.table.name.lower()
         return is_table and contract.table.schema.lower() in schemas
+    if kind in ("model", "seed", "snapshot") and name == (contract.from_model or "").lower():
+        return True
     if kind == "seed":
         return name == (contract.seed or "").lower()
     if kind != "model":
@@ -290,22 +295,24 @@ def generated_names(contract: Contract, suffix: str) -> str:
 
 def is_generated(node: Node) -> bool:
     """What `preflight compile` writes reads every column, and only passes the dataset on."""
-    if node["resource_type"] == "model":
-        return SIGNATURE in (node.get("raw_code") or "").partition("\n")[0]
-    is_from_yaml = node["resource_type"] == "exposure" or "test_metadata" in node
-    return is_from_yaml and _is_in_output(node)
+    if SIGNATURE in (node.get("raw_code") or "").partition("\n")[0]:
+        return True
+    is_ours = (node.get("test_metadata") or {}).get(
+        "namespace"
+    ) == "preflight"  # the rest are a contract's `data_tests`
+    return (is_ours or node["resource_type"] == "exposure") and _is_in_output(node)
 
 
 def _is_in_output(node: Node) -> bool:
     return "/preflight/" in (node.get("original_file_path") or "").replace("\\", "/")
 
 
-def _parents(node: Node) -> list[str]:
+def parents_of(node: Node) -> list[str]:
     return list((node.get("depends_on") or {}).get("nodes") or ())
 
 
 def _before(node: Node) -> list[str]:
-    return [*_parents(node), *node.get("after", ())]
+    return [*parents_of(node), *node.get("after", ())]
 
 
 def _name(node: Node) -> str:

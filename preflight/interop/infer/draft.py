@@ -44,16 +44,18 @@ class Draft:
     def written(self, owner: str | None, folder: Path) -> Generated:
         """A line that the parser would refuse, such as SQL of another dialect, is kept as a comment with the reason."""
         lines = self._lines(owner or self.keys.get("owner") or _default_owner(folder) or NO_OWNER)
-        problems: list[Problem] = []
-        contract = parse_contract(parse_yaml("\n".join(lines), "the draft", problems), [], problems)
         notes = list(self.notes)
-        for line, message in {p.position.line: p.message for p in (*problems, *rule_problems(contract))}.items():
+        for line, message in _refused(lines).items():
             if lines[line - 1].startswith(("  - name:", "    type:", "columns:")):
                 raise PreflightError(f"No contract can be drafted from {self.origin}: {message}")
             lines[line - 1] = re.sub("^ *", r"\g<0># ", lines[line - 1], count=1)
             notes.append(f"Not translated: {message}")
         heading = [f"Drafted from {self.origin}. To adopt a suggestion, remove its #.", *notes]
         return Generated("\n".join([*map(_comment, heading), *lines]) + "\n", tuple(notes))
+
+    def refusal(self) -> str | None:
+        """The first reason for which the parser would refuse it."""
+        return next(iter(_refused(self._lines(NO_OWNER)).values()), None)
 
     def _lines(self, owner: str) -> list[str]:
         keys: Keys = {"dataset": self.dataset, "version": "1.0.0", "owner": owner}
@@ -80,6 +82,12 @@ def dataset_name(text: str) -> str:
 def short_form(value: Any, **options: Any) -> Any:
     """A rule as it is best written: its value alone, unless it has options."""
     return {"value": value} | given(options) if given(options) else value
+
+
+def _refused(lines: list[str]) -> dict[int, str]:
+    problems: list[Problem] = []
+    contract = parse_contract(parse_yaml("\n".join(lines), "the draft", problems), [], problems)
+    return {problem.position.line: problem.message for problem in (*problems, *rule_problems(contract))}
 
 
 def _default_owner(folder: Path) -> str | None:

@@ -33,8 +33,8 @@ _CATEGORY_NAME = r"(?i)(status|state|type|kind|category|method|currency|channel|
 _PERSONAL_NAME = r"(?i)name|user|login|mail|pass|secret|token|key|address|note|comment|text|message|descr|author"
 
 
-def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> None:
-    """`exact` keeps a typed source's very types, where the family would do."""
+def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> list[Values]:
+    """`exact` keeps a typed source's very types, where the family would do. Returns the sample's columns."""
     columns = sample.columns()
     null_values, guesses = _null_values_and_types(columns, sample.read)
     enforcement: Keys = {}
@@ -78,6 +78,7 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> No
         read = read._replace(footer=replace(footer, totals=tuple(totals)))
     draft.keys |= {"read": changed(read), "enforcement": enforcement}
     draft.notes += sample.notes
+    return columns
 
 
 def _is_integer_in_disguise(column: Values, rows: int) -> bool:
