@@ -12,19 +12,21 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict, Unpack
 
 from preflight.errors import PreflightError
-from preflight.findings import Verdict
+from preflight.findings import Finding, Verdict
 from preflight.local.feeds import Enforce, sources_of
 from preflight.local.related import Related
 from preflight.local.run import Run
 from preflight.local.task import clock
 from preflight.plan.report import BatchReport, Report, parse_fail_on
+from preflight.project.gates import Gates
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.schema.enforcement import parse_overrides
 from preflight.sql.session import Session
-from preflight.warehouse import Warehouse, open_warehouse
+from preflight.warehouse import NoWarehouse, Warehouse, open_warehouse
 from preflight.warehouse.commands import contract_file
+from preflight.warehouse.dbt_tables import not_in_reach
 from preflight.warehouse.exporting import write_selection
-from preflight.warehouse.listing import HeldBatch, Listing, held_batches, with_records
+from preflight.warehouse.listing import HeldBatch, Listing, dbt_batches, held_batches, with_records
 from preflight.warehouse.replay import Replayer
 from preflight.warehouse.selector import Choice
 from preflight.warehouse.store import quarantine as held_rows
@@ -65,7 +67,9 @@ def show(
         selection = choice.selection(status)
         found = held_batches(warehouse, selection, choice.contracts)
         shown = tuple(with_records(warehouse, selection, each, limit) if limit else each for each in found)
-    return Listing(shown, status or "held", clock(now))
+        gates, notes = choice.in_dbt(status)
+        shown += tuple(each for gate in gates for each in dbt_batches(warehouse, gate, choice.rows, limit))
+    return Listing(shown, status or "held", clock(now), tuple(notes))
 
 
 def export(
@@ -73,7 +77,8 @@ def export(
 ) -> int | None:
     """Write rows as CSV, JSON Lines or Parquet, and give their number; None where `batch` names a kept file."""
     with Session() as session, _opened(session, contract, read_only=True, **where) as (warehouse, choice):
-        return write_selection(warehouse, choice.selection(status), Path(output), is_one_batch=bool(where.get("batch")))
+        selection, (gates, _) = choice.selection(status), choice.in_dbt(status)
+        return write_selection(warehouse, selection, gates, Path(output), is_one_batch=bool(where.get("batch")))
 
 
 def discard(
@@ -91,7 +96,8 @@ def discard(
                 selection = choice.fresh(dataset, statuses)
                 done += held_batches(warehouse, selection, choice.contracts)
                 held_rows.discard(warehouse.db, selection, purge=purge)
-    return Listing(tuple(done), "purged" if purge else "discarded", clock(None))
+        notes = not_in_reach("discard", *choice.in_dbt(), is_all=not done)
+    return Listing(tuple(done), "purged" if purge else "discarded", clock(None), tuple(notes))
 
 
 def replay(
@@ -129,9 +135,11 @@ def replay(
                     reports += filter(None, [replayer.replay(batch.batch_id)])
                 except PreflightError as error:
                     errors.append(str(error))
+        notes = not_in_reach("replay", *choice.in_dbt(), is_all=not reports)
     if errors and not reports:
         raise PreflightError("\n".join(dict.fromkeys(errors)))
-    return Report(tuple(reports), fail_on, errors=tuple(dict.fromkeys(errors)))
+    findings = tuple(Finding("held_in_dbt", None, "skipped", note) for note in notes)
+    return Report(tuple(reports), fail_on, findings=findings, errors=tuple(dict.fromkeys(errors)))
 
 
 class _Opened(NamedTuple):
@@ -153,14 +161,17 @@ def _opened(
     project_dir: PathLike | None = None,
 ) -> Iterator[_Opened]:
     project = find_project(project_dir, contract)
-    with open_warehouse(
-        session,
-        project.root,
-        database=database,
-        target=target,
-        profiles_dir=profiles_dir,
-        read_only=read_only,
-        project_dir=project_dir,
-        contract_file=contract_file(project, contract),
-    ) as warehouse:
-        yield _Opened(warehouse, Choice(warehouse, project, contract, batch, rows))
+    try:
+        with open_warehouse(
+            session,
+            project.root,
+            database=database,
+            target=target,
+            profiles_dir=profiles_dir,
+            read_only=read_only,
+            project_dir=project_dir,
+            contract_file=contract_file(project, contract),
+        ) as warehouse:
+            yield _Opened(warehouse, Choice(warehouse, project, contract, batch, rows))
+    except NoWarehouse as error:
+        raise NoWarehouse(" ".join([str(error), *Gates(project).unreached()])) from None

@@ -2,11 +2,13 @@ from datetime import datetime
 from pathlib import Path
 
 from preflight.local.task import clock
+from preflight.project.gates import Gates
 from preflight.project.project import PathLike, find_project
 from preflight.reports.site import write_site
 from preflight.reports.site.datasets import DatasetPage, read_datasets
 from preflight.sql.session import Session
 from preflight.warehouse import NoWarehouse, open_warehouse
+from preflight.warehouse.dbt_tables import read_gates
 
 
 def report(
@@ -35,10 +37,15 @@ def report(
                 session, project.root, database=database, target=target, profiles_dir=profiles_dir, read_only=True
             ) as warehouse,
         ):
-            datasets, has_warehouse = read_datasets(session, warehouse, contracts), True
+            gates = read_gates(warehouse, project, contracts)
+            datasets, has_warehouse = read_datasets(session, warehouse, contracts, gates), True
+            notes = [gate.problem for gate in gates if gate.problem]
     except NoWarehouse:
         if names_one:
             raise
         datasets, has_warehouse = [DatasetPage(contract) for contract in contracts], False
+        notes = Gates(project).unreached()
     folder = project.root / "preflight-report" if output is None else Path(output)
-    return write_site(folder, datasets, now=timestamp, has_warehouse=has_warehouse, show_values=show_values)
+    return write_site(
+        folder, datasets, now=timestamp, has_warehouse=has_warehouse, show_values=show_values, notes=notes
+    )

@@ -11,7 +11,7 @@ import click
 from preflight.api import quarantine as api
 from preflight.cli import options
 from preflight.reports import quarantine_text
-from preflight.text import plural
+from preflight.text import plural, printable
 from preflight.warehouse.store.quarantine import STATUSES
 
 _ROW_NUMBERS = click.IntRange(1, 2**63 - 1)
@@ -27,7 +27,7 @@ _status = click.option("--status", type=click.Choice([*STATUSES, "all"]), help="
 
 @click.group(short_help="List, show, export, replay or discard held rows.")
 def quarantine() -> None:
-    """See the rows that `load` held, and let them in or give them up."""
+    """See the rows that `load` or dbt held, and let them in or give them up."""
 
 
 @quarantine.command("list")
@@ -57,6 +57,8 @@ def show(format: str, output: str | None, **given: Any) -> None:
 @click.option("--output", "-o", metavar="PATH", help="A .csv, .jsonl or .parquet file. Else JSON Lines is printed.")
 def export(output: str | None, **given: Any) -> None:
     """Write held rows to a file; or, with --batch, an unreadable file's kept copy."""
+    for note in api.list(**given).notes:
+        click.echo(printable(note), err=True)
     if output is not None:
         written = api.export(output=output, **given)
         click.echo(f"Wrote {'the kept copy' if written is None else plural(written, 'row')} to {output}.", err=True)
@@ -78,7 +80,9 @@ def replay(format: str, output: str | None, **given: Any) -> None:
     """Check held rows again under today's contract, and load those that now pass."""
     report = api.replay(**given)
     nothing = "Nothing is held, so there is nothing to replay."
-    options.finish(report, format, output, None if report.batches or report.errors else lambda _: nothing)
+    options.finish(
+        report, format, output, None if report.batches or report.errors or report.findings else lambda _: nothing
+    )
 
 
 @quarantine.command()

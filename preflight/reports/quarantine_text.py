@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from preflight.text import addressed, duration, listed, plural, printable, shortened
+from preflight.warehouse.dbt_tables import WHAT_TO_DO
 from preflight.warehouse.listing import HeldBatch, HeldRow, Listing
 
 _REASONS_SHOWN = 5
@@ -18,21 +19,25 @@ def render_show(listing: Listing) -> str:
 
 def render_discard(listing: Listing) -> str:
     if not listing.batches:
-        return "Nothing is held there, so nothing was changed."
+        said = ["Nothing was changed.", *listing.notes] if listing.notes else []
+        return "\n".join(map(printable, said)) or "Nothing is held there, so nothing was changed."
     lines = [_heading(each, listing.status) for each in listing.batches]
     if listing.status == "purged":
         lines.append(f"{_summary(listing)}. All of it is deleted for good.")
     else:
         lines.append(f"{_summary(listing)}. All of it stays as evidence, until --purge.")
-    return "\n".join(map(printable, lines))
+    return "\n".join(map(printable, [*lines, *listing.notes]))
 
 
 def _page(listing: Listing, *, in_full: bool) -> str:
+    if not listing.batches and listing.notes:
+        return "\n".join(map(printable, [*listing.notes, "No other rows were found."]))
     if not listing.batches:
         return "Nothing is in the quarantine." if listing.status == "all" else f"Nothing is {listing.status}."
     lines = [f"{_summary(listing)}."]
     for each in listing.batches:
         lines += ["", _heading(each, listing.status), *(f"  {line}".rstrip() for line in _body(each, listing, in_full))]
+    lines += ["", *listing.notes] if listing.notes else []
     return "\n".join(map(printable, lines))
 
 
@@ -40,13 +45,14 @@ def _summary(listing: Listing) -> str:
     files = sum(each.held.has_file for each in listing.batches)
     counts = [plural(count, noun) for count, noun in ((listing.rows, "row"), (files, "unreadable file")) if count]
     status = "in the quarantine" if listing.status == "all" else listing.status
-    return f"{listed(counts)} {status}, from {plural(len(listing.batches), 'batch', 'batches')}"
+    return f"{listed(counts) or 'No rows'} {status}, from {plural(len(listing.batches), 'batch', 'batches')}"
 
 
 def _heading(each: HeldBatch, status: str) -> str:
     batch = each.batch
     word = "BLOCKED" if status == "held" and batch.verdict == "block" else "KEPT" if status == "all" else status.upper()
-    amount = f"{each.held.rows:,} of {plural(batch.rows_total, 'row')}" if each.held.rows else "a copy of the file"
+    has_rows = each.held.rows or each.is_in_dbt
+    amount = f"{each.held.rows:,} of {plural(batch.rows_total, 'row')}" if has_rows else "a copy of the file"
     return f"{word}  {batch.dataset} {batch.version}  {batch.source}  {amount}  batch {batch.batch_id}"
 
 
@@ -66,7 +72,10 @@ def _body(each: HeldBatch, listing: Listing, in_full: bool) -> Iterator[str]:
         yield ""
     if in_full and listing.status == "held" and (held.has_file or held.rows > len(each.records)):
         yield f"export   {each.commands['export']} --output {'copy' if held.has_file else 'held.csv'}"
-    if listing.status == "held":
+    if listing.status == "held" and each.is_in_dbt:
+        yield from [] if in_full else [f"look     {each.commands['show']}"]
+        yield f"release  {WHAT_TO_DO}"
+    elif listing.status == "held":
         yield f"give up  {each.commands['discard']}" if in_full else f"look     {each.commands['show']}"
         yield f"release  {each.commands['replay']}"
 

@@ -1,10 +1,12 @@
 """Held rows as a file to send to their owner, or the kept copy of a file that could not be read."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from preflight.files import write_copy
 from preflight.schema.types import TEXT
 from preflight.sources.writing import check_output_path, write_rows
+from preflight.warehouse.dbt_tables import DbtGate
 from preflight.warehouse.history import count_held
 from preflight.warehouse.store.kept_files import restored
 from preflight.warehouse.store.quarantine import INTEGER, JSON, Selection
@@ -18,7 +20,9 @@ _COLUMNS = dict.fromkeys(("dataset", "batch_id", "owner", "source"), TEXT) | {
 }
 
 
-def write_selection(warehouse: Warehouse, selection: Selection, path: Path, *, is_one_batch: bool) -> int | None:
+def write_selection(
+    warehouse: Warehouse, selection: Selection, gates: Sequence[DbtGate], path: Path, *, is_one_batch: bool
+) -> int | None:
     db = warehouse.db
     held = count_held(db, selection)
     if is_one_batch and [(each.has_file, each.rows) for each in held.values()] == [(True, 0)]:
@@ -27,6 +31,9 @@ def write_selection(warehouse: Warehouse, selection: Selection, path: Path, *, i
         return None
     check_output_path(path)
     nothing = f"select {', '.join(f'null::varchar as {name}' for name in _COLUMNS)} limit 0"
-    rows = db.fetch(_COLUMNS, selection.source(db)) if held else nothing
+    gates = [gate for gate in gates if gate.held and gate.entries]
+    sources = [*[selection.source(db)] * bool(held), *(gate.rows(db, gate.entries, selection.rows) for gate in gates)]
+    rows = " union all ".join(f"({db.fetch(_COLUMNS, source)})" for source in sources) or nothing
     write_rows(db.session, f"from ({rows}) order by dataset, batch_id, row_number", path, for_spreadsheet=True)
-    return sum(each.rows + each.has_file for each in held.values())
+    in_dbt = sum(entry.held.rows for gate in gates for entry in gate.entries)
+    return in_dbt + sum(each.rows + each.has_file for each in held.values())

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from preflight.contract.model import Contract
 from preflight.findings import Finding
 from preflight.plan.report import REPORT_VERSION
 from preflight.sources.json.parser import DECODER, json_text
+from preflight.warehouse.dbt_tables import DbtGate, is_in_dbt
 from preflight.warehouse.history import Held, count_held
 from preflight.warehouse.store.batches import StoredBatch, read_details
 from preflight.warehouse.store.quarantine import Selection
@@ -42,10 +44,15 @@ class HeldBatch:
     contact: str | None = None
     records: tuple[HeldRow, ...] = ()
 
+    @property
+    def is_in_dbt(self) -> bool:
+        return is_in_dbt(self.batch.batch_id)
+
     def to_dict(self) -> dict[str, Any]:
         batch, held = self.batch, self.held
         return {
             **{name: getattr(batch, name) for name in ("batch_id", "dataset", "version", "source", "verdict")},
+            "held_by": "dbt" if self.is_in_dbt else "load",
             "owner": held.owner,
             "contact": self.contact,
             "system": held.system,
@@ -62,11 +69,15 @@ class HeldBatch:
 
 @dataclass(frozen=True)
 class Listing:
-    """Batches with rows in the quarantine, oldest first. `status` is what those rows are, or have just become."""
+    """Batches with rows in the quarantine, oldest first. `status` is what those rows are, or have just become.
+
+    `notes` say what dbt may hold beside these, and what to do about it.
+    """
 
     batches: tuple[HeldBatch, ...]
     status: str
     now: datetime
+    notes: tuple[str, ...] = ()
 
     @property
     def rows(self) -> int:
@@ -74,7 +85,8 @@ class Listing:
 
     def to_dict(self) -> dict[str, Any]:
         batches = [each.to_dict() for each in self.batches]
-        return {"report_version": REPORT_VERSION, "status": self.status, "rows": self.rows, "batches": batches}
+        heading = {"report_version": REPORT_VERSION, "status": self.status, "rows": self.rows}
+        return heading | {"batches": batches, "notes": list(self.notes)}
 
 
 def held_batches(warehouse: Warehouse, selection: Selection, contracts: list[Contract]) -> tuple[HeldBatch, ...]:
@@ -96,7 +108,19 @@ def held_batches(warehouse: Warehouse, selection: Selection, contracts: list[Con
 
 
 def with_records(warehouse: Warehouse, selection: Selection, listed: HeldBatch, most: int) -> HeldBatch:
-    source = replace(selection, batches=[listed.batch]).source(warehouse.db)
+    return _with_rows_of(warehouse, replace(selection, batches=[listed.batch]).source(warehouse.db), listed, most)
+
+
+def dbt_batches(warehouse: Warehouse, gate: DbtGate, numbers: Collection[int], most: int) -> Iterator[HeldBatch]:
+    """The batches that one of dbt's gates holds, each with its first `most` rows."""
+    for entry in gate.entries:
+        commands = {verb: warehouse.commands.on(verb, entry.batch) for verb in ("show", "export")}
+        listed = HeldBatch(entry.batch, entry.held, entry.findings, commands, gate.contract.contact)
+        source = gate.rows(warehouse.db, [entry], numbers) if most and gate.held else None
+        yield _with_rows_of(warehouse, source, listed, most) if source else listed
+
+
+def _with_rows_of(warehouse: Warehouse, source: str, listed: HeldBatch, most: int) -> HeldBatch:
     found = warehouse.db.rows(
         f"select row_number, status, reasons::text, record::text from {source} and row_number is not null"
         f" order by row_number limit {most}"

@@ -4,9 +4,11 @@ from collections.abc import Collection
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
+from preflight.project.gates import Gates
 from preflight.project.links import named_first
 from preflight.project.project import ContractLike, Project, is_path
 from preflight.text import listed
+from preflight.warehouse.dbt_tables import DbtGate, is_in_dbt, read_gates
 from preflight.warehouse.history import count_held
 from preflight.warehouse.store.batches import StoredBatch, named_batches
 from preflight.warehouse.store.quarantine import STATUSES, Selection
@@ -34,7 +36,29 @@ class Choice:
         else:
             self.contracts = list(project.contracts) if project.folder.is_dir() else []
             batches = warehouse.batches() if wanted is None else self._of_dataset(str(wanted), batch is not None)
-        self._batches = batches if batch is None else named_batches(batches, batch)
+        self._batches = batches if batch is None else [] if is_in_dbt(batch) else named_batches(batches, batch)
+        self._wanted, self._batch = wanted, batch
+
+    def in_dbt(self, status: str | None = None) -> tuple[list[DbtGate], list[str]]:
+        """The same choice among what dbt holds, and notes on what of that could not be read."""
+        if self._batch is not None and not is_in_dbt(self._batch):
+            return [], []
+        name = str(self._wanted) if self._is_name and self._wanted is not None else None
+        contracts = [c for c in self.contracts if name in (None, c.dataset, c.major_name)]
+        gates = read_gates(self._warehouse, self.project, contracts)
+        notes = [gate.problem for gate in gates if gate.problem]
+        if self._wanted is None and self.project.folder.is_dir():
+            notes += Gates(self.project).without_contract()
+        known = [entry.batch.batch_id for gate in gates for entry in gate.entries]
+        if self._batch is not None and self._batch not in known and not notes:
+            raise PreflightError(
+                f"dbt has no batch {self._batch}. `preflight quarantine list` shows those that it holds."
+            )
+        if status not in (None, "held") and gates:
+            tables = listed((f"{gate.contract.dataset}__quarantine" for gate in gates), most=5)
+            notes.append(f"dbt's rows have no status but held. All that it ever held is in {tables}.")
+        chosen = gates if status in (None, "held", "all") else []
+        return [gate.only(self._warehouse.db, self._batch, self.rows) for gate in chosen], notes
 
     @property
     def datasets(self) -> list[str]:

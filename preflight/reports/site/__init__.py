@@ -19,7 +19,13 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 
 
 def write_site(
-    folder: Path, datasets: Sequence[DatasetPage], *, now: datetime, has_warehouse: bool, show_values: bool
+    folder: Path,
+    datasets: Sequence[DatasetPage],
+    *,
+    now: datetime,
+    has_warehouse: bool,
+    show_values: bool,
+    notes: Sequence[str] = (),
 ) -> Path:
     """Returns the first page. Pages of an earlier site are deleted, since they may show values; no other file is."""
     templates = Environment(
@@ -35,7 +41,7 @@ def write_site(
     ordered = sorted(datasets, key=lambda dataset: (dataset.contract.dataset.casefold(), dataset.contract.version))
     pages = {folder / each.page: templates.get_template("dataset.jinja").render(dataset=each) for each in ordered}
     index = folder / "index.html"
-    pages[index] = templates.get_template("overview.jinja").render(datasets=ordered)
+    pages[index] = templates.get_template("overview.jinja").render(datasets=ordered, notes=notes)
 
     if folder.exists() and not folder.is_dir():
         raise PreflightError(f"{folder} is a file, and the report is a folder of pages. Name a folder with --output.")

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from preflight.contract.model import Contract
@@ -16,6 +16,7 @@ from preflight.schema.values import parse_timestamp
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
 from preflight.warehouse import Warehouse
+from preflight.warehouse.dbt_tables import DbtGate
 from preflight.warehouse.history import Entry, history
 
 _CHARTED_BATCHES = 60
@@ -29,6 +30,7 @@ class DatasetPage:
     entries: Sequence[Entry] = ()  # oldest first
     newest_value: datetime | None = None  # of the column that `freshness` names
     warehouse_options: str = ""  # what a command needs to reach the warehouse
+    problem: str | None = None  # why what dbt holds is not known
 
     @property
     def page(self) -> str:
@@ -84,18 +86,30 @@ class DatasetPage:
         return charts
 
 
-def read_datasets(session: Session, warehouse: Warehouse, contracts: Sequence[Contract]) -> list[DatasetPage]:
-    entries = history(warehouse)
+def read_datasets(
+    session: Session, warehouse: Warehouse, contracts: Sequence[Contract], gates: Sequence[DbtGate]
+) -> list[DatasetPage]:
+    entries, in_dbt = history(warehouse), {gate.contract: gate for gate in gates}
     options = "".join(f" {flag} {shlex.quote(str(v))}" for flag, v in warehouse.commands.options.items() if v)
     return [
         DatasetPage(
             contract,
-            [e for e in entries if e.batch.is_of(contract)],
+            _with_dbts([e for e in entries if e.batch.is_of(contract)], in_dbt.get(contract)),
             _newest_value(session, warehouse, contract),
             options,
+            in_dbt[contract].problem if contract in in_dbt else None,
         )
         for contract in contracts
     ]
+
+
+def _with_dbts(loaded: list[Entry], gate: DbtGate | None) -> list[Entry]:
+    """dbt sees again the rows that `load` accepted, so beside those only its batches that wait are news."""
+    if gate is None:
+        return loaded
+    if not loaded:
+        return list(gate.entries)
+    return [*loaded, *(entry._replace(batch=replace(entry.batch, rows_accepted=0)) for entry in gate.waiting)]
 
 
 def _newest_value(session: Session, warehouse: Warehouse, contract: Contract) -> datetime | None:

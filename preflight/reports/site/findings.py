@@ -7,6 +7,7 @@ from preflight.findings import Finding
 from preflight.local.history import unflagged
 from preflight.reports.site.datasets import DatasetPage
 from preflight.text import printable
+from preflight.warehouse.dbt_tables import is_in_dbt
 from preflight.warehouse.history import Entry
 
 # The words of any other check may quote the data, as those on an unreadable file do.
@@ -55,6 +56,9 @@ def commands(dataset: DatasetPage, entry: Entry) -> list[tuple[str, str]]:
     is_blocked = batch.verdict == "block"
     name, path = dataset.contract.major_name, shlex.quote(batch.path or "")
     held = f"{name} --batch {batch.batch_id}{there}"
+    if is_in_dbt(batch.batch_id):
+        look = [("Look", f"preflight quarantine show {name} --batch {shlex.quote(batch.batch_id)}{there}")]
+        return [*look, ("Once the source is fixed", "dbt build")] if entry.held or is_blocked else []
     offers = [
         (entry.held, "Look", f"quarantine show {held}"),
         (batch.path and checks.intersection(_SCHEMA_CHECKS), "Update", f"infer {path} --update {name}"),
