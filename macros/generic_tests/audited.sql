@@ -44,7 +44,7 @@
     {% do preflight._say(where ~ says) %}
   {% elif row[count] > 0 and (is_broken or count != 'quarantine_limit') %}
     {% set is_of_all = count == 'quarantine_limit' or says.startswith('type:') %}
-    {% set whole = row['rows_unloaded'] if is_of_all else row.get('rows_in_scope', row['rows_unloaded']) %}
+    {% set whole = row['rows_unloaded' if is_of_all or 'rows_in_scope' not in row.keys() else 'rows_in_scope'] %}
     {% set whole = whole if row[count] <= whole else row['rows_total'] %}
     {% set found = row[count ~ '_found'] if count ~ '_found' in row.keys() else preflight._share(row[count] | int, whole | int) %}
     {% do preflight._say(where ~ ('breaks ' if is_broken else 'tolerated by ') ~ says ~ ': ' ~ found ~ '.' ~ (remedy if is_broken else '')) %}
