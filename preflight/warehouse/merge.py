@@ -42,6 +42,7 @@ class Merge:
 
     def __init__(self, db: Target, contract: Contract, schema: TableSchema, batches: Sequence[StoredBatch]) -> None:
         self._db, self._session, self._table, self._name_of = db, db.session, contract.table, schema.name_of
+        self._has_options = contract.has_merge_options
         self._rows = rows = Candidates(db, contract, schema, {name for b in batches for name in b.merged_columns or ()})
         self.has_history = rows.history.fit(rows.key, rows.types, schema.units)
         self._merged_columns = {b.batch_id: b.merged_columns if self.has_history else None for b in batches}
@@ -51,9 +52,13 @@ class Merge:
     ) -> Counts:
         """`values` has SQL over the FROM item `rows` for each column that the batch has, by its name in lower case."""
         self._merged_columns[batch_id] = self._merged_columns[batch_id] or tuple(values)
-        new = self._session.keep("new", self._rows.new(batch_id, values, rows, is_delete))
+        select, own = self._rows.new(batch_id, values, rows, is_delete), [n for n in self._rows.types if n in values]
+        is_last = batch_id == next(reversed(self._merged_columns))
+        if is_last and not (replaced or self._has_options or self._rows.history.has_deletes()):
+            return Counts(self._overwrite(select, own))
+        new = self._session.keep("new", select)
         found = self._find(new, replaced)
-        self._apply(found, [name for name in self._rows.types if name in values], replaced)
+        self._apply(found, own, replaced)
         self._rows.history.forget(replaced)
         count = self._session.value(f"select count(*) from {new}")
         return Counts(count, *self._count_lacking(new, found, replaced)) if replaced else Counts(count)
@@ -62,6 +67,15 @@ class Merge:
         """Work out again the keys of batches whose order has changed."""
         nothing = self._session.keep("new", self._rows.new("", {}, "(select 1 limit 0)"))
         self._apply(self._find(nothing, (), moved), list(self._rows.types), ())
+
+    def _overwrite(self, select: str, own: Sequence[str]) -> int:
+        """The usual case, which needs no ranking: each new row wins, and the row that it overwrites goes to history."""
+        rows, cells = self._rows, ", ".join(self._rows.cells[name] for name in own)
+        new = self._session.keep("new", f"select batch_id, {cells} from ({select})")
+        record = self._record({batch_id: self._columns_of(batch_id) for batch_id in self._merged_columns})
+        rows.history.add(VERSIONS, f"select key_hash, batch_id, {record} from ({rows.stored_for(f'from {new}')})")
+        self._upsert(new, own)
+        return int(self._session.value(f"select count(*) from {new}"))
 
     def _find(self, new: str, replaced: Collection[str], moved: Collection[str] = ()) -> _Found:
         session, rows, versions = self._session, self._rows, [self._rows.cells[name] for name in self._rows.version]
@@ -108,7 +122,7 @@ class Merge:
             self._delete(f"from {found.stored} anti join ({staying}) using (key_hash)")
         winners = self._winners(found, columns, written, replaced)
         changed = f"from ({winners}) where origin <> 'table' or key_hash in (from {found.redone})"
-        self._upsert(self._session.keep("changed", changed), written)
+        self._upsert(self._session.keep("changed", f"{changed} order by {self._key_cells}"), written)
         lower = f"from {ranked} where rank > 1 and origin <> 'history' and not is_delete"
         history.add(VERSIONS, f"select key_hash, batch_id, {self._record(columns)} {lower}")
         if has_deletes:
@@ -124,7 +138,7 @@ class Merge:
     def _winners(
         self, found: _Found, columns: Mapping[str, Sequence[str]], written: Sequence[str], replaced: Collection[str]
     ) -> str:
-        """A SELECT of each key's row, with `is_stored`. A stored value that no candidate accounts for stays."""
+        """A SELECT of each key's row. A stored value that no candidate accounts for stays."""
         withdrawn = {name for batch_id in replaced for name in self._columns_of(batch_id)}
         cells, aggregates = [], []
         for name in written:
@@ -140,19 +154,20 @@ class Merge:
         latest = f"""join (
             select key_hash, bool_or(is_delete and origin = 'new') as is_cut, {", ".join(aggregates)}
             from (select *, {last_delete} from {found.ranked}) group by key_hash
-        ) latest using (key_hash)"""
-        return f"""select key_hash, winner.batch_id, winner.origin, old.origin is not null as is_stored,
-                {", ".join(cells)}
-            from (from {found.ranked} where rank = 1 and not is_delete) winner {latest if aggregates else ""}
-            left join (select distinct on (key_hash) * from {found.stored}) old using (key_hash)"""
+        ) latest using (key_hash)
+        left join (select distinct on (key_hash) * from {found.stored}) old using (key_hash)"""
+        return f"""select key_hash, winner.batch_id, winner.origin, {", ".join(cells)}
+            from (from {found.ranked} where rank = 1 and not is_delete) winner {latest if aggregates else ""}"""
 
     def _record(self, columns: Mapping[str, Sequence[str]]) -> str:
         """SQL for a candidate's record, with the columns that its batch had."""
         groups: dict[tuple[str, ...], list[str]] = {}
         for batch_id, had in columns.items():
             groups.setdefault(tuple(had), []).append(batch_id)
+        every = tuple(self._rows.types)
+        groups.pop(every, None)
         cases = [f"when batch_id in ({literals(ids)}) then {self._rows.record(had)}" for had, ids in groups.items()]
-        return f"case {' '.join(cases)} end" if cases else "'{}'"
+        return f"case {' '.join(cases)} else {self._rows.record(every)} end" if cases else self._rows.record(every)
 
     def _delete(self, rows: str) -> None:
         key = {self._rows.cells[name]: kind for name, kind in self._rows.key.items()}
@@ -166,14 +181,17 @@ class Merge:
         db, rows = self._db, self._rows
         columns = {rows.cells[name]: rows.types[name] for name in written} | {"batch_id": TEXT}
         names = dict(zip(columns, map(self._name_of, (*written, BATCH_ID)), strict=True))
-        select, key = f"select {', '.join(columns)} from {changed} where", [rows.cells[name] for name in rows.key]
-        if self._has_rows(f"{select} is_stored"):
-            changes = ", ".join(f"{quote_name(name)} = sent.{cell}" for cell, name in names.items() if cell not in key)
-            with db.send(columns, f"{select} is_stored") as sent:
-                table = db.name(self._table)
-                db.execute(f"update {table} as stored set {changes} from {sent} as sent where {self._same_key}")
-        inserted = {names[cell]: kind for cell, kind in columns.items()}
-        db.insert(self._table, inserted, f"{select} not is_stored order by {', '.join(key)}")
+        table, key = db.name(self._table), [rows.cells[name] for name in rows.key]
+        changes = ", ".join(f"{quote_name(name)} = sent.{cell}" for cell, name in names.items() if cell not in key)
+        with db.send(columns, f"select {', '.join(columns)} from {changed}") as sent:
+            updated = db.execute(f"update {table} as stored set {changes} from {sent} as sent where {self._same_key}")
+            is_new = f"not exists (select 1 from {table} as stored where {self._same_key})" if updated else "true"
+            inserted = ", ".join(map(quote_name, names.values()))
+            db.execute(f"insert into {table} ({inserted}) select * from {sent} as sent where {is_new}")
+
+    @property
+    def _key_cells(self) -> str:
+        return ", ".join(self._rows.cells[name] for name in self._rows.key)
 
     @property
     def _same_key(self) -> str:

@@ -85,7 +85,7 @@ def test_a_draft_passes_the_next_batch_catches_a_change_and_copies_no_free_text(
         }
     )
     draft, text = drafted(project, "in/orders_2026-01.csv --owner shop")
-    assert (draft["dataset"], draft["owner"], draft["files"]) == ("orders", "shop", "in/orders_*.csv")
+    assert (draft["dataset"], draft["owner"], draft["files"]) == ("orders", "shop", "in/orders_{month:%Y-%m}*.csv")
     assert not re.search("alice|Ann", text)
     assert [batch["verdict"] for batch in project.json("check draft.yml")["batches"]] == ["pass", "pass"]
     assert project.run("check draft.yml changed.csv").code == 1
@@ -113,11 +113,17 @@ def test_a_column_that_goes_empty_is_named_and_no_row_is_held(project):
         ("in/sales_2026_Jan.csv", "sales", "in/sales_*.csv"),
         ("Sales March 2026.csv", "sales", "Sales *.csv"),
         ("sales-2026-Q1.csv", "sales", "sales-*.csv"),
-        ("sales_20260122T101500Z.csv", "sales", "sales_*.csv"),
+        ("sales_20260122T101500Z.csv", "sales", "sales_{period:%Y%m%dT%H%M%S}Z.csv"),
         ("market_v2.csv", "market_v2", "market_v2.csv"),
         ("sales/jan2026.csv", "sales", "sales/*[0-9].csv"),
-        ("sales/01-22-2026.csv", "sales", "sales/[0-9]*.csv"),
-        ("in/day=2026-01-22/sales.csv", "sales", "in/day=*/sales.csv"),
+        ("sales/01-22-2026.csv", "sales", "sales/{day:%m-%d-%Y}*.csv"),
+        ("sales/01-02-2026.csv", "sales", "sales/[0-9]*.csv"),
+        ("sales_2026-03.csv", "sales", "sales_{month:%Y-%m}*.csv"),
+        ("sales_20260122_02.csv", "sales", "sales_*.csv"),
+        ("sales/year=2026/month=01/day=22/a.csv", "a", "sales/year={day:%Y/month=%m/day=%d}/a.csv"),
+        ("sales/part-00000-0b1e4c5a-77aa-4f0e-9d3c-5e2f8a61b7c9-c000.csv", "part", "sales/part-*.csv"),
+        ("sales_9f86d081884c7d65.csv", "sales", "sales_*.csv"),
+        ("in/day=2026-01-22/sales.csv", "sales", "in/day={day:%Y-%m-%d}/sales.csv"),
         ("sales/2026/01/22/0001.csv", "sales", "sales/*/*/*/[0-9]*.csv"),
     ],
 )

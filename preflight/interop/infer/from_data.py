@@ -1,6 +1,5 @@
 """Drafts a contract from a sample. It enforces names and types; what the sample only hints at is suggested."""
 
-import glob
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,21 +9,16 @@ from pathlib import Path
 from preflight.contract.model import Footer, ReadOptions
 from preflight.interop.export.native import Keys, changed, given
 from preflight.interop.infer.draft import WATCHED, Draft, DraftColumn, dataset_name
+from preflight.interop.infer.file_pattern import DATED_FOLDER, JOB_ID, STAMP, pattern_for
 from preflight.interop.infer.guessing import Guess, guess_types
 from preflight.interop.infer.sample import Sample, Values
 from preflight.project.reading import label_of
-from preflight.schema.date_formats import MONTHS
 from preflight.schema.types import COMPARABLE, NAMED_TYPES, NUMBERS, TEXT, WITH_CLOCK
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.text import listed, plural
 
 NULL_WORDS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-")
 # A date or a serial number in a file's name, which the next file will not share.
-_PERIOD = "|".join([*MONTHS, *(month[:3] for month in MONTHS), "sept", "q[1-4]", "w[0-9]{2}"])
-_PART = rf"(?:[0-9]+(?:T[0-9]+)?Z?|(?i:{_PERIOD})[0-9]*)(?![A-Za-z0-9])"
-_STAMP = rf"(?<![A-Za-z0-9]){_PART}(?:[-_.T: ]{_PART})*|[0-9]{{4,}}(?:[-_][0-9]+)*"
-# The same in a folder's name, as in 2026/01/22 or day=2026-01-22.
-_DATED_FOLDER = r"(?<![^/=])(?:19|20)[0-9]{2}(?:[-_]?[0-9]{2}){0,2}(?:/(?:\w+=)?[0-9]{1,2})*(?![^/])"
 _ROWS_TO_WATCH = 200  # with at most one gap in so many, more than 5% of gaps is not chance
 _MOST_ALLOWED = 12
 _REPEATS = 5  # how often, on average, a value must come to count as one of a fixed set
@@ -128,25 +122,16 @@ def _has_only_country_codes(column: Values) -> bool:
 
 def draft_of_files(paths: Sequence[Path], sample: Sample, root: Path) -> Draft:
     first = paths[0].absolute()
-    stem = re.sub(_STAMP, "", re.sub(r"(\.[A-Za-z]\w{0,7})?(\.(gz|zstd?|bz2|xz|zip))?$", "", first.name, count=1))
-    folder = Path(re.sub(rf"(?:\w+=)?{_DATED_FOLDER}", "", first.parent.as_posix())).name
+    stem = re.sub(
+        f"{JOB_ID}|{STAMP}", "", re.sub(r"(\.[A-Za-z]\w{0,7})?(\.(gz|zstd?|bz2|xz|zip))?$", "", first.name, count=1)
+    )
+    folder = Path(re.sub(rf"(?:\w+=)?{DATED_FOLDER}", "", first.parent.as_posix())).name
     dataset = dataset_name(stem) or dataset_name(folder) or "data"
     draft = Draft(dataset, f"{listed((path.name for path in paths), most=3)} ({plural(sample.rows, 'row')})")
-    patterns = list(dict.fromkeys(_pattern(label_of(path, root)) for path in paths))
+    patterns = pattern_for([label_of(path, root) for path in paths])
     draft.keys["files"] = patterns[0] if len(patterns) == 1 else patterns
     fill_from_sample(draft, sample)
     return draft
-
-
-def _pattern(label: str) -> str:
-    """Matches the files that differ from this one only in their date or number."""
-    folder, slash, name = label.rpartition("/")
-    pieces = [glob.escape(piece) for piece in re.split(_STAMP, name)]
-    folder = re.sub(_DATED_FOLDER, lambda dated: re.sub("[0-9][-_0-9]*", "*", dated[0]), glob.escape(folder))
-    if not pieces[0] and name[0].isdigit():
-        return folder + slash + "[0-9]*".join(pieces)
-    is_all_stamp = not pieces[0] and pieces[1].startswith(".")  # `*.csv` would claim every other dataset's files too
-    return folder + slash + ("*[0-9]" if is_all_stamp and name.partition(".")[0][-1].isdigit() else "*").join(pieces)
 
 
 def _suggestions(column: Values, guess: Guess, null_values: Sequence[str], rows: int) -> Keys:
