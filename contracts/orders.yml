@@ -2,7 +2,7 @@ dataset: orders
 version: 1.0.0
 description: One row for each order, sent once a day.
 
-files: demo/incoming/orders_*.csv
+files: demo/incoming/orders_{day:%Y-%m-%d}*.csv
 seed: raw_orders
 
 primary_key: [order_id]

@@ -5,7 +5,7 @@ contact: payments@shop.example
 system: payment-provider
 description: One row for each payment that the provider captured.
 
-files: demo/incoming/payments_*.jsonl
+files: demo/incoming/payments_{day:%Y-%m-%d}*.jsonl
 seed: raw_payments
 
 primary_key: [payment_id]

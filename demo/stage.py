@@ -1,4 +1,4 @@
-"""What the story stands on: a scratch copy of the shop, commands that are shown as they run, and checks."""
+"""For the story: a scratch copy of the shop, commands that are shown as they run, and checks."""
 
 import json
 import os
@@ -54,7 +54,7 @@ class Stage:
             contract.write_text(re.sub(r"(?m)^seed: .*\n", "", contract.read_text()))
 
     def run(self, command, code=0, show=""):
-        """Run a command, print the lines of its output that match `show`, and give all of it."""
+        """Run a command, print the lines of its output that match `show`, and return all of it."""
         print(styled(f"\n  $ {command}", "36"), flush=True)
         done = subprocess.run(
             shlex.split(command),
@@ -71,6 +71,11 @@ class Stage:
             lines = re.sub(r"(?m)^\d\d:\d\d:\d\d +", "", re.sub(r"\033\[[0-9;]*m", "", done.stdout)).splitlines()
             print(textwrap.indent("\n".join(line for line in lines if re.search(show, line)), "  "), end="\n\n")
         return done.stdout
+
+    def deliver(self, name):
+        """Move a file of demo/trouble to where the feeds arrive, and return its new path."""
+        (self.folder / "demo/trouble" / name).rename(self.folder / "demo/incoming" / name)
+        return f"demo/incoming/{name}"
 
     def build(self, code=0):
         return self.run("dbt build", code, show=DBT_LINES)

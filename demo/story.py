@@ -1,4 +1,4 @@
-"""A week in the shop: its feeds break in four ways, and its revenue stays right.
+"""A week in the shop: its feeds break in four ways, one day is late, one is corrected, and its revenue stays right.
 
 Every command is real, and runs in a copy of the shop under target/demo. The script exits 0 only if each step happened.
 """
@@ -32,7 +32,7 @@ def rename_in_the_warehouse(shop, revenue):
 def cents_as_dollars(shop):
     chapter("3. Cents sent as dollars are caught by a rule")
     say("A new till sends two orders in cents. Names and types are right, but the contract says `max: 500`.")
-    shop.run("preflight load orders demo/trouble/orders_2026-01-19.csv")
+    shop.run(f"preflight load orders {shop.deliver('orders_2026-01-19.csv')}")
     expect(shop.held("orders") == 2, "the two rows are in quarantine")
     stored = shop.query("select count(*), max(amount) <= 500 from raw.orders where placed_at::date = '2026-01-19'")
     expect(stored == [(48, True)], "the other 48 are loaded")
@@ -41,7 +41,7 @@ def cents_as_dollars(shop):
 def new_unit(shop):
     chapter("4. A new unit is caught with no range rule")
     say("The payment provider switches every amount to cents. `captured` has no bounds, only `unit: USD`.")
-    batch = "payments demo/trouble/payments_2026-01-19.jsonl"
+    batch = f"payments {shop.deliver('payments_2026-01-19.jsonl')}"
     said = shop.run(f"preflight check {batch} --database warehouse.duckdb")
     expect("100 times larger" in said, "the shift is named")
     say("One more line turns that warning into a rule.")
@@ -53,20 +53,44 @@ def new_unit(shop):
 def blocked_then_replayed(shop):
     chapter("5. A blocked batch, an alias and a replay")
     say("The rename comes back, in the daily file this time.")
-    shop.run("preflight load orders demo/trouble/orders_2026-01-20.csv", code=1)
+    shop.run(f"preflight load orders {shop.deliver('orders_2026-01-20.csv')}", code=1)
     expect(shop.held("orders") == 2 + 44, "all 44 rows are kept in quarantine")
     shop.run("preflight quarantine list orders")
     say("The checkout team confirms that only the name changed. Nobody has to send the file again.")
     shop.add_line("contracts/orders.yml", "aliases: [total_amount]", after="unit: USD")
-    shop.run("preflight quarantine replay orders --batch demo/trouble/orders_2026-01-20.csv")
+    shop.run("preflight quarantine replay orders --batch demo/incoming/orders_2026-01-20.csv")
     expect(shop.held("orders") == 2, "the batch is released, and the two rows in cents are still held")
     shop.run("preflight compile", show=None)
     shop.build()
-    expect(shop.show_revenue() == shop.revenue_in("demo/*/orders_*.csv"), "revenue is whole again")
+    expect(shop.show_revenue() == shop.revenue_in("demo/incoming/orders_*.csv"), "revenue is whole again")
+
+
+def late_day(shop):
+    chapter("6. A late day takes its place")
+    say("The orders of 13 January never came. They turn up a week late, and the usual command finds them.")
+    shop.deliver("orders_2026-01-13.csv")
+    shop.run("preflight load orders")
+    periods = shop.query(
+        "select min(period), arg_max(period, sequence) from _preflight.batches where dataset = 'orders'"
+    )
+    expect(periods == [("2026-01-13", "2026-01-13")], "it arrived last, and sorts first")
+
+
+def correction(shop):
+    chapter("7. A correction replaces its day")
+    say("The day with the orders in cents is sent again, under another name. Its date says that it is a resend.")
+    fixed = shop.deliver("orders_2026-01-19_v2.csv")
+    said = shop.run("preflight load orders", code=1)
+    expect("has come again" in said, "it is blocked, and the day is not doubled")
+    shop.run(f"preflight load orders {fixed} --replaces demo/incoming/orders_2026-01-19.csv")
+    expect(shop.held("orders") == 0, "the two rows in cents have given way to the correction")
+    (shop.folder / "demo/incoming/orders_2026-01-19.csv").unlink()
+    shop.build()
+    expect(shop.show_revenue() == shop.revenue_in("demo/incoming/orders_*.csv"), "revenue is that of the right files")
 
 
 def report(shop):
-    chapter("6. The report")
+    chapter("8. The report")
     shop.run(f"preflight report --output ../../{REPORT.name}")
     page = (REPORT / "payments-v1.html").read_text(encoding="utf-8")
     expect("100 times larger" in page, "the report is written, and shows the new unit")
@@ -79,4 +103,6 @@ if __name__ == "__main__":
     cents_as_dollars(stage)
     new_unit(stage)
     blocked_then_replayed(stage)
+    late_day(stage)
+    correction(stage)
     report(stage)

@@ -36,12 +36,19 @@ class Period(NamedTuple):
         parts = list(_GRAINS.values())[1 : list(_GRAINS).index(self.grain) + 1]
         return f"{start.year:04}{start.strftime(''.join(parts))}"
 
+    def is_text(self, text: str) -> bool:
+        """Whether this is the ISO form of such a period."""
+        try:
+            return self.text(self.start(text)) == text
+        except ValueError:
+            return False
+
     def start(self, text: str) -> datetime:
         """Of the period that has this ISO form, or that starts at this time. Raises ValueError."""
         given = text.strip().removesuffix("Z").removesuffix("+00:00")
         try:
             start = _from_iso(given)
-            if start == _from_iso(self.text(start)):
+            if start == _from_iso(self.text(start)) and len(given) >= len(self.text(start)):
                 return start
         except ValueError:
             pass

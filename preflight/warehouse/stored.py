@@ -93,10 +93,10 @@ class Warehouse:
         return timeline.delivery(values, place, replaced)
 
     def history(self, contract: Contract, delivery: Delivery) -> Sequence[Past]:
-        later_ids = set(delivery.later_batches)
+        later_ids, timeline = set(delivery.later_batches), self.timeline(contract)
         good = [
             batch
-            for batch in self.timeline(contract).in_order
+            for batch in timeline.in_order
             if batch.is_of(contract) and not batch.is_blocked
             if same_series(contract, batch.placeholders or {}, delivery.values)
         ]
@@ -108,7 +108,9 @@ class Warehouse:
         details = read_details(self.db, chosen) if chosen else {}
         return [
             Past(
-                _as_history(b, details[b.batch_id]), weekday_of(contract, b.placeholders or {}), b.batch_id in later_ids
+                _as_history(b, details[b.batch_id]),
+                weekday_of(contract, timeline.values_of(b) or {}),
+                b.batch_id in later_ids,
             )
             for b in chosen
         ]

@@ -41,8 +41,7 @@ class Timeline:
 
     def values_of(self, batch: StoredBatch) -> dict[str, str] | None:
         """None if the batch lacks a value for one of the contract's placeholders."""
-        values, names = batch.placeholders or {}, self.contract.placeholders
-        return {name: values[name] for name in names} if all(name in values for name in names) else None
+        return _values_in(self.contract, batch.placeholders or {})
 
     def may_be_of(self, batch: StoredBatch, values: Mapping[str, str] | None) -> bool:
         """Whether nothing says that the batch is of another delivery than this."""
@@ -73,6 +72,13 @@ class Timeline:
         return batch
 
 
+def _values_in(contract: Contract, stored: Mapping[str, str]) -> dict[str, str] | None:
+    """A period of another length, such as a month where the contract now has days, is no value."""
+    names, period = contract.placeholders, contract.period
+    is_whole = all(name in stored for name in names) and (not period or period.is_text(stored[period.name]))
+    return {name: stored[name] for name in names} if is_whole else None
+
+
 def _last_loaded(batches: Sequence[StoredBatch]) -> StoredBatch | None:
     loaded = (batch for batch in batches if batch.is_live and not batch.is_blocked)
     return max(loaded, key=lambda batch: batch.place, default=None)
@@ -85,14 +91,15 @@ def _with_values(contract: Contract, batches: Sequence[StoredBatch], root: Path)
     latest: datetime | None = None
     for batch in batches:
         values = batch.placeholders or {}
-        if not set(contract.placeholders) <= values.keys():
+        if _values_in(contract, values) is None:
             given = path_values(contract, [batch.source, batch.path or batch.source], root)
             if given := given or inherited.get(batch.batch_id) or inherited.get(batch.replaces):
                 batch = replace(batch, placeholders=(values := {**values, **given}))
-            if contract.period and batch.period is None:
-                start = period_start(contract, values) or batch.period_start or latest
-                batch = replace(batch, period=values.get(contract.period.name), period_start=start)
-        inherited |= {key: values for key in (batch.batch_id, batch.superseded_by) if key and values}
+            if contract.period and not (batch.period and (not given or contract.period.is_text(batch.period))):
+                start = period_start(contract, given or {}) or batch.period_start or latest
+                batch = replace(batch, period=given[contract.period.name] if given else None, period_start=start)
+        if own := _values_in(contract, values):
+            inherited |= dict.fromkeys(filter(None, (batch.batch_id, batch.superseded_by)), own)
         latest = max(filter(None, (latest, batch.period_start)), default=None)
         found.append(batch)
     standing, last = _last_loaded(batches), _last_loaded(found)
