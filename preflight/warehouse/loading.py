@@ -120,7 +120,7 @@ class Loader:
         batch = timeline.placed(self._new_batch(arrival, named), corrected, is_last=bool(repeated))
         require_a_snapshot(timeline, named, batch.place)
 
-        delivery = timeline.delivery(arrival.values, batch.place, after.replaced)
+        delivery = timeline.delivery(arrival.values, batch.place, after.excluded)
         result = self.run.validate(self.contract, arrival.source, delivery)
         twin = twin_of(timeline, sent, [old for old in earlier if old not in after.replaced])
         result = with_repeats(result, sent, after, twin, commands)

@@ -98,7 +98,7 @@ class _Replay:
         self._sent = Sent(batch.source, batch.path, batch.digest, timeline.values_of(batch), is_folder)
         self._after = self._succession(batch)
         self._batch = replace(batch, position=min(each.position for each in (batch, *self._after.replaced)))
-        self._delivery = timeline.delivery(self._sent.values or {}, self._batch.place, self._after.replaced)
+        self._delivery = timeline.delivery(self._sent.values or {}, self._batch.place, self._after.excluded)
 
     def run(self, held: Held) -> BatchReport:
         old = None if held.has_file or self._was_misread() else stored_rows(self._db, self._batch)

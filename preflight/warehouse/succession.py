@@ -34,6 +34,11 @@ class Succession:
     replaced: list[StoredBatch] = field(default_factory=list)  # taken out, unless the new one blocks
     resent: StoredBatch | None = None  # the loaded batch whose delivery this one repeats, which blocks it
 
+    @property
+    def excluded(self) -> list[StoredBatch]:
+        """Those that the new one is not compared with. A resend's repeated keys would only hide why it is blocked."""
+        return [*self.replaced, *filter(None, [self.resent])]
+
 
 def delivered(timeline: Timeline, sent: Sent, batches: Sequence[StoredBatch]) -> list[StoredBatch]:
     """The live batches of the same delivery. With no placeholders, a correction stands for the path it corrects."""
