@@ -55,8 +55,9 @@ class Choice:
                 f"dbt has no batch {self._batch}. `preflight quarantine list` shows those that it holds."
             )
         if status not in (None, "held") and gates:
-            tables = listed((f"{gate.contract.dataset}__quarantine" for gate in gates), most=5)
-            notes.append(f"dbt's rows have no status but held. All that it ever held is in {tables}.")
+            notes.append(
+                "dbt's rows have no status but held. Each gate's __quarantine model has all that it ever held."
+            )
         chosen = gates if status in (None, "held", "all") else []
         return [gate.only(self._warehouse.db, self._batch, self.rows) for gate in chosen], notes
 

@@ -152,6 +152,18 @@ def test_columns_that_nothing_reads(shop):
     assert (report["unread"], report["unnamed"]) == ([], ["note"])
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "from_model: t\ncolumns: [{name: note, type: text}]",
+        "columns: [{name: k, type: text, references: 'model:t.note'}]",
+    ],
+)
+def test_a_contract_that_reads_the_datasets_model(shop, body):
+    shop.contract(body, "u")
+    assert shop.json("impact t")["unread"] == ["amount"]
+
+
 @pytest.mark.parametrize("target", ["t.amount", "t@1.AMOUNT", "t.sum", "contracts/t.yml.amount"])
 def test_ways_to_name_a_column(shop, target):
     assert shop.json(f"impact {target}")["column"] == "amount"

@@ -67,7 +67,7 @@ def relation_of(contract: Contract, with_aliases: bool = False) -> Relation:
 
 
 def declared_readers(contract: Contract, contracts: Sequence[Contract]) -> Iterator[Reader]:
-    """The contract's `consumers`, and the contracts whose `references` or `reconcile` read it."""
+    """The contract's `consumers`, and the contracts whose `references`, `reconcile` or `from_model` read it."""
     names = {name.lower(): name for name in contract.by_name}
     names |= {alias.name.lower(): column.name for column in contract.columns for alias in column.aliases}
     for consumer in contract.consumers:
@@ -76,10 +76,19 @@ def declared_readers(contract: Contract, contracts: Sequence[Contract]) -> Itera
         owner = " ".join(filter(None, [consumer.owner, consumer.contact and f"<{consumer.contact}>"])) or None
         yield Reader(consumer.name, consumer.type or "consumer", uses, owner, (), contract.position_of("consumers"))
     for other in contracts:
-        links = [link for link in links_of(other) if target_of(link, other, contracts) is contract]
-        if links and other is not contract:
-            named = [name for link in links for name in _read_by(link, names)]
-            yield Reader(other.dataset, "contract", uses_of(contract, named=named), other.owner, (), links[0].position)
+        links = [link for link in links_of(other) if _is_to(link, other, contract, contracts)]
+        named = [name for link in links for name in _read_by(link, names)]
+        position = links[0].position if links else None
+        if other.from_model == (contract.model or contract.dataset):
+            own = (name for column in other.columns for name in (column.name, *(a.name for a in column.aliases)))
+            named += (names.get(name.lower(), name) for name in own)
+            position = other.position_of("from_model")
+        if position and other is not contract:
+            yield Reader(other.dataset, "contract", uses_of(contract, named=named), other.owner, (), position)
+
+
+def _is_to(link: LinkRule, owner: Contract, contract: Contract, contracts: Sequence[Contract]) -> bool:
+    return target_of(link, owner, contracts) is contract or link.dbt_model == (contract.model or contract.dataset)
 
 
 def _read_by(link: LinkRule, names: Mapping[str, str]) -> Sequence[str]:

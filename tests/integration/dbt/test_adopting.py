@@ -13,14 +13,15 @@ TABLES = {
         select id, name, cast(score as real) as score, _fivetran_deleted, {SYNCED}
         from (values (1, 'Ann', 0.1, false), (2, '', 0.2, false), (3, ' Bo ', null, true), (4, '  ', 1, null))
           as t(id, name, score, _fivetran_deleted)""",
-    "billing.account": f"select 1 as id, 'NA' as country, 30 as terms, date '2026-01-01' as opened, {SYNCED}",
+    "billing.account": f"select 1 as id, 'NA' as country, 30 as terms, date '2026-01-01' as opened, {SYNCED},"
+    " cast('2026-01-01 10:00:00.5' as timestamp(3)) as seen",
     "billing.plan": f"""
         select id, cast(price as numeric(10,2)) as price, _fivetran_active, {SYNCED}
         from (values (1, 9.5, false), (1, 10.5, true), (2, 20, true)) as t(id, price, _fivetran_active)""",
 }
 MODELS = {
     "accounts": """
-        select a.*, length(a.name) as letters, b.country, b.opened + b.terms as due
+        select a.*, length(a.name) as letters, b.country, b.seen, b.opened + b.terms as due
         from {{ source('crm', 'account') }} as a left join {{ source('billing', 'account') }} as b on a.id = b.id
         where a._fivetran_deleted is not true""",
     "plan": "select *, cast(price as text) as label from {{ source('billing', 'plan') }} where _fivetran_active",
