@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from preflight.api.load import load
     from preflight.api.read_contract import read_contract
     from preflight.api.report import report
+    from preflight.api.status import status
     from preflight.contract.model import Contract
     from preflight.errors import ContractBroken, PreflightError
     from preflight.plan.report import Report
 
 __all__ = [
     "Contract", "ContractBroken", "PreflightError", "Report", "backtest", "check", "compile", "diff", "export",
-    "impact", "infer", "init", "lint", "load", "quarantine", "read_contract", "report",
+    "impact", "infer", "init", "lint", "load", "quarantine", "read_contract", "report", "status",
 ]  # fmt: skip
 
 _CLASSES = {

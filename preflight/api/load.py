@@ -15,6 +15,7 @@ from preflight.project.project import ContractLike, PathLike, Project, find_proj
 from preflight.sql.session import Session
 from preflight.warehouse import open_warehouse
 from preflight.warehouse.commands import contract_file
+from preflight.warehouse.health import Health
 from preflight.warehouse.loading import Loader
 
 DRAFTS = "drafts"
@@ -47,6 +48,7 @@ def load(
     fail_on = parse_fail_on(fail_on, "block")
     clock_time, project = clock(now), find_project(project_dir, contract)
     batches: list[BatchReport] = []
+    overdue: list[Finding] = []
     with Session(threads, memory_limit) as session:
         todo = find_work(session, project, contract, data, enforce)
         _require_one_batch(todo.feeds, replaces, again=again, is_named=data is not None)
@@ -65,17 +67,21 @@ def load(
             run = Run(session, related, clock_time, params or {}, earlier, writes_rows=True, accept_shift=accept_shift)
             for feed in todo.feeds:
                 batches += feed.unread
+                before = len(batches)
                 loader = Loader(warehouse, run, feed.contract, replaces, again)
                 try:
                     _require_own_table(feed.contract, project)
                     for report in _check_only(run, feed) if _built_by_dbt(feed) else loader.load(feed.sources):
                         batches.append(report)  # One by one, so that an error keeps the reports before it.
+                    if data is None and not _built_by_dbt(feed):
+                        has_news = any(not report.already_loaded for report in batches[before:])
+                        overdue += Health(warehouse, feed.contract, clock_time).after_load(has_news=has_news)
                 except PreflightError as error:
                     if len(todo.feeds) == 1 and not batches and not errors:
                         raise
                     errors.append(str(error))
     unknown = [_drafted(finding, project.root) for finding in todo.unknown_files]
-    return Report(tuple(batches), fail_on, tuple(unknown), tuple(errors))
+    return Report(tuple(batches), fail_on, (*overdue, *unknown), tuple(errors))
 
 
 def _require_own_table(contract: Contract, project: Project) -> None:

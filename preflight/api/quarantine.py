@@ -26,7 +26,7 @@ from preflight.warehouse import NoWarehouse, Warehouse, open_warehouse
 from preflight.warehouse.commands import contract_file
 from preflight.warehouse.dbt_tables import not_in_reach
 from preflight.warehouse.exporting import write_selection
-from preflight.warehouse.listing import HeldBatch, Listing, dbt_batches, held_batches, with_records
+from preflight.warehouse.listing import HeldBatch, Listing, dbt_batches, discard_empty, held_batches, with_records
 from preflight.warehouse.replay import Replayer
 from preflight.warehouse.selector import Choice
 from preflight.warehouse.store import quarantine as held_rows
@@ -95,6 +95,7 @@ def discard(
             with warehouse.locked(dataset), warehouse.db.transaction():
                 selection = choice.fresh(dataset, statuses)
                 done += held_batches(warehouse, selection, choice.contracts)
+                done += discard_empty(warehouse, selection)
                 held_rows.discard(warehouse.db, selection, purge=purge)
         notes = not_in_reach("discard", *choice.in_dbt(), is_all=not done)
     return Listing(tuple(done), "purged" if purge else "discarded", clock(None), tuple(notes))

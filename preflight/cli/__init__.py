@@ -14,7 +14,8 @@ from preflight.errors import PreflightError, disk_error
 from preflight.text import printable
 
 COMMANDS = (
-    "check", "load", "quarantine", "compile", "lint", "diff", "impact", "infer", "export", "backtest", "report", "init",
+    "check", "load", "status", "quarantine", "compile", "lint", "diff", "impact", "infer", "export", "backtest",
+    "report", "init",
 )  # fmt: skip
 
 

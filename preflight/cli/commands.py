@@ -55,6 +55,24 @@ def load(contract: str | None, files: tuple[str, ...], format: str, output: str 
 
 
 @click.command
+@click.argument("contract", required=False)
+@click.option("--since", metavar="SPAN", default="30d", show_default=True, help="How far back to look for deliveries.")
+@options.now_option
+@options.fail_on_option
+@options.format_options()
+@options.warehouse_options
+@options.project_option
+def status(format: str, output: str | None, **given: Any) -> None:
+    """Say what is late, held or stale right now.
+
+    It only reads the warehouse, and exits 1 on every run until the cause is gone. With no CONTRACT, every dataset.
+    """
+    from preflight.reports.status_text import render
+
+    options.finish(preflight.status(**given), format, output, render)
+
+
+@click.command
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the files are stale.")
 @options.project_option
 def compile(check: bool, project_dir: str | None) -> None:

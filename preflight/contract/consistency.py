@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from preflight.contract.model import Contract, Footer
-from preflight.contract.placeholders import parse_pattern
+from preflight.contract.placeholders import parse_pattern, start_of_any
+from preflight.contract.schedule import DAY
 from preflight.parsing.problems import Position, Problem
 from preflight.schema.columns import BATCH_ID, Column
 from preflight.schema.types import NUMBERS, ORDERED, TEMPORAL
@@ -99,6 +100,11 @@ def _pattern_problems(contract: Contract) -> Iterator[Problem]:
     if patterns and contract.delivery.ready and not has_folder:
         message = "delivery.ready is a file in a folder, and no pattern matches folders. End one with /."
         yield Problem(contract.position_of("delivery"), message)
+    period = contract.period or DAY
+    for text in contract.delivery.except_:
+        if (start := start_of_any(text)) and len(whole := period.text(start)) < len(text):
+            message = f"delivery.except: {text} is less than one {period.grain}. Write {whole}."
+            yield Problem(contract.position_of("delivery"), message)
 
 
 def _batch_problems(contract: Contract) -> Iterator[Problem]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from preflight.contract.placeholders import Period, parse_pattern
+from preflight.contract.schedule import DeliveryOptions
 from preflight.parsing.problems import NOWHERE, Position
 from preflight.rules import implied_rules
 from preflight.rules.base import BatchRule, Rule
@@ -67,10 +68,6 @@ class Consumer(NamedTuple):
     contact: str | None = None
     url: str | None = None
     description: str | None = None
-
-
-class DeliveryOptions(NamedTuple):
-    ready: str | None = None  # the file whose presence says that a folder is whole
 
 
 class MergeOptions(NamedTuple):

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 
 from preflight.contract.consistency import inconsistencies
 from preflight.contract.model import (
     MAX_COLUMNS,
     Consumer,
     Contract,
-    DeliveryOptions,
     Grain,
     MergeOptions,
     OnResend,
@@ -18,6 +18,7 @@ from preflight.contract.parse_columns import parse_column, parse_deprecation, pa
 from preflight.contract.parse_rules import contract_rules
 from preflight.contract.parse_settings import DEFAULTS_KEYS, parse_settings
 from preflight.contract.placeholders import parse_pattern
+from preflight.contract.schedule import DeliveryOptions, parse_cron, parse_exception, parse_lag, parse_timezone
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Entries, Node
 from preflight.parsing.problems import Problem
@@ -31,6 +32,7 @@ CONTRACT_KEYS = (
     "source", "from_model", "where",
     "merge", "delivery", "columns", "params", "consumers", "deprecated", "meta", *ON_CONTRACTS, *DEFAULTS_KEYS,
 )  # fmt: skip
+DELIVERY_KEYS = ("ready", "due", "timezone", "lag", "except")
 WRITES: tuple[Write, ...] = ("append", "merge", "replace")
 GRAINS: tuple[Grain, ...] = ("hour", "day", "month")
 ON_RESENDS: tuple[OnResend, ...] = ("block", "replace", "append")
@@ -69,7 +71,7 @@ def parse_contract(node: Node, defaults: Sequence[Node], problems: list[Problem]
         batch_by=batch_by,
         batch_grain=grain,
         merge=_merge(fields.child("merge", MergeOptions._fields)),
-        delivery=_delivery(fields.child("delivery", DeliveryOptions._fields)),
+        delivery=_delivery(fields.child("delivery", DELIVERY_KEYS)),
         declared_params=_params(fields.child("params", None)),
         consumers=tuple(c for item in fields.items("consumers") if (c := _consumer(item, problems))),
         deprecated=parse_deprecation(fields, ("remove_after",)),
@@ -113,7 +115,15 @@ def _merge(fields: Fields) -> MergeOptions:
 
 
 def _delivery(fields: Fields) -> DeliveryOptions:
-    return DeliveryOptions(fields.value("ready", _file_name))
+    if any(fields.get(key) is not None for key in ("timezone", "lag", "except")):
+        fields.need("due", '"0 6 * * *"')
+    return DeliveryOptions(
+        fields.value("ready", _file_name),
+        fields.value("due", parse_cron),
+        fields.value("timezone", parse_timezone) or "UTC",
+        fields.value("lag", parse_lag) or timedelta(0),
+        tuple(sorted(set(fields.values("except", parse_exception)))),
+    )
 
 
 def _file_name(text: str) -> str:

@@ -126,6 +126,11 @@ def values_in(patterns: Iterable[str], paths: Iterable[str]) -> Mapping[str, str
     return next((values for values in found if values is not None), None)
 
 
+def start_of_any(text: str) -> datetime | None:
+    """The start of the period, of whatever grain, that has this ISO form."""
+    return _from_iso(text) if any(Period("", grain).is_text(text) for grain in _GRAINS) else None
+
+
 def _period(groups: list[tuple[str, str | None]]) -> Period | None:
     names = list(dict.fromkeys(name for name, directive in groups if directive))
     if not names:

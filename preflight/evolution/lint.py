@@ -101,6 +101,9 @@ def _shared_table(contract: Contract, contracts: Sequence[Contract]) -> Iterator
 
 
 def _unused_dbt_keys(contract: Contract) -> Iterator[Finding]:
+    if contract.delivery.due and contract.built_by_dbt:
+        message = f"dbt stores {contract.dataset}, so it has no deliveries, and delivery.due has no effect"
+        yield _warning("unused_key", None, message, "Use `freshness`.", contract.position_of("delivery"))
     if contract.dbt.gate == "tests" and not contract.model:
         remedy = "Put it in the YAML of the source, or use `gate: table`."
         for column in (column for column in contract.columns if column.dbt):

@@ -1,5 +1,6 @@
 """What a run found. Every output format prints these."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -47,8 +48,41 @@ class BatchReport:
         }
 
 
+class Gate(ABC):
+    """A report whose verdict and `fail_on` decide an exit code."""
+
+    fail_on: Verdict
+    errors: tuple[str, ...]
+
+    @property
+    @abstractmethod
+    def verdict(self) -> Verdict: ...
+
+    @abstractmethod
+    def _objections(self) -> list[str]: ...
+
+    def fails(self, verdict: Verdict) -> bool:
+        return VERDICTS.index(verdict) >= VERDICTS.index(self.fail_on)
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.errors else int(self.fails(self.verdict))
+
+    @property
+    def ok(self) -> bool:
+        """Whether the command would exit 0."""
+        return self.exit_code == 0
+
+    def raise_for_verdict(self) -> None:
+        """Raise unless `ok`: ContractBroken for bad data, a plain PreflightError if a dataset could not be run."""
+        if self.errors:
+            raise PreflightError("\n".join(self.errors))
+        if not self.ok:
+            raise ContractBroken("\n".join([f"The verdict is {self.verdict}.", *self._objections()]))
+
+
 @dataclass(frozen=True)
-class Report:
+class Report(Gate):
     """The result of `check`, `load` or a replay.
 
     `findings` belong to no batch, such as a file that no contract claims. `errors` say why a dataset could not be
@@ -67,25 +101,10 @@ class Report:
             return "block"
         return worst([verdict_of(self.findings, 0), *(b.verdict for b in self.batches if b.counts_for_exit)])
 
-    @property
-    def exit_code(self) -> int:
-        return 2 if self.errors else int(VERDICTS.index(self.verdict) >= VERDICTS.index(self.fail_on))
-
-    @property
-    def ok(self) -> bool:
-        """Whether the command would exit 0."""
-        return self.exit_code == 0
-
-    def raise_for_verdict(self) -> None:
-        """Raise unless `ok`: ContractBroken for bad data, a plain PreflightError if a dataset could not be run."""
-        if self.errors:
-            raise PreflightError("\n".join(self.errors))
-        if not self.ok:
-            failing = [b for b in self.batches if VERDICTS.index(b.verdict) >= VERDICTS.index(self.fail_on)]
-            lines = [f"{b.contract.dataset} {b.source}: {f.action}: {f.message}" for b in failing for f in b.findings]
-            raise ContractBroken(
-                "\n".join([f"The verdict is {self.verdict}.", *lines, *(f.message for f in self.findings)])
-            )
+    def _objections(self) -> list[str]:
+        failing = [batch for batch in self.batches if self.fails(batch.verdict)]
+        lines = [f"{b.contract.dataset} {b.source}: {f.action}: {f.message}" for b in failing for f in b.findings]
+        return [*lines, *(finding.message for finding in self.findings)]
 
     def to_dict(self) -> dict[str, Any]:
         return {

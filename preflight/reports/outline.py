@@ -7,10 +7,12 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from preflight.contract.model import Contract
 from preflight.errors import PreflightError
-from preflight.findings import VERDICTS, Finding
+from preflight.findings import Finding
 from preflight.parsing.problems import NOWHERE, Position, Problem
-from preflight.plan.report import BatchReport, Report
+from preflight.plan.report import BatchReport, Gate, Report
+from preflight.plan.status import StatusReport
 from preflight.plan.verdict import verdict_of
 from preflight.text import addressed, listed, plural
 
@@ -56,6 +58,8 @@ class Outline(NamedTuple):
 def outline_of(report: object) -> Outline:
     if isinstance(report, Report):
         return _of_batches(report)
+    if isinstance(report, StatusReport):
+        return _of_status(report)
     from preflight.evolution.diff.report import DiffReport
     from preflight.evolution.lint import LintReport
 
@@ -71,15 +75,37 @@ def _of_batches(report: Report) -> Outline:
     if report.findings:
         annotations = tuple(_of_finding(finding, _fails(finding, report)) for finding in report.findings)
         sections.append(Section("files", "", verdict_of(report.findings, 0), annotations))
+    return _with_errors("preflight", report, sections)
+
+
+def _of_status(report: StatusReport) -> Outline:
+    from preflight.reports.status_text import summary
+
+    sections = []
+    for each in report.datasets:
+        contract, about = each.contract, summary(each, report)
+        annotations = tuple(_of_finding(finding, _fails(finding, report)) for finding in each.findings)
+        notes = [f"{about[0].upper()}{about[1:]}."]
+        notes += [f"Ask {addressed(contract.owner, contract.contact)}."] if each.findings else []
+        detail = str(contract.version)
+        sections.append(Section(contract.dataset, detail, each.verdict, annotations, tuple(notes), _root(contract)))
+    return _with_errors("preflight status", report, sections)
+
+
+def _root(contract: Contract) -> Path:
+    return Path((contract.path or "").removesuffix(str(Path(contract.position.file))))
+
+
+def _with_errors(title: str, report: Gate, sections: list[Section]) -> Outline:
     if report.errors:
         annotations = tuple(Annotation("error", "error", "could_not_run", error) for error in report.errors)
         sections.append(Section("errors", "", "error", annotations))
-    return Outline("preflight", "error" if report.errors else report.verdict, tuple(sections))
+    return Outline(title, "error" if report.errors else report.verdict, tuple(sections))
 
 
 def _of_batch(batch: BatchReport, report: Report) -> Section:
     contract, rows = batch.contract, batch.rows
-    fails = batch.counts_for_exit and VERDICTS.index(batch.verdict) >= VERDICTS.index(report.fail_on)
+    fails = batch.counts_for_exit and report.fails(batch.verdict)
     annotations = [_of_finding(finding, fails and _fails(finding, report)) for finding in batch.findings]
     if fails and not any(item.severity == "error" for item in annotations):
         annotations.append(
@@ -90,14 +116,13 @@ def _of_batch(batch: BatchReport, report: Report) -> Section:
     notes += (re.sub(r"(?<=: )preflight .*", r"`\g<0>`.", note) for note in batch.notes)  # they run on in one line
     if batch.verdict in ("quarantine", "block"):
         notes.append(f"Ask {addressed(contract.owner, contract.contact)}.")
-    root = (contract.path or "").removesuffix(str(Path(contract.position.file)))
     detail = f"{contract.version} {batch.source}"
-    return Section(contract.dataset, detail, batch.verdict, tuple(annotations), tuple(notes), Path(root))
+    return Section(contract.dataset, detail, batch.verdict, tuple(annotations), tuple(notes), _root(contract))
 
 
-def _fails(finding: Finding, report: Report) -> bool:
+def _fails(finding: Finding, report: Gate) -> bool:
     verdict = verdict_of([finding], held=finding.action == "quarantine")
-    return VERDICTS.index(verdict) >= VERDICTS.index(report.fail_on)
+    return report.fails(verdict)
 
 
 def _of_finding(finding: Finding, fails: bool) -> Annotation:

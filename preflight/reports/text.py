@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from click import style
 
+from preflight.contract.model import Contract
 from preflight.findings import VERDICTS, Example, Finding
 from preflight.plan.report import BatchReport, Report
 from preflight.text import addressed, listed, plural, printable, shortened
 
 _HEADINGS = {"pass": "PASSED", "warn": "WARNED", "quarantine": "QUARANTINED", "block": "BLOCKED"}
-_COLOURS = {"pass": "green", "warn": "yellow", "evolve": "yellow", "quarantine": "magenta", "block": "red"}
+COLOURS = {"pass": "green", "warn": "yellow", "evolve": "yellow", "quarantine": "magenta", "block": "red"}
 _EXAMPLES = 3
 _NAMES = 12
 
@@ -26,12 +27,20 @@ def render(report: Report) -> str:
         look = f" ({', '.join(held)}: see `preflight quarantine list`)" if held else ""
         blocks.append([f"{plural(len(known), 'file')} had been loaded already{look}."])
     if report.findings:
-        blocks.append(list(_findings(report.findings)))
-    blocks += [
-        [f"{style('ERROR', fg='red', bold=True)}  {printable(line)}"] for e in report.errors for line in e.split("\n")
-    ]
+        named = [f if f.check == "unknown_file" else replace(f, subject=None) for f in report.findings]
+        blocks.append(list(finding_lines(named)))
+    blocks += error_blocks(report.errors)
     if len(shown) > 1:
         blocks.append(["", _summary(shown, report)])
+    return joined(blocks)
+
+
+def error_blocks(errors: Sequence[str]) -> list[list[str]]:
+    return [[f"{style('ERROR', fg='red', bold=True)}  {printable(line)}"] for e in errors for line in e.split("\n")]
+
+
+def joined(blocks: Sequence[list[str]]) -> str:
+    """With an empty line around each block of several lines."""
     lines: list[str] = []
     for before, block in zip([[], *blocks], blocks, strict=False):
         lines += ["", *block] if before and block[0] and max(len(before), len(block)) > 1 else block
@@ -40,7 +49,7 @@ def render(report: Report) -> str:
 
 def _batch(batch: BatchReport) -> Iterator[str]:
     contract = batch.contract
-    heading = style(_HEADINGS[batch.verdict], fg=_COLOURS[batch.verdict], bold=True)
+    heading = style(_HEADINGS[batch.verdict], fg=COLOURS[batch.verdict], bold=True)
     line = printable(f"{contract.dataset} {contract.version}  {batch.source}  {_rows(batch)}".rstrip())
     findings = [f for f in batch.findings if f.action not in ("tolerated", "ignore") or batch.verdict != "pass"]
     if tolerated := [f"{f.label} {f.rows:,}" for f in batch.findings if f not in findings]:
@@ -49,8 +58,8 @@ def _batch(batch: BatchReport) -> Iterator[str]:
     if not batch.counts_for_exit:
         return
     if findings:
-        yield from ("", *_findings(findings))
-    closing = [*([_whom(batch)] if batch.rows.held or batch.verdict == "block" else []), *batch.notes]
+        yield from ("", *finding_lines(findings))
+    closing = [*([whom_to_ask(contract)] if batch.rows.held or batch.verdict == "block" else []), *batch.notes]
     if closing:
         yield from ([""] if findings else [])
         yield from (f"  {printable(line)}" for line in closing)
@@ -69,7 +78,7 @@ def _rows(batch: BatchReport) -> str:
     return text
 
 
-def _findings(findings: Sequence[Finding]) -> Iterator[str]:
+def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
     width = max(len(finding.action) for finding in findings)
     indent = " " * (width + 4)
     folded = _folded(findings)
@@ -77,7 +86,7 @@ def _findings(findings: Sequence[Finding]) -> Iterator[str]:
         message = finding.message
         if finding.subject and not message.startswith(finding.subject) and finding.action != "skipped":
             message = f"{finding.subject}: {message}"
-        action = style(finding.action.ljust(width), fg=_COLOURS.get(finding.action), dim=finding.action not in _COLOURS)
+        action = style(finding.action.ljust(width), fg=COLOURS.get(finding.action), dim=finding.action not in COLOURS)
         yield f"  {action}  {printable(message.removesuffix('.'))}."
         if finding.action != "tolerated":
             yield from (indent + style(line, dim=True) for line in _examples(finding.examples[:_EXAMPLES]))
@@ -122,9 +131,8 @@ def _examples(examples: Sequence[Example]) -> list[str]:
     return [f"{place}: {value}" for place, value in zip(places, values, strict=True)]
 
 
-def _whom(batch: BatchReport) -> str:
+def whom_to_ask(contract: Contract) -> str:
     """Every consumer is affected, since held rows are missing from every column."""
-    contract = batch.contract
     affected = f" Affects {listed((c.name for c in contract.consumers), most=8)}." if contract.consumers else ""
     return f"Ask {addressed(contract.owner, contract.contact)}.{affected}"
 
@@ -132,7 +140,10 @@ def _whom(batch: BatchReport) -> str:
 def _summary(batches: Sequence[BatchReport], report: Report) -> str:
     counts = Counter(batch.verdict for batch in batches)
     parts = [f"{counts[verdict]:,} {_HEADINGS[verdict].lower()}" for verdict in reversed(VERDICTS) if counts[verdict]]
-    unknown = f" {plural(len(report.findings), 'file has', 'files have')} no contract." if report.findings else ""
+    checks = Counter(finding.check for finding in report.findings)
+    files, late = checks["unknown_file"], checks["late"]
+    unknown = f" {plural(files, 'file has', 'files have')} no contract." if files else ""
+    unknown += f" {plural(late, 'delivery is', 'deliveries are')} late." if late else ""
     failed = " Some datasets could not be run." if report.errors else ""
     return f"{plural(len(batches), 'batch', 'batches')}: {', '.join(parts)}.{unknown}{failed}"
 

@@ -14,7 +14,7 @@ from preflight.schema.values import parse_span
 from preflight.text import duration, plural, verb
 
 _SPAN = {"description": "Such as 90m, 36h or 7d.", "type": "string", "pattern": "^([0-9.]+ *[smhdw][a-z]* *)+$"}
-_AHEAD = timedelta(days=1)  # more than any time zone explains
+AHEAD = timedelta(days=1)  # more than any time zone explains
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Freshness(MetricRule):
 
     def metrics(self, batch: Context) -> Mapping[str, str]:
         value = batch.dialect.in_utc(batch.value(self.columns[0]), batch.type(self.columns[0]))
-        is_ahead = f"{value} > {_moved(batch, batch.now, _AHEAD)}"
+        is_ahead = f"{value} > {_moved(batch, batch.now, AHEAD)}"
         return {
             "value": f"coalesce(max(case when not ({is_ahead}) then {value} end), max({value}))",
             "ahead": f"count(case when {is_ahead} then 1 end)",

@@ -23,6 +23,9 @@ class Commands:
     def replacing(self, contract: Contract, file: str, batch: StoredBatch) -> str:
         return self._line("load", self.contract_file or contract.major_name, file, "--replaces", batch.batch_id)
 
+    def load(self, contract: Contract) -> str:
+        return self._line("load", self.contract_file or contract.major_name, *([] if contract.files else ["FILE"]))
+
     def again(self, contract: Contract, file: str) -> str:
         return self._line("load", self.contract_file or contract.major_name, file, "--again")
 

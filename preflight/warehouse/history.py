@@ -2,13 +2,15 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from preflight.findings import Finding
 from preflight.local.history import Profile
 from preflight.warehouse.store.batches import StoredBatch, read_details
-from preflight.warehouse.store.quarantine import Selection
+from preflight.warehouse.store.events import discarded_from
+from preflight.warehouse.store.quarantine import STATUSES, Selection
 from preflight.warehouse.stored import Warehouse
 from preflight.warehouse.targets.base import Target
 
@@ -59,3 +61,14 @@ def count_held(db: Target, selection: Selection) -> dict[str, Held]:
         held.has_file |= rows_and_files > rows
         held.reasons.update(dict.fromkeys(json.loads(reasons), rows))
     return found
+
+
+def blocked_and_empty(warehouse: Warehouse, batches: Sequence[StoredBatch]) -> list[StoredBatch]:
+    """Of one dataset's batches, those that have nothing in the quarantine, and wait for a resend or a discard."""
+    db = warehouse.db
+    empty = [batch for batch in batches if batch.is_blocked and batch.is_live and not batch.rows_total]
+    if not empty:
+        return []
+    discarded = discarded_from(db, warehouse.store_format, empty[0].dataset)
+    kept = count_held(db, Selection(empty, statuses=STATUSES))
+    return [batch for batch in empty if batch.batch_id not in discarded and batch.batch_id not in kept]

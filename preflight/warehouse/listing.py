@@ -12,8 +12,9 @@ from preflight.findings import Finding
 from preflight.plan.report import REPORT_VERSION
 from preflight.sources.json.parser import DECODER, json_text
 from preflight.warehouse.dbt_tables import DbtGate, is_in_dbt
-from preflight.warehouse.history import Held, count_held
+from preflight.warehouse.history import Held, blocked_and_empty, count_held
 from preflight.warehouse.store.batches import StoredBatch, read_details
+from preflight.warehouse.store.events import record_event
 from preflight.warehouse.store.quarantine import Selection
 from preflight.warehouse.stored import Warehouse
 
@@ -105,6 +106,15 @@ def held_batches(warehouse: Warehouse, selection: Selection, contracts: list[Con
         )
         for batch in batches
     )
+
+
+def discard_empty(warehouse: Warehouse, selection: Selection) -> list[HeldBatch]:
+    """Give up on the blocked batches that have no rows. Only the event says so, as they hold nothing."""
+    is_whole = "held" in selection.statuses and not selection.rows
+    empty = blocked_and_empty(warehouse, selection.batches) if is_whole else []
+    for batch in empty:
+        record_event(warehouse.db, "discard", batch.dataset, batch.batch_id)
+    return [HeldBatch(batch, Held(), (), {}) for batch in empty]
 
 
 def with_records(warehouse: Warehouse, selection: Selection, listed: HeldBatch, most: int) -> HeldBatch:

@@ -13,6 +13,7 @@ from preflight.local.delivery import Delivery, period_start, same_series
 from preflight.local.history import Past, Profile, unflagged, weekday_of
 from preflight.schema.columns import BATCH_ID
 from preflight.schema.types import NUMBERS, TEXT, ColumnType
+from preflight.schema.values import in_utc
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.warehouse.commands import Commands
@@ -81,6 +82,18 @@ class Warehouse:
             fetched = db.fetch(read, f"{source} as stored {where if exclude_batches and BATCH_ID in stored else ''}")
         cells = [f"{_cell(contract, name, home, stored)} as {quote_name(name)}" for name, home in homes.items()]
         return f"select {', '.join(cells) or 'true'} from ({fetched})"
+
+    def newest(self, contract: Contract, column: str, horizon: datetime) -> datetime | None:
+        """A column's newest value in the table. Those past `horizon` count only if all are."""
+        home = _home(contract, column, self.db.columns(contract.table))
+        if home is None:
+            return None
+        newest = self.db.value(
+            f"select coalesce(max(case when v <= {literal(horizon.replace(tzinfo=None))} then v end), max(v))"
+            f" from (select cast({quote_name(home)} as timestamp) as v from {self.db.name(contract.table)}) as stored"
+            " where v between '0001-01-01' and '9999-12-31 23:59:59'"
+        )
+        return in_utc(newest) if newest else None
 
     def place(self, contract: Contract, digest: str, values: Mapping[str, str]) -> Delivery:
         timeline = self.timeline(contract)

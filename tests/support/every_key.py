@@ -15,7 +15,7 @@ table: landing.shop_orders
 write: merge
 on_resend: replace
 merge: {order_by: [placed_at, line], delete_when: status = 'null'}
-delivery: {ready: _SUCCESS}
+delivery: {ready: _SUCCESS, due: "0 6 * * 1-5", timezone: Europe/Berlin, lag: 36h, except: ["2026-12-25", 2027-01]}
 source: shop.orders
 where: status <> 'NO'
 batch_by: {column: placed_at, grain: day}

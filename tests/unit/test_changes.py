@@ -11,10 +11,10 @@ from preflight.contract.model import (
     Consumer,
     Contract,
     DbtOptions,
-    DeliveryOptions,
     MergeOptions,
     ReadOptions,
 )
+from preflight.contract.schedule import DeliveryOptions
 from preflight.evolution.diff.change import version_needed
 from preflight.evolution.diff.changes import changes_between
 from preflight.rules.values import Required

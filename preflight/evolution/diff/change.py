@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal
 
 from preflight.parsing.problems import Position
 from preflight.schema.values import Version
+from preflight.text import duration
 
 Bump = Literal["none", "patch", "minor", "major"]
 BUMPS: tuple[Bump, ...] = ("none", "patch", "minor", "major")
@@ -96,6 +97,8 @@ def version_needed(old: Version, changes: Iterable[Change]) -> Version:
 def _shown(value: object) -> str | None:
     if value is None or value == () or value == []:
         return None
+    if isinstance(value, timedelta):
+        return duration(value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list) or type(value) is tuple:

@@ -52,7 +52,9 @@ def _setting_changes(pair: Pair) -> Iterator[Change]:
         yield edit("reading_changed", None, "files", old.files, new.files, new.position_of("files"))
     for key, was, now in zip(old.delivery._fields, old.delivery, new.delivery, strict=True):
         if was != now:
-            yield edit("reading_changed", None, f"delivery.{key}", was, now, new.position_of("delivery"))
+            yield edit(
+                "reading_changed", None, f"delivery.{key.removesuffix('_')}", was, now, new.position_of("delivery")
+            )
     yield from _merge_changes(pair)
     yield from _where_changes(pair)
     yield from _dbt_changes(old, new)

@@ -96,12 +96,15 @@ def _deprecation(deprecated: Deprecation | None) -> Keys | bool | None:
 
 def changed(options: NamedTuple) -> Keys:
     defaults = options._field_defaults
-    return {key: _plain(value) for key, value in options._asdict().items() if value != defaults.get(key)}
+    return {key.removesuffix("_"): _plain(v) for key, v in options._asdict().items() if v != defaults.get(key)}
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Tolerance):
         return yaml_value(value)
+    if isinstance(value, timedelta):
+        amount, unit = span_of(value)
+        return f"{int(amount)}{unit}" if amount < 1_000_000 else f"{value.days}d {value.seconds}s"
     if isinstance(value, Footer):
         return given({key: _plain(part) for key, part in vars(value).items()})
     if isinstance(value, date):
