@@ -11,6 +11,7 @@ from preflight.sql.session import Session
 from preflight.text import duration
 from preflight.warehouse import open_warehouse
 from preflight.warehouse.commands import contract_file
+from preflight.warehouse.dbt_tables import read_gates
 from preflight.warehouse.health import DEFAULT_SINCE, Health
 
 _LONGEST = timedelta(days=36_600)
@@ -49,9 +50,10 @@ def status(
             contract_file=contract_file(project, contract),
         ) as warehouse,
     ):
+        gates = {gate.contract: gate for gate in read_gates(warehouse, project, chosen)}
         for each in chosen:
             try:
-                datasets.append(Health(warehouse, each, clock_time, span, known).status())
+                datasets.append(Health(warehouse, each, clock_time, span, known, gates.get(each)).status())
             except PreflightError as error:
                 if len(chosen) == 1 and not errors:
                     raise

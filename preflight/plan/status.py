@@ -19,6 +19,7 @@ class DatasetStatus:
     last_loaded_at: datetime | None
     batches: int
     incidents: int
+    is_dbts: bool = False  # its rows do not come through `load`
 
     @property
     def verdict(self) -> Verdict:

@@ -21,7 +21,7 @@ def render(report: StatusReport) -> str:
 
 def summary(dataset: DatasetStatus, report: StatusReport) -> str:
     if dataset.last_loaded_at is None:
-        return "stored by dbt, not by `preflight load`" if dataset.contract.built_by_dbt else "never loaded"
+        return "stored by dbt, not by `preflight load`" if dataset.is_dbts else "never loaded"
     age = report.now - dataset.last_loaded_at
     when = f"{duration(age)} ago" if age.total_seconds() >= 0 else f"{dataset.last_loaded_at:%Y-%m-%d %H:%M} UTC"
     counts = f"{plural(dataset.batches, 'batch', 'batches')} and {plural(dataset.incidents, 'incident')}"

@@ -13,6 +13,7 @@ from preflight.plan.status import DatasetStatus
 from preflight.rules.freshness import AHEAD, Freshness
 from preflight.schema.values import parse_span
 from preflight.text import duration, listed, plural, verb
+from preflight.warehouse.dbt_tables import DbtGate
 from preflight.warehouse.deliveries import Expected, expected_deliveries
 from preflight.warehouse.history import Held, blocked_and_empty, count_held
 from preflight.warehouse.store.batches import StoredBatch, read_details
@@ -33,11 +34,12 @@ class Health:
     now: datetime
     since: timedelta = parse_span(DEFAULT_SINCE)
     contracts: Collection[Contract] = ()
+    gate: DbtGate | None = None
 
     def status(self) -> DatasetStatus:
-        findings = (*self._late(self._missing), *self._held(), *self._stale())
+        findings = (*self._late(self._missing), *self._held(), *self._held_by_dbt(), *self._stale())
         last = max((batch.loaded_at for batch in self.batches), default=None)
-        return DatasetStatus(self.contract, findings, last, len(self.recent), self.incidents)
+        return DatasetStatus(self.contract, findings, last, len(self.recent), self.incidents, self._is_dbts)
 
     def after_load(self, *, has_news: bool) -> list[Finding]:
         """For a load by pattern. These stand among those of other datasets, so each names its own."""
@@ -132,6 +134,30 @@ class Health:
             message += f", by {why}" if why else ""
             yield Finding("held", batch.batch_id, action, message, what.rows, remedy, (), self.contract.position)
 
+    @property
+    def _is_dbts(self) -> bool:
+        """Whether its rows come to dbt by another way than `load`."""
+        return bool(
+            self.contract.built_by_dbt
+            or ((self.gate or self.contract.source) and not (self.contract.files or self.batches))
+        )
+
+    def _held_by_dbt(self) -> Iterator[Finding]:
+        at = self.contract.position
+        if self.gate and self.gate.problem:
+            yield Finding("held", None, "skipped", self.gate.problem, position=at)
+        for batch, causes, _, held in self.gate.waiting if self.gate else ():
+            action: Outcome = "block" if batch.verdict == "block" else "quarantine"
+            what = (
+                f"blocked a batch of {plural(held.rows, 'row')}"
+                if action == "block"
+                else f"held {plural(held.rows, 'row')}"
+            )
+            why = listed((finding.label for finding in causes), most=5)
+            message = f"dbt has {what} since {batch.loaded_at:%Y-%m-%d %H:%M} UTC" + (f", by {why}" if why else "")
+            remedy = f"Run `{self.warehouse.commands.on('show', batch)}`. Once the source is fixed, run `dbt build`."
+            yield Finding("held", batch.batch_id, action, message, held.rows, remedy, (), at)
+
     def _named(self, finding: Finding) -> str:
         """Only a name from the contract is shown. Any other came from the file, and may be a value."""
         is_declared = finding.subject in self.contract.by_name or any(
@@ -145,9 +171,10 @@ class Health:
             name, action = rule.columns[0], contract.action_for(rule)
             if action == "ignore":
                 continue
-            newest = None if contract.built_by_dbt else self.warehouse.newest(contract, name, self.now + AHEAD)
+            is_elsewhere = contract.built_by_dbt or (contract.source and "table" not in contract.key_positions)
+            newest = None if is_elsewhere else self.warehouse.newest(contract, name, self.now + AHEAD)
             if newest is None:
-                why = "`dbt build` checks it" if contract.built_by_dbt else f"{contract.table} has no value of it"
+                why = "`dbt build` checks it" if is_elsewhere else f"{contract.table} has no value of it"
                 message = f"the freshness of {name} did not run: {why}"
                 yield Finding(rule.check, name, "skipped", message, position=rule.position)
             elif self.now - newest > rule.max_age:

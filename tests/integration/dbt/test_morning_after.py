@@ -1,4 +1,4 @@
-"""`quarantine` and `report` on the rows that a real dbt build held."""
+"""`status`, `quarantine` and `report` on the rows that a real dbt build held."""
 
 import json
 
@@ -66,6 +66,17 @@ def test_export(shop):
 def test_replay_and_discard_say_what_to_do(shop, verb):
     result = shop.run(f"quarantine {verb} t")
     assert result.code == 0 and "dbt holds 101 rows of t" in result.out and "Nothing is held" not in result.out
+
+
+def test_status(shop):
+    clean, t = shop.json("status")["datasets"]
+    assert (clean["verdict"], t["verdict"]) == ("pass", "block")
+    found = [(f["check"], f["subject"], f["action"], f["rows"]) for f in t["findings"]]
+    assert found == [("held", "dbt:1", "quarantine", 1), ("held", "dbt:2", "block", 100)]
+    result = shop.run("status")
+    assert result.code == 1 and "never loaded" not in result.out
+    [unbuilt] = shop.json("status clean --target prod")["datasets"]
+    assert unbuilt["verdict"] == "warn" and "is not known" in unbuilt["findings"][0]["message"]
 
 
 def test_the_report(shop):
