@@ -52,7 +52,8 @@ class Merge:
     ) -> Counts:
         """`values` has SQL over the FROM item `rows` for each column that the batch has, by its name in lower case."""
         self._merged_columns[batch_id] = self._merged_columns[batch_id] or tuple(values)
-        select, own = self._rows.new(batch_id, values, rows, is_delete), [n for n in self._rows.types if n in values]
+        select = self._rows.new(batch_id, values, rows, is_delete)
+        own = [name for name in self._rows.types if name in values or name in self._rows.key]
         is_last = batch_id == next(reversed(self._merged_columns))
         if is_last and not (replaced or self._has_options or self._rows.history.has_deletes()):
             return Counts(self._overwrite(select, own))

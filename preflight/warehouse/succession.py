@@ -47,7 +47,10 @@ def delivered(timeline: Timeline, sent: Sent, batches: Sequence[StoredBatch]) ->
     by_id = {batch.batch_id: batch for batch in batches}
     standing = set()
     for batch in batches if sent.path else ():
-        if batch.path == sent.path or (sent.is_folder and (batch.path or "").startswith(f"{sent.path}/")):
+        is_inside = sent.is_folder and (batch.path or "").startswith(f"{sent.path}/")
+        # One part of a loaded folder would double its rows, and is no correction of the whole.
+        is_around = timeline.contract.on_resend == "block" and (sent.path or "").startswith(f"{batch.path}/")
+        if batch.path == sent.path or is_inside or is_around:
             while batch.superseded_by in by_id:
                 batch = by_id[batch.superseded_by]
             standing.add(batch.batch_id)

@@ -162,3 +162,10 @@ def test_a_row_may_not_refer_to_a_held_row_or_to_one_that_is_being_replaced(site
     assert values(site) == [(1, None), (4, 1)]
     site.run("load t b.csv --replaces a.csv")
     assert values(site) == [(5, None)]
+
+
+def test_a_part_of_a_loaded_folder_is_not_added_again(duck):
+    duck.contract(COLUMNS)
+    duck.write({"out/a.csv": "id,n\n1,1\n", "out/b.csv": "id,n\n2,2\n"})
+    duck.run("load t out")
+    assert checks(duck.batch("load t out/a.csv")) == {"resent": "block"}

@@ -127,3 +127,9 @@ def test_datasets_that_share_a_table_share_its_order(site):
     site.run("load u u.csv")
     correct(site, "a", "id,n\n1,3\n2,3\n")
     assert site.sql("select id, n from raw.t order by 1") == [(1, 2), (2, 3)]
+
+
+def test_a_batch_that_lacks_the_key_changes_nothing(duck):
+    duck.contract(MERGED + PLAIN % ("integer", "integer"))
+    load_all(duck, a="id,n\n1,1\n", b="n\n2\n")
+    assert (duck.sql("select id, n from raw.t"), duck.statuses()) == ([(1, 1)], {"held": 1})
