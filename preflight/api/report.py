@@ -38,7 +38,7 @@ def report(
             ) as warehouse,
         ):
             gates = read_gates(warehouse, project, contracts)
-            datasets, has_warehouse = read_datasets(session, warehouse, contracts, gates), True
+            datasets, has_warehouse = read_datasets(session, warehouse, contracts, gates, timestamp), True
             notes = [gate.problem for gate in gates if gate.problem]
     except NoWarehouse:
         if names_one:

@@ -33,7 +33,8 @@ def _dataset(dataset: DatasetStatus, report: StatusReport) -> Iterator[str]:
     heading = style(_HEADINGS[dataset.verdict], fg=COLOURS[dataset.verdict], bold=True)
     yield f"{heading}  {printable(f'{contract.dataset} {contract.version}  {summary(dataset, report)}')}"
     if dataset.findings:
-        yield from ("", *finding_lines(list(_shortened(dataset.findings))))
+        gravest_first = sorted(dataset.findings, key=lambda finding: finding.action != "block")
+        yield from ("", *finding_lines(list(_shortened(gravest_first))))
     if any(finding.action != "skipped" for finding in dataset.findings):
         yield from ("", f"  {printable(whom_to_ask(contract))}")
 

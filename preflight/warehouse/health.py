@@ -82,7 +82,7 @@ class Health:
     def expected(self) -> list[Expected]:
         if self.contract.delivery.due is None or self.contract.built_by_dbt:
             return []
-        return expected_deliveries(self.timeline, self._given_up(), self.now - self.since, self.now)
+        return expected_deliveries(self.timeline, self.given_up, self.now - self.since, self.now)
 
     @property
     def _missing(self) -> list[Expected]:
@@ -90,7 +90,8 @@ class Health:
         checked = self.expected if self.contract.period else self.expected[:1]
         return sorted((each for each in checked if each.arrived_at is None), key=lambda each: each.due)
 
-    def _given_up(self) -> set[str]:
+    @cached_property
+    def given_up(self) -> set[str]:
         """The batches that were discarded whole."""
         db = self.warehouse.db
         discarded = discarded_from(db, self.warehouse.store_format, self.contract.dataset)

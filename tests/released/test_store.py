@@ -49,6 +49,20 @@ def store(project, database):
     return Store(database)
 
 
+def test_status_reads_it_as_it_is_and_says_the_same_after_the_upgrade(store):
+    def status():
+        return preflight.status("orders", database=store.database, now=LOADED_AT).to_dict()
+
+    before = status()
+    assert store.sql("select format_version from _preflight.store") == [(1,)]
+    (orders,) = before["datasets"]
+    assert [finding["action"] for finding in orders["findings"]] == ["quarantine", "block", "block"]
+    store.load("stock", "in/stock_2.csv")
+    assert status() == before
+    events = dict(store.sql("select event, count(*) from _preflight.events where dataset = 'orders' group by 1"))
+    assert (events["load"], events.keys()) == (orders["batches"], {"load", "replay", "discard", "supersession"})
+
+
 def records_in(name):
     return [json.loads(line, parse_float=Decimal) for line in Path(name).read_text("utf-8").splitlines()]
 

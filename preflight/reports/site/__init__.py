@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from preflight.errors import PreflightError
 from preflight.files import write_text
-from preflight.reports.site import charts, findings
+from preflight.reports.site import charts, deliveries, findings
 from preflight.reports.site.datasets import DatasetPage
 from preflight.text import duration, plural, printable
 
@@ -36,12 +36,13 @@ def write_site(
         lstrip_blocks=True,
     )
     templates.globals |= {"now": now, "has_warehouse": has_warehouse, "show_values": show_values, "mark": _MARK}
-    templates.globals |= {"frame": charts, "findings": findings}
+    templates.globals |= {"frame": charts, "findings": findings, "deliveries": deliveries}
     templates.filters |= {"duration": duration, "plural": plural, "grouped": "{:,}".format}
     ordered = sorted(datasets, key=lambda dataset: (dataset.contract.dataset.casefold(), dataset.contract.version))
     pages = {folder / each.page: templates.get_template("dataset.jinja").render(dataset=each) for each in ordered}
     index = folder / "index.html"
-    pages[index] = templates.get_template("overview.jinja").render(datasets=ordered, notes=notes)
+    owners = deliveries.by_owner((each.contract, each.recent_batches, each.incidents) for each in ordered)
+    pages[index] = templates.get_template("overview.jinja").render(datasets=ordered, notes=notes, owners=owners)
 
     if folder.exists() and not folder.is_dir():
         raise PreflightError(f"{folder} is a file, and the report is a folder of pages. Name a folder with --output.")

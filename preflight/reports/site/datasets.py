@@ -8,6 +8,7 @@ from datetime import datetime
 from preflight.contract.model import Contract
 from preflight.local.history import unflagged
 from preflight.reports.site.charts import Chart, median_chart, rows_chart
+from preflight.reports.site.deliveries import Day, Incidents, calendar_of, incidents_of
 from preflight.rules.base import Rule
 from preflight.rules.freshness import Freshness
 from preflight.rules.shift import Shift
@@ -17,6 +18,7 @@ from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
 from preflight.warehouse import Warehouse
 from preflight.warehouse.dbt_tables import DbtGate
+from preflight.warehouse.health import Health
 from preflight.warehouse.history import Entry, history
 
 _CHARTED_BATCHES = 60
@@ -31,6 +33,9 @@ class DatasetPage:
     newest_value: datetime | None = None  # of the column that `freshness` names
     warehouse_options: str = ""  # what a command needs to reach the warehouse
     problem: str | None = None  # why what dbt holds is not known
+    calendar: Sequence[Day] = ()
+    recent_batches: int = 0
+    incidents: Incidents = Incidents()
 
     @property
     def page(self) -> str:
@@ -87,10 +92,11 @@ class DatasetPage:
 
 
 def read_datasets(
-    session: Session, warehouse: Warehouse, contracts: Sequence[Contract], gates: Sequence[DbtGate]
+    session: Session, warehouse: Warehouse, contracts: Sequence[Contract], gates: Sequence[DbtGate], now: datetime
 ) -> list[DatasetPage]:
     entries, in_dbt = history(warehouse), {gate.contract: gate for gate in gates}
     options = "".join(f" {flag} {shlex.quote(str(v))}" for flag, v in warehouse.commands.options.items() if v)
+    healths = [Health(warehouse, contract, now, contracts=contracts) for contract in contracts]
     return [
         DatasetPage(
             contract,
@@ -98,8 +104,11 @@ def read_datasets(
             _newest_value(session, warehouse, contract),
             options,
             in_dbt[contract].problem if contract in in_dbt else None,
+            calendar_of(health),
+            len(health.recent),
+            incidents_of(health),
         )
-        for contract in contracts
+        for contract, health in zip(contracts, healths, strict=True)
     ]
 
 

@@ -193,3 +193,15 @@ def test_no_control_character_reaches_a_page(project):
     project.contract('description: "a\\e[2Jb\\u202ec"\ncolumns: [{name: id, type: integer}]')
     assert project.run("report").code == 0
     assert r"a\x1b[2Jb\u202ec" in page()
+
+
+def test_the_calendar_and_the_incidents_of_each_owner(site):
+    schedule = "delivery: {due: 0 6 * * *, lag: 1d, except: [2026-01-04]}"
+    site.contract(f"files: in/{{day:%Y%m%d}}.csv\n{schedule}\ncolumns: [{{name: id, type: integer}}]")
+    site.write({"in/20260101.csv": "id\n1\n", "in/20260102.csv": "id\n2\n", "in/20260105.csv": "other\n5\n"})
+    site.run("load --now 2026-01-03T05:00", code=1)
+    site.run("report --now 2026-01-06T07:00")
+    days = re.findall(r'<span class="([\w-]+)" title="2026-01-0|<span class="(blocked)" title=', page())
+    assert ["".join(day) for day in days] == ["late", "on-time", "missing", "none", "blocked"]
+    assert "1 day missing" in words("index.html")
+    assert "Came late Incidents a-team t 3 1 0 1 2" in words("index.html")
