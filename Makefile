@@ -1,10 +1,11 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+SCHEDULERS := .engines/schedulers
 export DO_NOT_TRACK := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint test-postgres test-trino bench clean
+.PHONY: demo test lint test-postgres test-trino test-schedulers bench clean
 
 demo: $(VENV)/.has-dbt
 	$(BIN)/python demo/story.py
@@ -20,6 +21,16 @@ lint: $(VENV)/.has-dev
 # Each starts its engine on loopback, runs the dbt tests on it, and stops it.
 test-postgres test-trino: test-%: $(VENV)/.has-dev
 	PREFLIGHT_TEST_ENGINE=$* PREFLIGHT_REQUIRE_POSTGRES=1 $(BIN)/pytest -q -m engine
+
+# Airflow and Dagster pin much that dbt also pins, so they get an environment of their own.
+test-schedulers: $(SCHEDULERS)/.installed
+	$(SCHEDULERS)/bin/python tests/schedulers/run_examples.py
+
+$(SCHEDULERS)/.installed: pyproject.toml tests/schedulers/constraints.txt
+	$(PYTHON) -m venv $(SCHEDULERS)
+	$(SCHEDULERS)/bin/pip install --quiet --no-compile --constraint tests/schedulers/constraints.txt \
+		--editable . apache-airflow-core dagster
+	@touch $@
 
 bench: $(VENV)/.has-dev
 	$(BIN)/python benchmarks/run.py
