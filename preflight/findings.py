@@ -43,6 +43,7 @@ class Finding:
     remedy: str | None = None
     examples: tuple[Example, ...] = ()
     position: Position = NOWHERE
+    is_redacted: bool = False  # it is known to have no text from the data
 
     @property
     def label(self) -> str:
@@ -58,7 +59,7 @@ class Finding:
             "remedy": self.remedy,
             "examples": [example.to_dict() for example in self.examples],
             "position": {"file": self.position.file, "line": self.position.line} if self.position.file else None,
-        }
+        } | ({"redacted": True} if self.is_redacted else {})
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Finding":
@@ -69,4 +70,5 @@ class Finding:
                 Example(each["row"], each["value"], each.get("line"), each.get("part")) for each in stored["examples"]
             ),
             position=Position(at["file"], at["line"]) if at else NOWHERE,
+            is_redacted=stored.get("redacted", False),
         )

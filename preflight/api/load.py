@@ -17,6 +17,7 @@ from preflight.warehouse import open_warehouse
 from preflight.warehouse.commands import contract_file
 from preflight.warehouse.health import Health
 from preflight.warehouse.loading import Loader
+from preflight.warehouse.retention import expire
 
 DRAFTS = "drafts"
 
@@ -73,6 +74,7 @@ def load(
                     _require_own_table(feed.contract, project)
                     for report in _check_only(run, feed) if _built_by_dbt(feed) else loader.load(feed.sources):
                         batches.append(report)  # One by one, so that an error keeps the reports before it.
+                    expire(warehouse, feed.contract, clock_time)
                     if data is None and not _built_by_dbt(feed):
                         has_news = any(not report.already_loaded for report in batches[before:])
                         overdue += Health(warehouse, feed.contract, clock_time).after_load(has_news=has_news)

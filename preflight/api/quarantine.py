@@ -1,7 +1,8 @@
-"""The held rows: `list`, `show`, `export`, `replay` and `discard`.
+"""The held rows: `list`, `show`, `export`, `replay`, `discard` and `erase`.
 
 Each takes a dataset's name (all of its majors), `name@major`, a contract or its path, or None for every dataset.
-`batch` is a batch's id or its file, and `rows` are row numbers. Other arguments are the command's options.
+`batch` is a batch's id or its file, `rows` are row numbers, and `reasons` are labels such as `max:amount`. Other
+arguments are the command's options.
 """
 
 import builtins
@@ -22,21 +23,26 @@ from preflight.project.gates import Gates
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.schema.enforcement import parse_overrides
 from preflight.sql.session import Session
+from preflight.text import listed, printable
 from preflight.warehouse import NoWarehouse, Warehouse, open_warehouse
 from preflight.warehouse.commands import contract_file
 from preflight.warehouse.dbt_tables import not_in_reach
+from preflight.warehouse.edits import read_edits, write_editable
+from preflight.warehouse.erasing import Erasure, erase_person
 from preflight.warehouse.exporting import write_selection
 from preflight.warehouse.listing import HeldBatch, Listing, dbt_batches, discard_empty, held_batches, with_records
 from preflight.warehouse.replay import Replayer
 from preflight.warehouse.selector import Choice
 from preflight.warehouse.store import quarantine as held_rows
+from preflight.warehouse.targets.base import storable
 
-__all__ = ["discard", "export", "list", "replay", "show"]
+__all__ = ["discard", "erase", "export", "list", "replay", "show"]
 
 
 class Where(TypedDict, total=False):
     batch: str | None
     rows: Collection[int]
+    reasons: Collection[str]
     database: PathLike | None
     target: str | None
     profiles_dir: PathLike | None
@@ -59,25 +65,41 @@ def show(
     *,
     status: str | None = None,
     limit: int = 10,
+    show_values: bool = False,
     now: datetime | str | None = None,
     **where: Unpack[Where],
 ) -> Listing:
-    """As `list`, with the first `limit` rows of each batch."""
+    """As `list`, with the first `limit` rows of each batch. Under a `sensitive` column, values need `show_values`."""
     with Session() as session, _opened(session, contract, read_only=True, **where) as (warehouse, choice):
         selection = choice.selection(status)
-        found = held_batches(warehouse, selection, choice.contracts)
+        found = held_batches(warehouse, selection, choice.contracts, show_values=show_values)
         shown = tuple(with_records(warehouse, selection, each, limit) if limit else each for each in found)
         gates, notes = choice.in_dbt(status)
-        shown += tuple(each for gate in gates for each in dbt_batches(warehouse, gate, choice.rows, limit))
+        shown += tuple(
+            each for gate in gates for each in dbt_batches(warehouse, gate, choice.rows, limit, show_values=show_values)
+        )
     return Listing(shown, status or "held", clock(now), tuple(notes))
 
 
 def export(
-    contract: ContractLike | None = None, *, output: PathLike, status: str | None = None, **where: Unpack[Where]
+    contract: ContractLike | None = None,
+    *,
+    output: PathLike,
+    status: str | None = None,
+    editable: bool = False,
+    **where: Unpack[Where],
 ) -> int | None:
-    """Write rows as CSV, JSON Lines or Parquet, and give their number; None where `batch` names a kept file."""
+    """Write rows as CSV, JSON Lines or Parquet, and give their number; None where `batch` names a kept file.
+
+    `editable` writes one column for each field, for `replay(from_file=…)`.
+    """
     with Session() as session, _opened(session, contract, read_only=True, **where) as (warehouse, choice):
         selection, (gates, _) = choice.selection(status), choice.in_dbt(status)
+        if editable:
+            written = write_editable(warehouse.db, selection, Path(output))
+            if not written and (notes := not_in_reach("replay", gates, (), is_all=True)):
+                raise PreflightError(" ".join(notes))
+            return written
         return write_selection(warehouse, selection, gates, Path(output), is_one_batch=bool(where.get("batch")))
 
 
@@ -104,6 +126,7 @@ def discard(
 def replay(
     contract: ContractLike | None = None,
     *,
+    from_file: PathLike | None = None,
     accept_shift: bool = False,
     enforce: Enforce = (),
     params: Mapping[str, object] | None = None,
@@ -116,13 +139,18 @@ def replay(
 ) -> Report:
     """Validate held rows again under today's contract, and load those that pass.
 
-    A batch keeps the parameters and the clock of its load, unless `params` or `now` say otherwise.
+    A batch keeps the parameters and the clock of its load, unless `params` or `now` say otherwise. `from_file` has
+    edited rows, which are validated in place of the originals.
     """
     fail_on, overrides, given_time = parse_fail_on(fail_on, "block"), parse_overrides(enforce), now and clock(now)
     reports: builtins.list[BatchReport] = []
     with Session(threads, memory_limit) as session, _opened(session, contract, read_only=False, **where) as opened:
         warehouse, choice = opened
         earlier = sources_of(baseline, session) if baseline else []
+        edits = None if from_file is None else read_edits(session, Path(from_file))
+        if unknown := sorted(set(edits or ()) - {batch.batch_id for batch in warehouse.batches()}):
+            names = listed(map(printable, unknown), most=3)
+            raise PreflightError(f"{from_file} names the batch {names}, which this warehouse lacks. Check --database.")
         groups, errors = choice.by_contract()
 
         def new_run(then: datetime, stored: Mapping[str, object]) -> Run:
@@ -130,7 +158,9 @@ def replay(
             return Run(session, related, given_time or then, all_params, earlier, accept_shift=accept_shift)
 
         for todays, batches in groups:
-            replayer = Replayer(warehouse, todays.enforced(overrides), new_run, choice.rows, accept_shift)
+            replayer = Replayer(
+                warehouse, todays.enforced(overrides), new_run, choice.rows, accept_shift, choice.reasons, edits
+            )
             for batch in batches:
                 try:
                     reports += filter(None, [replayer.replay(batch.batch_id)])
@@ -141,6 +171,28 @@ def replay(
         raise PreflightError("\n".join(dict.fromkeys(errors)))
     findings = tuple(Finding("held_in_dbt", None, "skipped", note) for note in notes)
     return Report(tuple(reports), fail_on, findings=findings, errors=tuple(dict.fromkeys(errors)))
+
+
+def erase(
+    contract: ContractLike,
+    *,
+    where: str,
+    database: PathLike | None = None,
+    target: str | None = None,
+    profiles_dir: PathLike | None = None,
+    project_dir: PathLike | None = None,
+) -> Erasure:
+    """Remove from `_preflight` the person whom `where` names, as COLUMN=VALUE. Your tables and dbt's are left alone."""
+    name, _, value = where.partition("=")
+    if not (name.strip() and value.strip()) or "\0" in value or storable(value) != value:
+        raise PreflightError("--where needs a column and a value. Write it like email=ann@shop.example.")
+    place = Where(database=database, target=target, profiles_dir=profiles_dir, project_dir=project_dir)
+    with Session() as session, _opened(session, contract, read_only=False, **place) as (warehouse, choice):
+        dataset = str(contract).partition("@")[0]
+        majors = [each for each in choice.contracts if each.dataset == dataset] or choice.project.select(contract)
+        if len({each.dataset for each in majors}) != 1:
+            raise PreflightError("erase works on one dataset at a time. Name it.")
+        return erase_person(warehouse, majors, name.strip(), value)
 
 
 class _Opened(NamedTuple):
@@ -156,6 +208,7 @@ def _opened(
     read_only: bool,
     batch: str | None = None,
     rows: Collection[int] = (),
+    reasons: Collection[str] = (),
     database: PathLike | None = None,
     target: str | None = None,
     profiles_dir: PathLike | None = None,
@@ -173,6 +226,6 @@ def _opened(
             project_dir=project_dir,
             contract_file=contract_file(project, contract),
         ) as warehouse:
-            yield _Opened(warehouse, Choice(warehouse, project, contract, batch, rows))
+            yield _Opened(warehouse, Choice(warehouse, project, contract, batch, rows, reasons))
     except NoWarehouse as error:
         raise NoWarehouse(" ".join([str(error), *Gates(project).unreached()])) from None

@@ -6,7 +6,7 @@ from preflight.contract.model import Contract, Footer
 from preflight.contract.placeholders import parse_pattern, start_of_any
 from preflight.contract.schedule import DAY
 from preflight.parsing.problems import Position, Problem
-from preflight.schema.columns import BATCH_ID, Column
+from preflight.schema.columns import BATCH_ID, Column, name_key
 from preflight.schema.types import NUMBERS, ORDERED, TEMPORAL
 from preflight.sql.expressions.validation import validate_condition
 from preflight.text import suggest
@@ -26,6 +26,16 @@ def inconsistencies(contract: Contract) -> Iterator[Problem]:
         yield Problem(contract.position_of("write"), "write: merge needs a key. Add `primary_key: [id]`.")
     yield from _pattern_problems(contract)
     yield from _merge_problems(contract)
+    yield from _exposed(contract, [contract.batch_by or ""], "batch_by", contract.position_of("batch_by"))
+    in_paths = set(map(name_key, contract.placeholders))
+    named = [c.name for c in contract.columns if in_paths & {name_key(c.name), *(name_key(a.name) for a in c.aliases)}]
+    yield from _exposed(contract, named, "a placeholder", contract.position_of("files"))
+
+
+def _exposed(contract: Contract, names: Iterable[str], user: str, position: Position) -> Iterator[Problem]:
+    for name in sorted(contract.sensitive.intersection(names)):
+        why = "which is sensitive: its values would be stored and shown in reports"
+        yield Problem(position, f"{user} names {name}, {why}. Use another column.")
 
 
 def unknown_columns(contract: Contract, names: Iterable[str], user: str, position: Position) -> Iterator[Problem]:
@@ -75,6 +85,10 @@ def rule_problems(contract: Contract) -> Iterator[Problem]:
                 rule.validate(contract, contract.rules)
             except ValueError as error:
                 yield Problem(rule.position, f"{f'the rule {rule.subject}' if rule.is_named else rule.check} {error}")
+            else:
+                if rule.check in ("metric", "freshness", "max_shift", "reconcile") and contract.sensitive:
+                    names = rule.columns if rule.check == "reconcile" else rule.reads(contract)
+                    yield from _exposed(contract, names, rule.title, rule.position)
     for key, condition in (("merge.delete_when", contract.merge.delete_when), ("where", contract.where)):
         try:
             if condition is not None and contract.columns:

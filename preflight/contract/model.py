@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -123,6 +124,7 @@ class Contract:
     dbt: DbtOptions = field(default=DbtOptions(), hash=False)
     merge: MergeOptions = MergeOptions()
     delivery: DeliveryOptions = DeliveryOptions()
+    keep: timedelta | None = None  # how long settled evidence and merge history stay in the store
     declared_params: Mapping[str, ColumnType] = field(default_factory=dict, hash=False)
     enforcement: Enforcement = Enforcement()
     consumers: tuple[Consumer, ...] = ()
@@ -146,6 +148,11 @@ class Contract:
     @cached_property
     def by_name(self) -> Mapping[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def sensitive(self) -> frozenset[str]:
+        """The names of the columns that hold personal data."""
+        return frozenset(column.name for column in self.columns if column.sensitive)
 
     @cached_property
     def placeholders(self) -> Mapping[str, ColumnType]:

@@ -20,7 +20,7 @@ from preflight.schema.values import (
 
 COLUMN_KEYS = (
     "name", "type", "description", "unit", "format", "truncate", "aliases", "may_be_absent", "deprecated", "meta",
-    "dbt", *ON_COLUMNS,
+    "sensitive", "dbt", *ON_COLUMNS,
 )  # fmt: skip
 
 
@@ -41,6 +41,7 @@ def parse_column(node: Node, problems: list[Problem]) -> tuple[Column, list[Rule
         aliases=tuple(alias for item in fields.items("aliases") if (alias := _alias(fields, item))),
         may_be_absent=bool(fields.value("may_be_absent", parse_flag)),
         deprecated=parse_deprecation(fields, ("remove_after", "replaced_by")),
+        sensitive=bool(fields.value("sensitive", parse_flag)),
         meta=parse_meta(fields),
         dbt=parse_column_dbt(fields),
         position=node.position,

@@ -12,9 +12,9 @@ from preflight.contract.parse_dbt import merged, parse_dbt
 from preflight.parsing.fields import Fields, one_of
 from preflight.parsing.nodes import Entries, Scalar
 from preflight.schema.enforcement import Enforcement, Settings, parse_one_word, parse_setting
-from preflight.schema.values import parse_count, parse_flag
+from preflight.schema.values import parse_count, parse_flag, parse_span
 
-DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy", "dbt")
+DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy", "dbt", "keep")
 FOOTER_KEYS = ("starts_with", "totals", "count")
 COMPATIBILITIES = ("backward", "forward", "full")
 BREAKING_CHANGES = (
@@ -27,20 +27,21 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "p
 
 def parse_settings(levels: Sequence[Fields]) -> dict[str, Any]:
     """The shared settings of a contract, as its fields. `levels` run from the outermost defaults to the contract."""
-    texts: dict[str, str] = {}
+    plain: dict[str, Any] = {}
     read: dict[str, Any] = {}
     policy: dict[str, Any] = {}
     dbt: dict[str, Any] = {}
     enforcement = Enforcement()
     for fields in levels:
-        texts |= _given({key: fields.text(key) for key in ("owner", "contact", "system")})
+        plain |= _given({"keep": fields.value("keep", parse_span)})
+        plain |= _given({key: fields.text(key) for key in ("owner", "contact", "system")})
         read |= parse_read(fields.child("read", ReadOptions._fields))
         policy |= _change_policy(fields.child("change_policy", ChangePolicy._fields))
         dbt = merged(dbt, parse_dbt(fields))
         enforcement = enforcement.updated(_enforcement(fields))
     if "notice_days" not in policy and (days := re.match(r"\s*([0-9]{1,4})[ -]days?\b", policy.get("breaking", ""))):
         policy["notice_days"] = int(days[1])
-    return texts | {
+    return plain | {
         "read": ReadOptions(**read),
         "change_policy": ChangePolicy(**policy),
         "enforcement": enforcement,

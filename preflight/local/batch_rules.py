@@ -18,6 +18,7 @@ from preflight.local.history import Past, median_figures, weekday_of
 from preflight.local.related import Related
 from preflight.local.task import Task
 from preflight.plan.checks import Check, CheckPlan
+from preflight.plan.redaction import quoting_nothing, redact
 from preflight.rules.base import Cell, Median, MetricRule, Rule
 from preflight.rules.baselines import RECENT_BATCHES, Drift, Figures
 from preflight.rules.quality import Query
@@ -65,10 +66,20 @@ class BatchRules:
         for check in sorted(checks, key=lambda check: check.rule.is_implied):
             try:
                 found = self._run(check)
+                found = found and self._cleared(check, found)
             except (duckdb.DataError, duckdb.InvalidInputException) as error:
                 message = f"{check.rule.title} failed on this batch: {reason_of(error)}"
                 found = finding(check.rule, check.action, message, f"Fix its SQL at {check.rule.position}.")
             yield from [found] if found else []
+
+    def _cleared(self, check: Check, found: Finding) -> Finding:
+        """The figures of columns that are not sensitive may be shown. A query could return any."""
+        rule, contract, other = check.rule, self.task.contract, check.other
+        if isinstance(rule, Reconcile) and other and other.sensitive.intersection(rule.reads_other(other)):
+            return redact(found)
+        if not contract.sensitive or isinstance(rule, Query) or contract.sensitive.intersection(rule.reads(contract)):
+            return found
+        return quoting_nothing(contract, found)
 
     def _run(self, check: Check) -> Finding | None:
         match rule := check.rule:

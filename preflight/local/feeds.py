@@ -14,6 +14,7 @@ from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.findings import Finding
 from preflight.local.delivery import period_start, values_of
+from preflight.plan.redaction import quoting_nothing
 from preflight.plan.report import BatchReport, Rows
 from preflight.plan.verdict import verdict_of
 from preflight.project.files import files_beside, files_of, near_misses
@@ -124,7 +125,7 @@ def _one_by_one(contract: Contract, parts: Sequence[Batch]) -> Finding:
     message = f"It is one of {len(parts):,} part files in {folder}, and each would take the place of the one before"
     pattern = f"{os.path.dirname(contract.files[0]) or '.' if contract.files and not parts[0].named else folder}/"
     remedy = f"Make the folder one batch: write `files: {json.dumps(pattern)}` at {at}, or name the folder."
-    return Finding("ambiguous", None, "block", message, remedy=remedy, position=at)
+    return quoting_nothing(contract, Finding("ambiguous", None, "block", message, remedy=remedy, position=at))
 
 
 def _no_files(contract: Contract, pattern: str) -> BatchReport:

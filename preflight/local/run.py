@@ -22,6 +22,7 @@ from preflight.local.scan import IS_DELETE, Partial, Scan, scan
 from preflight.local.schema_findings import schema_findings
 from preflight.local.task import Task, param_sql
 from preflight.plan.checks import Check, CheckPlan, plan_for
+from preflight.plan.redaction import is_header_certain, quoting_nothing, redact
 from preflight.plan.report import BatchReport, Rows
 from preflight.rules.base import LookupRule, MetricRule, UniqueRule
 from preflight.rules.quality import Query, Unenforced
@@ -138,6 +139,9 @@ class Run:
         not_run = [*_not_run(task.plan, found), *KeyRules(task, found, self.related, total).mark()]
         on_schema = list(schema_findings(self.session, contract, found))
         on_rows = row_findings(task, found, on_schema, total, has_table=self.stored is not None)
+        if contract.sensitive:  # Held rows take their reasons from these.
+            has_header = is_header_certain(contract, on_schema)
+            on_rows = {test: redact(each, has_header=has_header) for test, each in on_rows.items()}
         findings = [Finding(n.check, None, "warn", n.message, remedy=n.remedy) for n in found.table.notices]
         findings += [*(f for f in on_schema if f.action != "quarantine"), *found.findings, *not_run, *on_rows.values()]
         if contract.read.footer:
@@ -189,6 +193,8 @@ class Run:
 
 def unreadable(contract: Contract, label: str, error: Unreadable) -> Result:
     blocking = Finding(error.check, error.subject, "block", error.message, remedy=error.remedy)
+    if contract.sensitive and error.unquoted:
+        blocking = quoting_nothing(contract, replace(blocking, message=error.unquoted))
     return Result(BatchReport(contract, label, "block", Rows(), (blocking,)))
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from preflight.contract.model import Contract
 from preflight.errors import ContractBroken, PreflightError
 from preflight.findings import VERDICTS, Finding, Verdict
+from preflight.plan.redaction import shown
 from preflight.plan.verdict import verdict_of, worst
 
 REPORT_VERSION = 1
@@ -32,6 +33,10 @@ class BatchReport:
     batch_id: str | None = None
     already_loaded: bool = False
     counts_for_exit: bool = True
+
+    def __post_init__(self) -> None:
+        """Every format prints this report and the store keeps its findings, so personal data is stopped here."""
+        object.__setattr__(self, "findings", shown(self.contract, self.findings))
 
     def to_dict(self) -> dict[str, Any]:
         stored = {"batch_id": self.batch_id, "already_loaded": self.already_loaded}

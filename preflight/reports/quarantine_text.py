@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from preflight.text import addressed, duration, listed, plural, printable, shortened
 from preflight.warehouse.dbt_tables import WHAT_TO_DO
-from preflight.warehouse.listing import HeldBatch, HeldRow, Listing
+from preflight.warehouse.erasing import Erasure
+from preflight.warehouse.listing import HeldBatch, HeldRow, Listing, values_in
 
 _REASONS_SHOWN = 5
 
@@ -27,6 +28,20 @@ def render_discard(listing: Listing) -> str:
     else:
         lines.append(f"{_summary(listing)}. All of it stays as evidence, until --purge.")
     return "\n".join(map(printable, [*lines, *listing.notes]))
+
+
+def render_erase(done: Erasure) -> str:
+    removed = (plural(done.records, "record"), plural(done.versions, "stored version"), plural(done.files, "kept file"))
+    lines = [f"Erased by {done.column} from what is stored of {done.dataset}: {listed(removed)}."]
+    if done.batches_redacted:
+        lines.append(
+            f"Examples and quoted text left the findings of {plural(done.batches_redacted, 'batch', 'batches')}."
+        )
+    for copy in done.still_held:
+        lines.append(f"NOT ERASED  The kept copy of {copy.source} is still held, and may have this person in it.")
+        lines.append(f"  Replay it or give it up, and then erase again: {copy.discard}")
+    lines.append(f"Left alone: {listed(done.tables)}, dbt's tables, and the files that were loaded or exported.")
+    return "\n".join(map(printable, lines))
 
 
 def _page(listing: Listing, *, in_full: bool) -> str:
@@ -69,6 +84,8 @@ def _body(each: HeldBatch, listing: Listing, in_full: bool) -> Iterator[str]:
             yield from _record(record, listing.status)
         if more := held.rows - len(each.records):
             yield f"and {plural(more, 'more row')}: raise --limit, or export them all"
+        if each.hides_values:
+            yield "The contract has a sensitive column. To see the values, add --show-values."
         yield ""
     if in_full and listing.status == "held" and (held.has_file or held.rows > len(each.records)):
         yield f"export   {each.commands['export']} --output {'copy' if held.has_file else 'held.csv'}"
@@ -98,7 +115,8 @@ def _why(each: HeldBatch, in_full: bool) -> Iterator[str]:
 
 def _record(record: HeldRow, status: str) -> Iterator[str]:
     yield f"row {record.row}  {', '.join(record.reasons)}" + (f"  ({record.status})" if record.status != status else "")
-    cells = (
-        f"{name}={'(empty)' if value is None else shortened(value, 200)}" for name, value in record.values().items()
-    )
-    yield f"  {'  '.join(cells)}"
+    for heading, version in (("", record.record), ("edited to  ", record.edited)):
+        if version is not None:
+            values = values_in(version).items()
+            cells = (f"{name}={'(empty)' if value is None else shortened(value, 200)}" for name, value in values)
+            yield f"  {heading}{'  '.join(cells)}"

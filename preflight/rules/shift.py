@@ -102,7 +102,7 @@ class UnitShift(Shift):
 
     @classmethod
     def implied_by(cls, column: Column, declared: Collection[str]) -> Self | None:
-        if not column.unit or column.type.family not in NUMBERS:
+        if not column.unit or column.sensitive or column.type.family not in NUMBERS:
             return None
         return cls(column.name, (column.name,), _UNIT_FACTOR, action="warn", position=column.position)
 

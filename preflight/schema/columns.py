@@ -59,6 +59,7 @@ class Column:
     may_be_absent: bool = False
     deprecated: Deprecation | None = None
     truncate: bool = False  # digits past the microsecond are dropped
+    sensitive: bool = False  # it holds personal data
     meta: Any = field(default=None, hash=False)
     dbt: Mapping[str, Any] = field(default_factory=dict, hash=False)  # dbt's own `config` and `data_tests`
     position: Position = field(default=NOWHERE, compare=False)

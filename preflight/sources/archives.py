@@ -12,7 +12,7 @@ from typing import IO
 
 from preflight.sources.limits import check_unpacked_size
 from preflight.sources.source import Source
-from preflight.sources.table import SEND_AGAIN, Unreadable
+from preflight.sources.table import SEND_AGAIN, Unreadable, damaged
 from preflight.text import listed, shortened
 
 COMPRESSED_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
@@ -49,7 +49,7 @@ def zip_members(source: Source, is_data: Callable[[PurePosixPath], bool]) -> lis
         if "[Content_Types].xml" in names and any(re.search(r"workbook\w*\.xml$", name) for name in names):
             return None
         if "[Content_Types].xml" in names or "mimetype" in names:
-            raise Unreadable("the file is an office document, but not an .xlsx workbook", "Save it as .xlsx or CSV.")
+            raise damaged("the file is an office document, but not an .xlsx workbook", "Save it as .xlsx or CSV.")
         pattern = source.options.members
         chosen = [part for part in files if _is_chosen(PurePosixPath(part.filename), pattern, is_data)]
         if not chosen:
@@ -62,7 +62,7 @@ def zip_members(source: Source, is_data: Callable[[PurePosixPath], bool]) -> lis
             remedy = "Unpack it first, or leave that one out with `read.members`."
             raise Unreadable(f"the zip archive holds another, {shortened(inner)}", remedy)
         if any(part.flag_bits & 1 for part in chosen):
-            raise Unreadable("the zip archive has a password", "Unpack it first.")
+            raise damaged("the zip archive has a password", "Unpack it first.")
         if any(part.header_offset < 0 for part in chosen):
             raise EOFError
         check_unpacked_size(sum(part.file_size for part in chosen), source.size)

@@ -11,7 +11,7 @@ from typing import TextIO
 from preflight.files import encoding_of, marked_encoding
 from preflight.sources.limits import MAX_RECORD
 from preflight.sources.source import Source
-from preflight.sources.table import SEND_AGAIN, Unreadable
+from preflight.sources.table import Unreadable, damaged
 
 HEAD = 2**16
 # Each tool that saves a file may add a mark, and one that misread the file has turned the old mark into letters.
@@ -68,7 +68,7 @@ def fully_decoded(source: Source) -> Source:
     if source.options.encoding or (encoding := encoding_of(_blocks(source.path))) == "utf-8":
         return source
     if encoding is None:
-        raise Unreadable("the file is not text in UTF-8, UTF-16 or Windows-1252", _DECLARE)
+        raise damaged("the file is not text in UTF-8, UTF-16 or Windows-1252", _DECLARE)
     name = encoding.replace("cp", "windows-").removesuffix("-le").removesuffix("-be")
     source = _decoded(source, encoding)
     word = re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", head_of(source.path))
@@ -86,7 +86,7 @@ def _decoded(source: Source, encoding: str, start: int = 0, to: str = "utf-8") -
             file.writelines(text.encode(to) for text in codecs.iterdecode(_blocks(source.path, start), encoding))
     except UnicodeError as error:
         if "truncated" in str(error):
-            raise Unreadable(f"the {encoding} file is cut short, in the middle of a character", SEND_AGAIN) from None
+            raise damaged(f"the {encoding} file is cut short, in the middle of a character") from None
         known = "is not" if source.options.encoding else "is neither UTF-8 nor"
         raise Unreadable(f"the file {known} valid {encoding}", _DECLARE) from None
     return replace(source, path=copy, options=source.options._replace(encoding="utf-8"))

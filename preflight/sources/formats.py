@@ -12,7 +12,7 @@ from preflight.sources.archives import COMPRESSED_SUFFIXES, decompressed, zip_me
 from preflight.sources.batch import Batch
 from preflight.sources.encoding import as_utf8, head_of
 from preflight.sources.source import Source
-from preflight.sources.table import SEND_AGAIN, RawTable, Unreadable
+from preflight.sources.table import SEND_AGAIN, RawTable, Unreadable, damaged
 from preflight.sql.session import Session
 from preflight.text import listed, shortened
 
@@ -97,7 +97,7 @@ def _read(source: Source, *names: str) -> RawTable:
     start = head_of(source.path).lstrip()
     controls = re.findall(r"[\x00\x02-\x08\x0e-\x19]", start[:1024])  # \x01 is Hive's delimiter
     if len(controls) > len(start[:1024]) / 16 + 1 and not source.options.delimiter:
-        raise Unreadable("the file is not text: it is damaged, or in a format that preflight does not read", SEND_AGAIN)
+        raise damaged("the file is not text: it is damaged, or in a format that preflight does not read")
     _refuse_markup(start)
     found = _recognised(start[:2000].encode(errors="surrogateescape"), is_text=True)
     if found and expected == "csv" and not declared and not source.options.skip_rows:
@@ -112,7 +112,7 @@ def _recognised(head: bytes, *, is_text: bool) -> str | None:
 
 def _binary_format(head: bytes) -> str | None:
     if not head:
-        raise Unreadable("the file is empty: it has no bytes", SEND_AGAIN)
+        raise damaged("the file is empty: it has no bytes")
     if not re.search(rb"[\x00-\x08\x0e-\x1f]|\A%PDF-", head):
         return None
     found = _recognised(head, is_text=False)

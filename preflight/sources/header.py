@@ -80,6 +80,7 @@ def accept_header(rows: Sequence[Row], choice: Choice, source: Source, unit: str
             f"the file has no header: {unit} {header.line} holds values ({_shown(header)}), not the columns' names",
             "If the columns come in the contract's order, set `read: {header: false}`. "
             "If the header is further down, set `read.skip_rows`.",
+            unquoted=f"the file has no header: {unit} {header.line} holds values, not the columns' names",
         )
     if not choice.position:
         return source

@@ -9,7 +9,7 @@ import duckdb
 
 from preflight.sources.scans import NOT_THE_FILE, raw_table
 from preflight.sources.source import Source
-from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable
+from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable, damaged
 from preflight.sql.dialects.duckdb import contract_type
 from preflight.sql.session import reason_of
 from preflight.text import shortened
@@ -39,7 +39,7 @@ def read(source: Source) -> RawTable:
     with source.path.open("rb") as file:
         file.seek(max(0, source.size - 4))
         if source.size < 12 or file.read() != b"PAR1":
-            raise Unreadable("the Parquet file is cut short: its footer is missing", SEND_AGAIN)
+            raise damaged("the Parquet file is cut short: its footer is missing")
     return _read(source, is_copy=False)
 
 

@@ -98,7 +98,8 @@ def in_part(label: str) -> Iterator[None]:
     try:
         yield
     except Unreadable as error:
-        raise type(error)(f"{label}: {error.message}", error.remedy, error.check, error.subject) from None
+        message, unquoted = f"{label}: {error.message}", error.unquoted and f"{label}: {error.unquoted}"
+        raise type(error)(message, error.remedy, error.check, error.subject, unquoted=unquoted) from None
 
 
 def _next(seen: Counter[Field], field: Field) -> int:

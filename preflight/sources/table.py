@@ -43,11 +43,28 @@ class FooterRow(NamedTuple):
 
 
 class Unreadable(Exception):
-    """A batch that cannot be read whole (`unreadable`), or can be read two ways (`ambiguous`). It blocks."""
+    """A batch that cannot be read whole (`unreadable`), or can be read two ways (`ambiguous`). It blocks.
 
-    def __init__(self, message: str, remedy: str, check: str = "unreadable", subject: str | None = None) -> None:
+    `unquoted` is the message with no text from the file, given only where the remedy has none either.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        remedy: str,
+        check: str = "unreadable",
+        subject: str | None = None,
+        *,
+        unquoted: str | None = None,
+    ) -> None:
         super().__init__(message)
+        self.unquoted = unquoted
         self.message, self.remedy, self.check, self.subject = message, remedy, check, subject
+
+
+def damaged(message: str, remedy: str = SEND_AGAIN) -> Unreadable:
+    """For a message and a remedy that have no text from the file."""
+    return Unreadable(message, remedy, unquoted=message)
 
 
 class Part(NamedTuple):

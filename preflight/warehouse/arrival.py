@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.sources.batch import Batch
 from preflight.warehouse.succession import Sent
@@ -30,10 +31,10 @@ class Arrival:
         return Sent(self.source.label, self.path, self.source.digest, self.values, self.source.is_folder)
 
     @contextmanager
-    def watched(self) -> Iterator[None]:
+    def watched(self, contract: Contract) -> Iterator[None]:
         """Whatever goes wrong with a file that has changed, the change is the cause to report."""
         try:
-            with explained(self.source.label):
+            with explained(self.source.label, is_sensitive=bool(contract.sensitive)):
                 yield
         except Exception:
             self.require_unchanged()

@@ -16,6 +16,7 @@ from preflight.schema.values import in_utc
 from preflight.text import plural
 from preflight.warehouse.history import Entry, Held
 from preflight.warehouse.store.batches import StoredBatch
+from preflight.warehouse.store.quarantine import for_reasons
 from preflight.warehouse.stored import Warehouse
 from preflight.warehouse.targets.base import Refused, Target, literal, literals
 
@@ -35,6 +36,7 @@ class DbtGate:
     entries: tuple[Entry, ...] = ()
     held: TableName | None = None
     problem: str | None = None
+    reasons: Collection[str] = ()  # where given, its rows are only those that are held for one of these
 
     @property
     def waiting(self) -> list[Entry]:
@@ -49,18 +51,20 @@ class DbtGate:
             row_number() over (partition by batch order by _hash, _copy) as row_number, 'held' as status,
             to_json(string_to_array(coalesce(reasons, ''), ', ')) as reasons, record from {db.name(self.held)}"""
         chosen = f" and row_number in ({literals(numbers)})" if numbers else ""
+        chosen += for_reasons(self.reasons)
         return f"({numbered}) as held where batch_id in ({literals(e.batch.batch_id for e in entries)}){chosen}"
 
-    def only(self, db: Target, batch: str | None, numbers: Collection[int]) -> "DbtGate":
-        """Narrowed to one batch, and to the rows with these numbers."""
+    def only(self, db: Target, batch: str | None, numbers: Collection[int], reasons: Collection[str] = ()) -> "DbtGate":
+        """Narrowed to one batch, and to the rows with these numbers and reasons."""
         entries = [entry for entry in self.waiting if batch in (None, entry.batch.batch_id)]
-        if numbers and entries:
-            source = self.held and self.rows(db, entries, numbers)
+        gate = replace(self, reasons=reasons)
+        if (numbers or reasons) and entries:
+            source = self.held and gate.rows(db, entries, numbers)
             found = db.rows(f"select batch_id, reasons::text from {source}") if source else []
             groups = [(batch_id, json.loads(reasons), 1) for batch_id, reasons in found]
             narrowed = (_entry(self.contract, entry.batch, groups) for entry in entries)
             entries = [entry for entry in narrowed if entry.held]
-        return replace(self, entries=tuple(entries))
+        return replace(gate, entries=tuple(entries))
 
 
 def read_gates(warehouse: Warehouse, project: Project, contracts: Sequence[Contract]) -> list[DbtGate]:

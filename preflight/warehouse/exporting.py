@@ -33,7 +33,14 @@ def write_selection(
     nothing = f"select {', '.join(f'null::varchar as {name}' for name in _COLUMNS)} limit 0"
     gates = [gate for gate in gates if gate.held and gate.entries]
     sources = [*[selection.source(db)] * bool(held), *(gate.rows(db, gate.entries, selection.rows) for gate in gates)]
-    rows = " union all ".join(f"({db.fetch(_COLUMNS, source)})" for source in sources) or nothing
+    selects = [db.fetch(_COLUMNS, source) for source in sources]
+    if (
+        held
+        and warehouse.store_format > 1
+        and db.rows(f"select 1 from {sources[0]} and edited_record is not null limit 1")
+    ):
+        selects[0] = db.fetch(_COLUMNS | {"edited_record": JSON}, sources[0])
+    rows = " union all by name ".join(f"({select})" for select in selects) or nothing
     write_rows(db.session, f"from ({rows}) order by dataset, batch_id, row_number", path, for_spreadsheet=True)
     in_dbt = sum(entry.held.rows for gate in gates for entry in gate.entries)
     return in_dbt + sum(each.rows + each.has_file for each in held.values())

@@ -9,6 +9,7 @@ from functools import cached_property
 from preflight.contract.model import Contract
 from preflight.contract.schedule import Due
 from preflight.findings import Finding, Outcome, Verdict
+from preflight.plan.redaction import shown
 from preflight.plan.status import DatasetStatus
 from preflight.rules.freshness import AHEAD, Freshness
 from preflight.schema.values import parse_span
@@ -125,7 +126,7 @@ class Health:
         for batch in waiting:
             what = held.get(batch.batch_id, Held())
             action: Outcome = "block" if batch.is_blocked else "quarantine"
-            causes = [f for f in details[batch.batch_id].findings if f.action == action]
+            causes = [f for f in shown(self.contract, details[batch.batch_id].findings) if f.action == action]
             why = listed(dict.fromkeys(map(self._named, causes)), most=5)
             message = f"{_what_waits(batch, what)} since {batch.loaded_at:%Y-%m-%d %H:%M} UTC"
             message += f" ({duration(self.now - batch.loaded_at)})" if self.now > batch.loaded_at else ""

@@ -3,11 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from preflight.contract.model import Contract
 from preflight.findings import Finding
 from preflight.local.history import Profile
+from preflight.plan.redaction import redacted, shown_reason
 from preflight.warehouse.store.batches import StoredBatch, read_details
 from preflight.warehouse.store.events import discarded_from
 from preflight.warehouse.store.quarantine import STATUSES, Selection
@@ -34,6 +36,12 @@ class Entry(NamedTuple):
     findings: tuple[Finding, ...]
     profile: Profile  # as measured, even where the batch was blocked or a column was flagged
     held: Held
+
+    def redacted(self, contract: Contract | None) -> "Entry":
+        findings, reasons = redacted(contract, self.findings), Counter[str]()
+        for label, rows in self.held.reasons.items():
+            reasons |= Counter({shown_reason(label, findings): rows})
+        return self._replace(findings=findings, held=replace(self.held, reasons=reasons))
 
 
 def history(warehouse: Warehouse, dataset: str | None = None) -> list[Entry]:

@@ -52,7 +52,7 @@ class Loader:
         identity = self._identity(self.warehouse.timeline(self.contract))
         has_news = False
         for at, arrival in enumerate(waiting):
-            with session.scope(), session.progress(arrival.source.label), arrival.watched():
+            with session.scope(), session.progress(arrival.source.label), arrival.watched(self.contract):
                 # Most of a pattern's files are known, and to say so takes no lock.
                 batch = identity.unchanged(arrival) if is_plain else None
                 report = self._stored_report(identity.timeline, arrival, Known(batch)) if batch else None

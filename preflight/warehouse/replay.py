@@ -16,6 +16,7 @@ from preflight.plan.verdict import verdict_of
 from preflight.schema.enforcement import parse_overrides
 from preflight.warehouse.accepted import blocked_as_unstorable, require_count, warned_of_history, write_accepted
 from preflight.warehouse.adoption import settled_timeline
+from preflight.warehouse.edits import EditedRows, edited_records, with_edits
 from preflight.warehouse.history import Held, count_held
 from preflight.warehouse.notes import next_steps, overtaken_note, released_note, taken_out_notes
 from preflight.warehouse.outcomes import (
@@ -36,12 +37,20 @@ from preflight.warehouse.store.quarantine import (
     Selection,
     drop_misread,
     hold,
+    keep_edits,
     overtake_snapshots,
     set_status,
     settle,
     supersede,
 )
-from preflight.warehouse.store.records import formats_of, reading_of, rebuild_batch, splitting_of
+from preflight.warehouse.store.records import (
+    fields_of,
+    formats_of,
+    reading_of,
+    rebuild_batch,
+    splitting_of,
+    texts_table,
+)
 from preflight.warehouse.stored import Warehouse
 from preflight.warehouse.succession import (
     DUPLICATE,
@@ -66,6 +75,8 @@ class Replayer:
     new_run: Callable[[datetime, Mapping[str, object]], Run]
     rows: Collection[int] = ()
     accept_shift: bool = False
+    reasons: Collection[str] = ()
+    edits: Mapping[str, EditedRows] | None = None  # by batch id
 
     def replay(self, batch_id: str) -> BatchReport | None:
         """None where another run has seen to its rows in the meantime."""
@@ -73,18 +84,36 @@ class Replayer:
         with db.session.scope(), self.warehouse.locked(contract):
             timeline = settled_timeline(self.warehouse, contract)
             batch, standing = timeline.by_id[batch_id], timeline.snapshot
-            held = count_held(db, Selection([batch], self.rows)).get(batch_id)
-            if not held:
+            options = self._narrowed(batch)
+            held = options and count_held(db, Selection([batch], options.rows)).get(batch_id)
+            if not (options and held):
                 return None
             if standing and standing.place > batch.place:
                 with db.transaction():
-                    set_status(db, Selection([batch], self.rows), "superseded")
+                    set_status(db, Selection([batch], options.rows), "superseded")
                     record_event(db, "supersession", batch.dataset, batch_id, owner=contract.owner)
                 notes = (overtaken_note(held.rows, f"the later snapshot {standing.source}"),)
                 return BatchReport(contract, batch.source, "pass", Rows(), notes=notes, batch_id=batch_id)
             TableSchema(db, contract).require_fit()
-            with db.session.progress(batch.source), explained(batch.source):
-                return _Replay(self, timeline, batch).run(held)
+            with db.session.progress(batch.source), explained(batch.source, is_sensitive=bool(contract.sensitive)):
+                return _Replay(options, timeline, batch).run(held)
+
+    def _narrowed(self, batch: StoredBatch) -> "Replayer | None":
+        """With the `rows` that the reasons and the edited file pick; None if they pick none that is held.
+
+        A blocked batch waits as a whole, so an edited file replays all of it.
+        """
+        if not self.reasons and self.edits is None:
+            return self
+        db = self.warehouse.db
+        source = Selection([batch], self.rows, reasons=self.reasons).source(db)
+        rows = {row for (row,) in db.rows(f"select row_number from {source}")}
+        chosen = rows if self.edits is None else rows & self.edits.get(batch.batch_id, {}).keys()
+        if not chosen:
+            return None
+        chosen = rows if batch.is_blocked else chosen
+        is_all = len(chosen) == db.value(f"select count(*) from {Selection([batch]).source(db)}")
+        return replace(self, rows=() if is_all else chosen)
 
 
 class _Replay:
@@ -99,9 +128,18 @@ class _Replay:
         self._after = self._succession(batch)
         self._batch = replace(batch, position=min(each.position for each in (batch, *self._after.replaced)))
         self._delivery = timeline.delivery(self._sent.values or {}, self._batch.place, self._after.excluded)
+        self._edits = self._edited_records()
+
+    def _edited_records(self) -> str | None:
+        """A table of row numbers and records, if any cell was edited."""
+        rows = (self._options.edits or {}).get(self._batch.batch_id)
+        edited = edited_records(self._db, self._batch, fields_of(self._details.reading), rows) if rows else None
+        return texts_table(self._db.session, 2, ([str(n), text] for n, text in edited.items())) if edited else None
 
     def run(self, held: Held) -> BatchReport:
-        old = None if held.has_file or self._was_misread() else stored_rows(self._db, self._batch)
+        is_from_file = held.has_file or (not self._edits and self._was_misread())
+        old = None if is_from_file else stored_rows(self._db, self._batch)
+        old = with_edits(old, self._edits) if old and self._edits else old
         result = self._validate(old, reasons_then(self._db.session, old) if old else held.reasons)
         try:
             return self._commit(result, old)
@@ -117,7 +155,7 @@ class _Replay:
         if self._options.rows and (after.replaced or self._contract.write == "replace"):
             raise PreflightError(
                 f"Batch {batch.batch_id} takes the place of earlier rows, so it is released as a whole. Leave out"
-                " --row; to keep some rows out, discard them first."
+                " --row and --reason; to keep some rows out, discard them first."
             )
         return after
 
@@ -202,7 +240,7 @@ class _Replay:
         if not is_blocked and (outcomes.passing or batch.is_blocked):
             result = self._release(batch, result, outcomes, notes)
         report = result.report
-        settle(db, batch, outcomes.sql)
+        self._settle(batch, outcomes)
         left = batch.rows_held - outcomes.released
         good = min(report.rows.good_held, outcomes.held)
         if batch.is_blocked:
@@ -226,6 +264,15 @@ class _Replay:
         rows = Rows(outcomes.released + outcomes.held, outcomes.released, outcomes.held, good)
         verdict = verdict_of(report.findings, outcomes.held)
         return replace(report, verdict=verdict, rows=rows, notes=tuple(notes), batch_id=batch.batch_id)
+
+    def _settle(self, batch: StoredBatch, outcomes: Outcomes) -> None:
+        """An edit that does not pass is not kept: its row stays as it came, with the reasons for that."""
+        settled = outcomes.sql
+        if self._edits:
+            leaving = f"select _row from ({settled}) where status <> 'held'"
+            keep_edits(self._db, batch, f"select c0::bigint, c1 from {self._edits} where c0::bigint in ({leaving})")
+            settled = f"from ({settled}) where status <> 'held' or _row not in (select c0::bigint from {self._edits})"
+        settle(self._db, batch, settled)
 
     def _release(self, batch: StoredBatch, result: Result, outcomes: Outcomes, notes: list[str]) -> Result:
         db, contract, replaced = self._db, self._contract, self._after.replaced

@@ -7,7 +7,7 @@ from preflight.errors import PreflightError
 from preflight.project.gates import Gates
 from preflight.project.links import named_first
 from preflight.project.project import ContractLike, Project, is_path
-from preflight.text import listed
+from preflight.text import closest, listed
 from preflight.warehouse.dbt_tables import DbtGate, is_in_dbt, read_gates
 from preflight.warehouse.history import count_held
 from preflight.warehouse.store.batches import StoredBatch, named_batches
@@ -26,7 +26,9 @@ class Choice:
         wanted: ContractLike | None,
         batch: str | None,
         rows: Collection[int],
+        reasons: Collection[str] = (),
     ) -> None:
+        self.reasons = [reasons] if isinstance(reasons, str) else list(reasons)
         self._warehouse, self.project, self.rows = warehouse, project, [int(row) for row in rows]
         self._is_name = wanted is None or (not isinstance(wanted, Contract) and not is_path(wanted))
         self._heirs: tuple[Contract, ...] = ()
@@ -38,6 +40,7 @@ class Choice:
             batches = warehouse.batches() if wanted is None else self._of_dataset(str(wanted), batch is not None)
         self._batches = batches if batch is None else [] if is_in_dbt(batch) else named_batches(batches, batch)
         self._wanted, self._batch = wanted, batch
+        self._require_spelled_reasons()
 
     def in_dbt(self, status: str | None = None) -> tuple[list[DbtGate], list[str]]:
         """The same choice among what dbt holds, and notes on what of that could not be read."""
@@ -59,7 +62,7 @@ class Choice:
                 "dbt's rows have no status but held. Each gate's __quarantine model has all that it ever held."
             )
         chosen = gates if status in (None, "held", "all") else []
-        return [gate.only(self._warehouse.db, self._batch, self.rows) for gate in chosen], notes
+        return [gate.only(self._warehouse.db, self._batch, self.rows, self.reasons) for gate in chosen], notes
 
     @property
     def datasets(self) -> list[str]:
@@ -68,15 +71,21 @@ class Choice:
     def selection(self, status: str | None = None) -> Selection:
         if status not in (None, "all", *STATUSES):
             raise PreflightError(f"{status} is not a status. Use {listed((*STATUSES, 'all'), 'or')}.")
-        return Selection(self._batches, self.rows, STATUSES if status == "all" else (status or "held",))
+        return Selection(self._batches, self.rows, STATUSES if status == "all" else (status or "held",), self.reasons)
 
     def fresh(self, dataset: str, statuses: Collection[str]) -> Selection:
         """One dataset's part, read again now that it is locked."""
         chosen = {batch.batch_id for batch in self._batches}
-        return Selection([b for b in self._warehouse.batches(dataset) if b.batch_id in chosen], self.rows, statuses)
+        return Selection(
+            [b for b in self._warehouse.batches(dataset) if b.batch_id in chosen], self.rows, statuses, self.reasons
+        )
 
     def require_one_batch_for_rows(self, statuses: Collection[str]) -> None:
-        found = count_held(self._warehouse.db, Selection(self._batches, self.rows, statuses)) if self.rows else {}
+        found = (
+            count_held(self._warehouse.db, Selection(self._batches, self.rows, statuses, self.reasons))
+            if self.rows
+            else {}
+        )
         if len(found) > 1:
             raise PreflightError(f"Several batches have such a row. Add --batch {listed(found, 'or', most=5)}.")
 
@@ -92,6 +101,19 @@ class Choice:
                 except PreflightError as error:
                     errors.append(str(error))
         return [(contract, groups[contract]) for contract in named_first(list(groups), list(groups))], errors
+
+    def _require_spelled_reasons(self) -> None:
+        """A mistyped reason must not look like an empty quarantine."""
+        if not self.reasons:
+            return
+        stored = count_held(self._warehouse.db, Selection(self._batches, statuses=STATUSES)).values()
+        labels = {label for held in stored for label in held.reasons}
+        labels |= {rule.label for contract in self.contracts for rule in contract.rules}
+        known = labels | {label.partition(":")[0] for label in labels}
+        choices = sorted(label for label in known if not label.startswith("extra:"))  # Those may be data.
+        for reason in self.reasons:
+            if reason not in known and (near := closest(reason, choices)):
+                raise PreflightError(f"No row was held for {reason}. Did you mean {near}?")
 
     def _of_dataset(self, name: str, names_batch: bool) -> list[StoredBatch]:
         dataset, _, major = name.partition("@")

@@ -14,6 +14,7 @@ read: {format: csv, delimiter: ";", encoding: cp1252, decimal: ",", skip_rows: 2
 table: landing.shop_orders
 write: merge
 on_resend: replace
+keep: 30d
 merge: {order_by: [placed_at, line], delete_when: status = 'null'}
 delivery: {ready: _SUCCESS, due: "0 6 * * 1-5", timezone: Europe/Berlin, lag: 36h, except: ["2026-12-25", 2027-01]}
 source: shop.orders
@@ -54,7 +55,7 @@ columns:
   - {name: ratio, type: float, dbt: {config: {tags: [pii]}, data_tests: [not_null]}}
   - {name: exact, type: float64}
   - {name: is_gift, type: boolean, allowed: [true]}
-  - {name: token, type: uuid}
+  - {name: token, type: uuid, sensitive: true}
   - {name: photo, type: binary}
   - {name: extras, type: json}
   - {name: items, type: array}

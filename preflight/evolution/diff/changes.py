@@ -24,6 +24,7 @@ _PLAIN_KEYS = {
     "on_resend": "reading_changed",
     "batch_by": "reading_changed",
     "batch_grain": "reading_changed",
+    "keep": "metadata_changed",
     "owner": "metadata_changed",
     "contact": "metadata_changed",
     "system": "metadata_changed",

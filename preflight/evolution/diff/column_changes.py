@@ -103,6 +103,8 @@ def _kept(pair: Pair, old: Column, new: Column) -> Iterator[Change]:
     if old.truncate != (now := new.truncate):
         at = new.position_of("truncate")
         yield edit("reading_changed", name, "truncate", not now, now, at, backward=now, forward=not now)
+    if old.sensitive != (now := new.sensitive):
+        yield edit("metadata_changed", name, "sensitive", not now, now, new.position_of("sensitive"))
     yield from _alias_changes(pair, old, new)
     yield from _replacement_changes(pair, old, new)
     yield from wording_changes(name, old, new)

@@ -37,6 +37,7 @@ def contract_keys(contract: Contract) -> Keys:
         "on_resend": None if contract.on_resend == "block" else contract.on_resend,
         "merge": changed(contract.merge),
         "delivery": changed(contract.delivery),
+        "keep": contract.keep and "{}{}".format(*span_of(contract.keep)),
         "params": {name: str(kind) for name, kind in contract.declared_params.items()},
         "enforcement": changed(contract.enforcement),
         "consumers": [changed(consumer) for consumer in contract.consumers],
@@ -70,6 +71,7 @@ def _column(column: Column) -> Keys:
         "truncate": column.truncate or None,
         "aliases": [changed(alias) if alias.until else alias.name for alias in column.aliases],
         "may_be_absent": column.may_be_absent or None,
+        "sensitive": column.sensitive or None,
         "deprecated": _deprecation(column.deprecated),
         "dbt": {key: _plain(value) for key, value in column.dbt.items()},
     }

@@ -95,6 +95,8 @@ def read_datasets(
     session: Session, warehouse: Warehouse, contracts: Sequence[Contract], gates: Sequence[DbtGate], now: datetime
 ) -> list[DatasetPage]:
     entries, in_dbt = history(warehouse), {gate.contract: gate for gate in gates}
+    for contract in (contract for contract in contracts if contract.sensitive):
+        entries = [e.redacted(contract) if e.batch.dataset == contract.dataset else e for e in entries]
     options = "".join(f" {flag} {shlex.quote(str(v))}" for flag, v in warehouse.commands.options.items() if v)
     healths = [Health(warehouse, contract, now, contracts=contracts) for contract in contracts]
     return [

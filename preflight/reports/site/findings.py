@@ -40,7 +40,7 @@ def shown(entry: Entry, finding: Finding, show_values: bool) -> Shown:
     counts_rows = finding.rows is not None
     # A skipped rule says only what it lacked, but a `quality` query fails with an error that may quote a value.
     lacked_input = finding.action == "skipped" and finding.check != "quality"
-    if counts_rows or lacked_input or finding.check in _NEVER_QUOTE_DATA:
+    if finding.is_redacted or counts_rows or lacked_input or finding.check in _NEVER_QUOTE_DATA:
         return Shown(printable(finding.message), remedy)
     words = _IN_THEIR_PLACE.get(finding.check, "It did not run" if finding.action == "skipped" else "It is broken")
     return Shown(words, "The details may quote the data. `preflight report --show-values` shows them.")

@@ -22,7 +22,7 @@ from preflight.sources.header import (
 )
 from preflight.sources.limits import MAX_RECORD, MAX_TITLE_ROWS, check_width, record_too_long
 from preflight.sources.source import Source
-from preflight.sources.table import SEND_AGAIN, Unreadable
+from preflight.sources.table import SEND_AGAIN, Unreadable, damaged
 from preflight.text import shortened
 
 _USUAL_DELIMITERS = ",;\t|"
@@ -121,7 +121,7 @@ def _without_header(source: Source, lines: list[str], first_line: int, delimiter
             layout = Layout(splitter, header, first_line, _line_end(lines[0]), False, len(header.cells), _sparse(rows))
             found.append((fitting, layout))
     if not found:
-        raise Unreadable("the file is empty: it has nothing but blank lines", SEND_AGAIN)
+        raise damaged("the file is empty: it has nothing but blank lines")
     (most, best), *others = sorted(found, key=lambda pair: pair[0], reverse=True)
     if most and others and others[0][0] == most:
         raise _two_delimiters(best.splitter.delimiter, others[0][1].splitter.delimiter)
@@ -189,8 +189,8 @@ def _best_candidate(source: Source, lines: list[str], first_line: int, delimiter
         candidates.append(_Candidate(delimiter, rows, choose_header(rows, source)))
     if not candidates or not text.strip(BLANKS + delimiters + "\r\n"):
         if source.options.skip_rows:
-            raise Unreadable("the file has no header below the lines that are skipped", "Check `read.skip_rows`.")
-        raise Unreadable("the file is empty: it has not even a header", SEND_AGAIN)
+            raise damaged("the file has no header below the lines that are skipped", "Check `read.skip_rows`.")
+        raise damaged("the file is empty: it has not even a header")
     best, *others = sorted(candidates, key=lambda candidate: candidate.rank, reverse=True)
     if others and others[0].rank == best.rank and best.header.width > 1:
         raise _two_delimiters(best.delimiter, others[0].delimiter)
@@ -252,7 +252,7 @@ def _unsplit(record: str, mark: str, delimiter: str) -> Unreadable:
             "Ask for a file in which each value is quoted by itself, or not at all.",
         )
     if mark == " " and "  " in record.strip():
-        return Unreadable("the columns are lined up with spaces", "Ask for a file with a delimiter between them.")
+        return damaged("the columns are lined up with spaces", "Ask for a file with a delimiter between them.")
     return Unreadable(
         f"the header's names are separated by {delimiter_named(mark)}, not by {delimiter_named(delimiter)}",
         f"Set `read: {{delimiter: {delimiter_named(mark)}}}`.",

@@ -13,7 +13,7 @@ from preflight.sources.json.parser import SCALAR, Members, json_text, parsed, va
 from preflight.sources.limits import MAX_RECORD, check_width, record_too_long
 from preflight.sources.scans import Cells, falling_back_to, has_only_short_lines, raw_table, text_scan
 from preflight.sources.source import Source
-from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable
+from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable, damaged
 from preflight.sql.quoting import quote_text
 from preflight.text import shortened
 
@@ -72,7 +72,7 @@ def _read_records(source: Source) -> RawTable:
     source = fully_decoded(source)
     head = head_of(source.path).lstrip()
     if not head and source.size < 2**16:
-        raise Unreadable("the file is empty: it has nothing but blank lines", SEND_AGAIN)
+        raise damaged("the file is empty: it has nothing but blank lines")
     keys, cells = _Keys(), Cells(source)
     with open_text(source.path) as file:
         if _is_one_record_on_each_line(head):

@@ -7,7 +7,7 @@ from json.encoder import encode_basestring
 from typing import Any, TextIO
 
 from preflight.sources.limits import MAX_RECORD, record_too_long
-from preflight.sources.table import SEND_AGAIN, Unreadable
+from preflight.sources.table import Unreadable, damaged
 
 _BLOCK = 2**20
 _SPACE = re.compile(r"[ \t\r\n\x1a]*")
@@ -112,7 +112,7 @@ class _Stream:
 
     def fault(self, reason: str) -> Unreadable:
         if not self.next_character():
-            return Unreadable(f"the JSON is cut short: it stops on line {self.line:,}", SEND_AGAIN)
+            return damaged(f"the JSON is cut short: it stops on line {self.line:,}")
         return Unreadable(f"the JSON is broken on line {self.line:,}: {reason}", "Ask for a corrected file.")
 
     def _advance(self, end: int) -> None:

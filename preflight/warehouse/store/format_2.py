@@ -38,6 +38,7 @@ def add_deliveries(db: Target) -> None:
     found = positions(db)
     for name, type_name in _NEW_COLUMNS.items():
         db.execute(f'alter table {batches} add column "{name}" {type_name}')
+    db.execute(f"alter table {db.name(TableName(_SCHEMA, 'quarantine'))} add column edited_record json")
     for table, columns in _NEW_TABLES.items():
         db.execute(f"create table {db.name(table)} ({columns})")
     for table in (_VERSIONS, _DELETES):

@@ -10,7 +10,7 @@ from preflight.findings import Finding
 from preflight.sources.batch import Batch
 from preflight.warehouse.store.batches import StoredBatch
 from preflight.warehouse.store.quarantine import hold
-from preflight.warehouse.store.tables import FILES
+from preflight.warehouse.store.tables import FILES, QUARANTINE
 from preflight.warehouse.targets.base import Target, literal, literals, storable
 
 _PART = 4 * 2**20
@@ -49,6 +49,12 @@ def may_be_misread(source: Batch) -> bool:
 
 def has_copy(db: Target, batch: StoredBatch) -> bool:
     return bool(db.rows(f"select 1 from {db.name(FILES)} where batch_id = {literal(batch.batch_id)} limit 1"))
+
+
+def drop_copy(db: Target, batch: StoredBatch) -> None:
+    """With the row of the quarantine that stands for it."""
+    db.execute(f"delete from {db.name(FILES)} where batch_id = {literal(batch.batch_id)}")
+    db.execute(f"delete from {db.name(QUARANTINE)} where batch_id = {literal(batch.batch_id)} and row_number is null")
 
 
 def restored(db: Target, batch: StoredBatch, *, is_folder: bool = False) -> Batch:

@@ -1,5 +1,6 @@
 """The rows of `_preflight.quarantine`: adding them, picking them out, and moving them from one status to another."""
 
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -22,6 +23,7 @@ class Selection:
     batches: Sequence[StoredBatch]
     rows: Collection[int] = ()
     statuses: Collection[str] = ("held",)
+    reasons: Collection[str] = ()
 
     def source(self, db: Target) -> str:
         return f"{db.name(QUARANTINE)} where {self.condition}"
@@ -30,7 +32,15 @@ class Selection:
     def condition(self) -> str:
         in_batches = f"batch_id in ({literals(batch.batch_id for batch in self.batches)})"
         in_rows = f" and row_number in ({literals(self.rows)})" if self.rows else ""
-        return f"{in_batches} and status in ({literals(self.statuses)}){in_rows}"
+        return f"{in_batches} and status in ({literals(self.statuses)}){in_rows}{for_reasons(self.reasons)}"
+
+
+def for_reasons(reasons: Collection[str]) -> str:
+    """A further condition on a row's `reasons`. Each is a label, such as `max:amount`, or a check alone."""
+    texts = [json.dumps(reason, ensure_ascii=False) for reason in reasons]
+    texts += [text[:-1] + ":" for text in texts if ":" not in text]
+    tests = " or ".join(f"strpos(cast(reasons as text), {literal(text)}) > 0" for text in texts)
+    return f" and ({tests})" if tests else ""
 
 
 def hold(db: Target, contract: Contract, batch: StoredBatch, select: str) -> int:
@@ -93,15 +103,10 @@ def overtake_snapshots(db: Target, batches: Sequence[StoredBatch]) -> None:
 
 def discard(db: Target, selection: Selection, *, purge: bool) -> None:
     """Give up on the selected held rows. `purge` deletes all that is selected, kept files included."""
-    held = Selection(selection.batches, selection.rows, set(selection.statuses) & {"held", "superseded"})
-    counts = dict(db.rows(f"select batch_id, count(row_number) from {held.source(db)} group by 1"))
-    for batch in selection.batches:
-        if batch.batch_id in counts:
-            record_event(db, "discard", batch.dataset, batch.batch_id)
-        if counts.get(batch.batch_id):
-            update_batch(db, batch, rows_discarded=batch.rows_discarded + counts[batch.batch_id])
+    for batch in count_as_discarded(db, selection):
+        record_event(db, "discard", batch.dataset, batch.batch_id)
     if not purge:
-        set_status(db, held, "discarded")
+        set_status(db, _waiting(selection), "discarded")
         return
     purged = {batch_id for (batch_id,) in db.rows(f"select distinct batch_id from {selection.source(db)}")}
     db.execute(f"delete from {db.name(FILES)} where batch_id in ({literals(purged)})")  # A copy has those rows too.
@@ -110,6 +115,28 @@ def discard(db: Target, selection: Selection, *, purge: bool) -> None:
     details = read_details(db, batches)
     for batch in batches:  # Examples quote the rows' values.
         update_batch(db, batch, findings=[replace(f, examples=()) for f in details[batch.batch_id].findings])
+
+
+def count_as_discarded(db: Target, selection: Selection) -> list[StoredBatch]:
+    """Leave these rows out of the shares that later replays work out. Returns the batches that had any waiting."""
+    counts = dict(db.rows(f"select batch_id, count(row_number) from {_waiting(selection).source(db)} group by 1"))
+    for batch in selection.batches:
+        if counts.get(batch.batch_id):
+            update_batch(db, batch, rows_discarded=batch.rows_discarded + counts[batch.batch_id])
+    return [batch for batch in selection.batches if batch.batch_id in counts]
+
+
+def keep_edits(db: Target, batch: StoredBatch, edits: str) -> None:
+    """Store edited records beside the originals, from a SELECT of a row's number and its record."""
+    with db.send({"_row": INTEGER, "_record": TEXT}, edits) as sent:
+        db.execute(
+            f"update {db.name(QUARANTINE)} set edited_record = _record::json from {sent}"
+            f" where {Selection([batch]).condition} and row_number = _row"
+        )
+
+
+def _waiting(selection: Selection) -> Selection:
+    return replace(selection, statuses=set(selection.statuses) & {"held", "superseded"})
 
 
 def _becomes(status: str) -> str:

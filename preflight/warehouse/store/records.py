@@ -1,7 +1,9 @@
 """Held records, made a batch again: the same fields, of the same kinds and types, with every digit kept."""
 
+import glob
+import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,11 +11,13 @@ from typing import Any
 from preflight.contract.model import Contract
 from preflight.local.result import Result
 from preflight.schema.types import ColumnType
+from preflight.sources.json.parser import DECODER, json_text
 from preflight.sources.table import Field, Part, RawTable
 from preflight.sql.convert import ValueFormat
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import Session
 
+MALFORMED = "_malformed"  # the one member of a record that could not be split
 # All up to the next number that is outside a string, and that number.
 _TO_NEXT_NUMBER = r'((?:[^"0-9-]|"(?:[^"\\]|\\.)*")*)(-?[0-9][0-9.eE+-]*)'
 
@@ -27,6 +31,7 @@ def reading_of(result: Result, params: Mapping[str, object], *, is_folder: bool)
         "parts": [{"label": part.label, "fields": part.fields, "rows": part.count_rows()} for part in parts],
         "filled": result.table.filled if result.table else (),
         "is_folder": is_folder,
+        "is_sensitive": bool(result.report.contract.sensitive),  # for when the contract is gone, or has an error
         "read": splitting_of(result.report.contract),
         "spellings": {name: {"decimal": f.decimal, "formats": f.formats} for name, f in result.formats.items()},
         "params": {name: str(params[name]) for name in result.report.contract.params if name in params},
@@ -76,6 +81,26 @@ def _type_from_json(t: Mapping[str, Any] | None) -> ColumnType | None:
     if t is None:
         return None
     return ColumnType(t["family"], bits=t["bits"], precision=t["precision"], scale=t["scale"], length=t["length"])
+
+
+def text_of(member: Any) -> str | None:
+    """One value of a decoded record, with every digit."""
+    return member if member is None or isinstance(member, str) else json_text(member)
+
+
+def is_malformed(record: str) -> bool:
+    return record.startswith(f'{{"{MALFORMED}"') and len(DECODER.decode(record)) == 1
+
+
+def texts_table(session: Session, width: int, rows: Iterable[Sequence[str | None]]) -> str:
+    """Rows of text as a table of the session, with the columns `c0`, `c1` and so on."""
+    path, longest = session.scratch / session.new_name("texts"), 0
+    with path.open("w", encoding="ascii") as file:
+        for row in rows:
+            longest = max(longest, file.write(json.dumps({"texts": row}) + "\n"))
+    options = f"format = 'newline_delimited', columns = {{texts: 'varchar[]'}}, maximum_object_size = {longest + 2**24}"
+    cells = ", ".join(f"texts[{at + 1}] as c{at}" for at in range(width))
+    return session.keep("texts", f"select {cells} from read_json({quote_text(glob.escape(str(path)))}, {options})")
 
 
 def rebuild_batch(session: Session, reading: Mapping[str, Any], held: str) -> RawTable:

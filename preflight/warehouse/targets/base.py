@@ -26,7 +26,12 @@ FIX_AND_RETRY = "Run again once that is fixed."
 
 
 class Refused(PreflightError):
-    """The warehouse would not run a statement."""
+    """The warehouse would not run a statement. An error that is about data may quote it."""
+
+    def __init__(self, label: str, reason: str, remedy: str, kind: str | None = None) -> None:
+        """`kind` names the error, and stands for a `reason` that may quote a value."""
+        super().__init__(f"{label} refused a statement: {reason}. {remedy}")
+        self.unquoted = f"{label} refused a statement: {kind or reason}. {remedy}"
 
 
 class Unstorable(PreflightError):
@@ -114,12 +119,12 @@ class Target(ABC):
 
 
 @contextmanager
-def explained(label: str) -> Iterator[None]:
+def explained(label: str, *, is_sensitive: bool = False) -> Iterator[None]:
     """Whatever stops one batch is a PreflightError, so that other datasets go on."""
     try:
         yield
     except Refused as error:
-        raise PreflightError(f"{label} was not stored. {error}") from None
+        raise PreflightError(f"{label} was not stored. {error.unquoted if is_sensitive else error}") from None
     except duckdb.InterruptException:
         raise
     except duckdb.OutOfMemoryException:
@@ -129,7 +134,8 @@ def explained(label: str) -> Iterator[None]:
     except (duckdb.Error, OSError) as error:
         if fault := disk_error(error):
             raise fault from None
-        reason = (error.strerror or error) if isinstance(error, OSError) else reason_of(error)
+        said = type(error).__name__ if is_sensitive else reason_of(error)
+        reason = (error.strerror or error) if isinstance(error, OSError) else said
         raise PreflightError(f"{label} could not be stored: {reason}. Check the file and its rights.") from error
 
 

@@ -59,7 +59,8 @@ class DuckDBTarget(Target):
             raise
         except duckdb.Error as error:
             remedy = FIX_CONSTRAINT if isinstance(error, duckdb.ConstraintException) else FIX_AND_RETRY
-            raise Refused(f"{self.label} refused a statement: {reason_of(error).rstrip('!')}. {remedy}") from error
+            kind = None if isinstance(error, duckdb.CatalogException | duckdb.IOException) else type(error).__name__
+            raise Refused(self.label, reason_of(error).rstrip("!"), remedy, kind) from error
 
     def locked(self, name: str) -> AbstractContextManager[None]:
         return nullcontext()  # The whole file is ours for as long as it is attached.

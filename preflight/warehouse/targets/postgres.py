@@ -237,7 +237,8 @@ class PostgresTarget(Target):
                     f"The connection to {self.label} was lost: {reason}. Run again once the server can be reached."
                     " Each batch is stored whole or not at all, and none is stored twice."
                 ) from None
-            raise Refused(f"{self.label} refused a statement: {reason}. {_remedy(error, reason)}") from None
+            kind = None if isinstance(error, psycopg.errors.InsufficientPrivilege) else type(error).__name__
+            raise Refused(self.label, reason, _remedy(error, reason), kind) from None
 
 
 def _connect(location: PostgresLocation) -> psycopg.Connection[Any]:
