@@ -176,7 +176,7 @@ class Health:
             is_elsewhere = contract.built_by_dbt or (contract.source and "table" not in contract.key_positions)
             newest = None if is_elsewhere else self.warehouse.newest(contract, name, self.now + AHEAD)
             if newest is None:
-                why = "`dbt build` checks it" if is_elsewhere else f"{contract.table} has no value of it"
+                why = "`dbt build` checks it" if is_elsewhere else f"{contract.table} has no date in it"
                 message = f"the freshness of {name} did not run: {why}"
                 yield Finding(rule.check, name, "skipped", message, position=rule.position)
             elif self.now - newest > rule.max_age:

@@ -12,7 +12,7 @@ from preflight.contract.model import Contract
 from preflight.local.delivery import Delivery, period_start, same_series
 from preflight.local.history import Past, Profile, unflagged, weekday_of
 from preflight.schema.columns import BATCH_ID
-from preflight.schema.types import NUMBERS, TEXT, ColumnType
+from preflight.schema.types import NUMBERS, TEMPORAL, TEXT, ColumnType
 from preflight.schema.values import in_utc
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
@@ -85,8 +85,9 @@ class Warehouse:
 
     def newest(self, contract: Contract, column: str, horizon: datetime) -> datetime | None:
         """A column's newest value in the table. Those past `horizon` count only if all are."""
-        home = _home(contract, column, self.db.columns(contract.table))
-        if home is None:
+        stored = self.db.columns(contract.table)
+        home = _home(contract, column, stored)
+        if home is None or stored[home].family not in TEMPORAL:
             return None
         newest = self.db.value(
             f"select coalesce(max(case when v <= {literal(horizon.replace(tzinfo=None))} then v end), max(v))"
