@@ -181,6 +181,7 @@ class Health:
                 yield Finding(rule.check, name, "skipped", message, position=rule.position)
             elif self.now - newest > rule.max_age:
                 age = f"its newest value, {newest:%Y-%m-%d %H:%M} UTC, is {duration(self.now - newest)} old"
+                age = "its newest value is too old" if contract.sensitive else age
                 message = f"{name} is stale in {contract.table}: {age}, and the limit is {duration(rule.max_age)}"
                 command = self.warehouse.commands.load(contract)
                 remedy = f"Ask whether the feed has stopped. Once newer rows are there, run `{command}`."

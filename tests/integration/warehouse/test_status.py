@@ -170,3 +170,13 @@ def test_what_cannot_be_looked_at_is_never_green(duck):
     assert "--since" in duck.run("status --since lately", code=2)
     duck.write({"contracts/other.yml": "dataset: other"})
     assert "other.yml" in duck.run("status", code=2)
+
+
+def test_no_value_of_a_sensitive_contract_is_shown(duck):
+    columns = "[{name: day, type: date}, {name: email, type: text, sensitive: true, pattern: a+}]"
+    duck.contract(f"files: in/*.csv\nfreshness: {{column: day, max_age: 2d}}\ncolumns: {columns}")
+    duck.write({"in/1.csv": "day,email\n2025-03-04,a\n", "in/2.csv": "2025-03-04,zq1\n2025-03-04,zq2\n"})
+    duck.run("load --now 2025-03-05", code=1)
+    for name in ("text", "json", "github", "markdown", "junit"):
+        out = duck.run(f"status --format {name}", code=1)
+        assert "is stale" in out and "been blocked" in out and "zq" not in out and "2025-03-04" not in out
