@@ -2,10 +2,11 @@
   A query that reads a raw table under a contract's columns: `_value_N` and `_empty_N` for column N, with `_1`, `_2`…
   for its aliases. `spellings` has, by engine, the SQL for text that the contract reads in a way of its own.
 
-  With `enforcement`, it adds what the audit and the quarantine need. Without, it has no rows if a column is missing.
+  With `enforcement`, it adds what the audit and the quarantine need. Without, it has no rows if a column is missing,
+  unless `needs_all` is false.
   With the `scope` of an incremental gate, it has only the rows whose `batch` is due. That is SQL on «_value_N» and the like.
 #}
-{% macro _read(relation, columns, enforcement=none, spellings={}, scope=none, batch=none) %}
+{% macro _read(relation, columns, enforcement=none, spellings={}, scope=none, batch=none, needs_all=true) %}
   {% if not execute %}{{ return('') }}{% endif %}
   {% do preflight._use_utc() %}
   {% set templates, own = preflight._conversions(), spellings.get(preflight._engine(), {}) %}
@@ -36,7 +37,7 @@
 
   {% if enforcement is none %}
     {% set rows = relation if matched.exists else '(select 1 as one) as nothing' %}
-    {{ return('select ' ~ (readings + [parts._batch_id ~ ' as _batch_id']) | join(',\n') ~ '\nfrom ' ~ rows ~ (' where 1 = 0' if missing or not matched.exists else '')) }}
+    {{ return('select ' ~ (readings + [parts._batch_id ~ ' as _batch_id']) | join(',\n') ~ '\nfrom ' ~ rows ~ (' where 1 = 0' if (missing and needs_all) or not matched.exists else '')) }}
   {% endif %}
 
   {% set raw_batch = [] %}

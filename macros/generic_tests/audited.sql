@@ -18,7 +18,8 @@
         {% endif %}
       {% else %}
         {% set when = ' That was in an earlier run. To validate the rows again, run `' ~ preflight._rebuild_command(stem) ~ '`.' %}
-        {% do result.update(preflight._report(row, stem, count, says, skipped, when if is_old else ' Ask ' ~ ask ~ '.' if ask else '')) %}
+        {% set whom = ' Ask ' ~ ask ~ '.' if ask and (not is_old or flags.WHICH == 'test') else '' %}
+        {% do result.update(preflight._report(row, stem, count, says, skipped, whom ~ (when if is_old else ''))) %}
       {% endif %}
     {% endfor %}
   {% endif %}

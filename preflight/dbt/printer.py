@@ -47,7 +47,8 @@ class DbtEngine:
         return raw_cells(contract, columns, self, name) if feed.gate == "tests" else jinja.rows_of(feed.ref)
 
     def readings(self, contract: Contract, columns: Sequence[Column], name: str, *more: str) -> str:
-        """`more` are further arguments of the macro."""
+        """`more` are further arguments of the macro. A feed reads its own missing column as empty, as its gate does."""
+        more = more or (("needs_all=false",) if contract is self.feed.contract and self.feed.plan.is_partial else ())
         call = read_call(self._raw(contract), contract, columns, self.feed.dialects, more)
         self.preamble[name] = jinja.statement(f"set {name} = {call}")
         return jinja.evaluated(name)

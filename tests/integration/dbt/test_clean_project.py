@@ -185,7 +185,7 @@ def test_dbts_own_yaml_is_copied_as_written(project):
     assert config["meta"] == {"owner": "a-team", "contract_version": "1.0.0", "tier": 1, "stage": "dev"}
     assert node(project, "configured")["columns"]["id"]["config"]["tags"] == ["pii"]
     assert node(project, "configured__audit")["tags"] == ["preflight", "preflight_internal", "hidden"]
-    assert {"mine", "unique_configured__id_"} <= project.built.having("pass")
+    assert {"mine", "unique_configured_id"} <= project.built.having("pass")
 
 
 def test_where_leaves_no_constraint_that_its_rows_could_break(project):
