@@ -83,7 +83,8 @@ def export(output: str | None, editable: bool, **given: Any) -> None:
 def replay(format: str, output: str | None, **given: Any) -> None:
     """Check held rows again under today's contract, and load those that now pass."""
     report = api.replay(**given)
-    nothing = "Nothing is held, so there is nothing to replay."
+    what = "None of those rows is" if given["from_file"] or given["reasons"] else "Nothing is"
+    nothing = f"{what} held, so there is nothing to replay."
     options.finish(
         report, format, output, None if report.batches or report.errors or report.findings else lambda _: nothing
     )

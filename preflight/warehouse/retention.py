@@ -21,13 +21,17 @@ def expire(warehouse: Warehouse, contract: Contract, now: datetime) -> None:
         ours = f"batch_id in ({literals(batch.batch_id for batch in batches)})"
         holding = f"select batch_id from {quarantine} where {ours} and status = 'held'"
         # A superseded row still counts towards a rule's share when its batch's held rows are replayed.
-        db.execute(
-            f"delete from {quarantine} where {ours} and status <> 'held' and coalesce(settled_at, held_at) {before}"
+        expired = (
+            f"from {quarantine} where {ours} and status <> 'held' and coalesce(settled_at, held_at) {before}"
             f" and not (status = 'superseded' and batch_id in ({holding}))"
         )
+        thinned = {batch_id for (batch_id,) in db.rows(f"select distinct batch_id {expired}")}
+        db.execute(f"delete {expired}")
         in_use = {batch_id for (batch_id,) in db.rows(f"select distinct batch_id from {quarantine} where {ours}")}
         spent = [batch for batch in batches if batch.loaded_at < cutoff and batch.batch_id not in in_use]
         db.execute(f"delete from {db.name(FILES)} where batch_id in ({literals(batch.batch_id for batch in spent)})")
+        for batch in (batch for batch in batches if batch.batch_id in thinned & in_use):
+            update_batch(db, batch, findings=redacted(contract, read_details(db, [batch])[batch.batch_id].findings))
         details = read_details(db, spent)
         for batch in spent:
             stored = details[batch.batch_id]

@@ -136,7 +136,8 @@ def explained(label: str, *, is_sensitive: bool = False) -> Iterator[None]:
             raise fault from None
         said = type(error).__name__ if is_sensitive else reason_of(error)
         reason = (error.strerror or error) if isinstance(error, OSError) else said
-        raise PreflightError(f"{label} could not be stored: {reason}. Check the file and its rights.") from error
+        cause = None if is_sensitive else error  # A scheduler logs the whole traceback.
+        raise PreflightError(f"{label} could not be stored: {reason}. Check the file and its rights.") from cause
 
 
 def literal(value: object) -> str:

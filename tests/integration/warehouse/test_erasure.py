@@ -72,14 +72,14 @@ def test_every_version_of_a_matching_key_goes(site):
 def test_keep_deletes_only_what_was_settled_long_ago(site):
     site.contract(PEOPLE + "write: merge\nprimary_key: [id]\n")
     site.write({"contracts/_defaults.yml": "keep: 30d\n", "in/3.json": '[{"email": "zqfile"'})
-    site.write({"in/1.csv": "id,email\n1,zqold\n9,zqgone\n", "in/2.csv": "id,email\n1,new\n8,waiting\n"})
+    site.write({"in/1.csv": "id,email\n1,zqold\n9,zqgone\n7,waiting\n", "in/2.csv": "id,email\n1,new\n8,waiting\n"})
     site.run("load", 1)
-    site.run("quarantine discard --batch in/1.csv")
+    site.run("quarantine discard --batch in/1.csv --row 2")
     site.run("quarantine discard --batch in/3.json")
     site.run("load")
     assert all(value in dump(site) for value in ("zqold", "zqgone", "zqfile"))
     site.run("load --now 2999-01-01")
-    assert "zq" not in dump(site) and site.statuses() == {"held": 1}
+    assert "zq" not in dump(site) and site.statuses() == {"held": 2}
     assert site.sql("select count(*) from _preflight.batches") == [(3,)]
     site.write({"fix.csv": "id,email\n2,a.example\n"})
     assert "no merge history was kept" in site.run("load t fix.csv --replaces in/2.csv")
