@@ -120,7 +120,8 @@ def project(tmp_path_factory):
     table("open", {"price": "numeric(10,2)", "anything": "int32"}, [["2.50", "7"]])
 
     project.contract("configured", CONFIGURED)
-    project.contract("audited", f"{ID}from_model: draft\nbatch_by: id\ndbt: {{gate: incremental}}\n")
+    gate = "table" if ENGINE == "trino" else "incremental"  # its memory connector cannot update
+    project.contract("audited", f"{ID}from_model: draft\nbatch_by: id\ndbt: {{gate: {gate}}}\n")
     project.contract("draft", f"{ID}source: crm.people\ndbt: {{gate: tests}}\n")
     project.write({"models/draft.sql": "select id from {{ source('crm', 'people') }}"})
     late = "columns: [{name: at, type: timestamp, aliases: [placed_at]}]\nfreshness: {column: at, max_age: 36500d}\n"
