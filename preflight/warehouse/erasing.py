@@ -90,6 +90,12 @@ def _erase(warehouse: Warehouse, people: Sequence[Person], done: Erasure) -> Non
             f"delete from {db.name(VERSIONS)} where table_name in ({tables})"
             f" and key_hash in (select key_hash from {sent})"
         )
+    for person in people:
+        with db.send({"key_hash": ColumnType("uuid"), "batch_id": TEXT}, person.shifted_versions()) as sent:
+            done.versions += db.execute(
+                f"delete from {db.name(VERSIONS)} as kept using {sent} as sent"
+                " where kept.key_hash = sent.key_hash and kept.batch_id = sent.batch_id"
+            )
     for batch in batches:
         rows = []
         if batch in found:

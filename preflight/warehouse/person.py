@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -58,20 +59,29 @@ class Person:
 
     def stored_keys(self) -> list[str]:
         """SELECTs of the `key_hash` of the person's rows in the table and in its merge history."""
-        if not self._key:
-            return []
-        db, contract = self._warehouse.db, self.contract
-        source = f"{db.name(VERSIONS)} where table_name = {literal(table_key(contract))}"
-        versions = db.fetch({"key_hash": ColumnType("uuid"), "record": TEXT}, source)
         tests = []
         for column in self._columns:
             value, bad = (_member(column.name.lower() + suffix) for suffix in ("", VARIANT_SUFFIX))
             tests += [self._equals(DUCKDB.try_cast(value, column.type), column), self._is_written(bad)]
-        found = [f"select key_hash from ({versions}) where {' or '.join(tests)}"]
-        if rows := self._warehouse.rows(contract, list(dict.fromkeys([*self._key, *(c.name for c in self._columns)]))):
+        found = [f"select key_hash from ({self._versions}) where {' or '.join(tests)}"]
+        names = list(dict.fromkeys([*self._key, *(column.name for column in self._columns)]))
+        if self._key and (rows := self._warehouse.rows(self.contract, names)):
             is_theirs = " or ".join(self._equals(quote_name(column.name), column) for column in self._columns)
             found.append(f"select {self._hash(list(map(quote_name, self._key)))} from ({rows}) where {is_theirs}")
         return found
+
+    def shifted_versions(self) -> str:
+        """A SELECT of the `key_hash` and `batch_id` of versions that have the value in any cell."""
+        in_any = f"list_bool_or(list_transform(json_extract_string(record, '$.*'), lambda v: {self._is_among('v')}))"
+        is_wanted = in_any if self.column.sensitive and self._is_telling else "false"
+        return f"select key_hash, batch_id from ({self._versions}) where {is_wanted}"
+
+    @cached_property
+    def _versions(self) -> str:
+        """History outlasts a change from `write: merge` to `append`."""
+        db = self._warehouse.db
+        source = f"{db.name(VERSIONS)} where table_name = {literal(table_key(self.contract))}"
+        return db.fetch({"key_hash": ColumnType("uuid"), "batch_id": TEXT, "record": TEXT}, source)
 
     def records(self, reading: Mapping[str, Any], stored: str) -> str:
         """From a SELECT of `_row` and `record`, one of `_row`, `key_hash`, `is_theirs` and `has_value`.

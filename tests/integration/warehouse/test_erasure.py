@@ -69,6 +69,15 @@ def test_every_version_of_a_matching_key_goes(site):
     assert "zq" not in dump(site) and "bobold" in dump(site)
 
 
+def test_history_is_searched_in_every_cell_and_after_merging_has_ended(site):
+    site.contract(MERGED)
+    site.write({"in/1.csv": "id,email,note\n1,zq@x,\n2,,zq@x\n3,bob,\n", "in/2.csv": "id,email\n1,a\n2,b\n3,c\n"})
+    site.run("load")
+    site.contract(SENSITIVE)
+    assert site.json("quarantine erase t --where email=zq@x")["versions"] == 2
+    assert "zq" not in dump(site) and "bob" in dump(site)
+
+
 def test_keep_deletes_only_what_was_settled_long_ago(site):
     site.contract(PEOPLE + "write: merge\nprimary_key: [id]\n")
     site.write({"contracts/_defaults.yml": "keep: 30d\n", "in/3.json": '[{"email": "zqfile"'})
