@@ -40,8 +40,13 @@ class Succession:
         return [*self.replaced, *filter(None, [self.resent])]
 
 
-def delivered(timeline: Timeline, sent: Sent, batches: Sequence[StoredBatch]) -> list[StoredBatch]:
-    """The live batches of the same delivery. With no placeholders, a correction stands for the path it corrects."""
+def delivered(
+    timeline: Timeline, sent: Sent, batches: Sequence[StoredBatch], *, is_correction: bool = False
+) -> list[StoredBatch]:
+    """The live batches of the same delivery. With no placeholders, a correction stands for the path it corrects.
+
+    Corrections of different batches may all be called `fix.csv`, and are no resends of each other.
+    """
     if sent.values:
         return [batch for batch in batches if batch.is_live and timeline.values_of(batch) == sent.values]
     by_id = {batch.batch_id: batch for batch in batches}
@@ -50,7 +55,10 @@ def delivered(timeline: Timeline, sent: Sent, batches: Sequence[StoredBatch]) ->
         is_inside = sent.is_folder and (batch.path or "").startswith(f"{sent.path}/")
         # One part of a loaded folder would double its rows, and is no correction of the whole.
         is_around = timeline.contract.on_resend == "block" and (sent.path or "").startswith(f"{batch.path}/")
-        if batch.path == sent.path or is_inside or is_around:
+        original = batch
+        while is_correction and original.replaces in by_id:
+            original = by_id[original.replaces]
+        if (batch.path == original.path == sent.path) or is_inside or is_around:
             while batch.superseded_by in by_id:
                 batch = by_id[batch.superseded_by]
             standing.add(batch.batch_id)
@@ -62,11 +70,11 @@ def succession(
 ) -> Succession:
     """`batches` arrived before it, and `named` are those that the user said it replaces."""
     contract = timeline.contract
-    own = delivered(timeline, sent, batches)
+    own = delivered(timeline, sent, batches, is_correction=bool(named))
     if sent.is_folder and contract.write != "replace" and any(batch in own for batch in named):
         named = [*named, *(batch for batch in own if batch not in named)]  # A folder is the whole of its delivery.
-    is_correction = contract.on_resend == "replace" or (contract.on_resend, contract.write) == ("block", "append")
-    if not is_correction or contract.write == "replace":
+    corrects = contract.on_resend == "replace" or (contract.on_resend, contract.write) == ("block", "append")
+    if not corrects or contract.write == "replace":
         return Succession(replaced=list(named))
     abandoned = [batch for batch in own if not batch.has_loaded_rows and batch not in named]
     loaded = [batch for batch in own if batch.has_loaded_rows and batch not in named]

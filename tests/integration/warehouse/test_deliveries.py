@@ -169,3 +169,13 @@ def test_a_part_of_a_loaded_folder_is_not_added_again(duck):
     duck.write({"out/a.csv": "id,n\n1,1\n", "out/b.csv": "id,n\n2,2\n"})
     duck.run("load t out")
     assert checks(duck.batch("load t out/a.csv")) == {"resent": "block"}
+
+
+def test_corrections_of_two_batches_may_have_one_name(duck):
+    duck.contract("on_resend: replace\n" + COLUMNS)
+    duck.write({"a.csv": "id,n\n1,1\n", "b.csv": "id,n\n2,1\n"})
+    duck.run("load t a.csv b.csv")
+    for name, row in (("a.csv", "1,2"), ("b.csv", "2,2")):
+        duck.write({"fix.csv": f"id,n\n{row}\n"})
+        duck.run(f"load t fix.csv --replaces {name}")
+    assert values(duck) == [(1, 2), (2, 2)]
