@@ -52,7 +52,8 @@ def due_batches(engine: DbtEngine, digest: str) -> list[str]:
     engine.preamble["scope"] = jinja.statement(f"set scope = preflight._due_batches({', '.join(arguments)})")
     value = values_of(contract.columns, dialect).get(str(contract.batch_by), BATCH_ID)
     marked = re.sub(r"\b_(?:(?:value|empty)(?:_[0-9]+)+|batch_id)\b", r"«\g<0>»", value)
-    return ["scope=scope", f"batch={jinja.string(batch_value(contract, dialect, marked))}"]
+    engine.shared("batch_of_row", batch_value(contract, dialect, marked))  # A string could not differ by engine.
+    return ["scope=scope", "batch=batch_of_row"]
 
 
 def _with_batch(engine: DbtEngine, names: list[str], called: str) -> str:

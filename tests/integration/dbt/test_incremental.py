@@ -45,3 +45,18 @@ def test_a_change_that_needs_a_full_refresh_says_so(tmp_path):
     refreshed = project.dbt("run", "--full-refresh", "--select", "same", "+retyped", "+keyed")
     assert refreshed.having("error") == {"same"}, refreshed.log
     assert [run(f"select count(*) from built.{name}") for name in CHANGES] == [[(2,)]] * len(CHANGES)
+
+
+def test_a_batch_that_each_engine_writes_differently_builds(tmp_path):
+    project = DbtProject(tmp_path, catalog="iceberg")
+    times = "(values (1, timestamp '2026-01-05 10:10:00'), (2, timestamp '2026-02-05 11:20:00')) as v (id, seen)"
+    project.warehouse.replace("t", f"select id, cast(seen as timestamp with time zone) as seen from {times}")
+    columns = "columns: [{name: id, type: integer}, {name: seen, type: timestamptz}]"
+    project.contract(
+        "t", f"table: raw.t\nbatch_by: {{column: seen, grain: hour}}\ndbt: {{gate: incremental}}\n{columns}"
+    )
+    project.compile()
+    for _ in range(2):
+        built = project.dbt("run")
+        assert built.code == 0, built.log
+    assert project.warehouse.run("select count(*) from built.t") == [(2,)]
