@@ -1,5 +1,6 @@
 """`preflight compile` owns its files and no others, and says what stands in its way. None of this runs dbt."""
 
+import jinja2
 import pytest
 
 COLUMNS = "columns: [{name: id, type: integer}]\n"
@@ -139,6 +140,18 @@ def test_with_one_adapter_the_files_have_no_branches(project):
     project.contract("columns: [{name: id, type: text, required: true, pattern: a}]\ndbt: {adapters: [postgres]}\n")
     assert "the profile has a duckdb target, where the build will stop" in project.run("compile").out
     assert not any(b" if " in text for name, text in files_of(project).items() if name.startswith("models/"))
+
+
+@pytest.mark.parametrize("gate", ["table", "incremental", "tests"])
+@pytest.mark.parametrize("kind", ["timestamp", "timestamptz"])
+def test_with_every_adapter_no_branch_falls_inside_a_call(project, gate, kind):
+    columns = f"[{{name: id, type: int16, unique: true, max_shift: 5x}}, {{name: at, type: {kind}}}]"
+    project.contract(
+        f"columns: {columns}\nwhere: id > 0\nbatch_by: {{column: at, grain: hour}}\ndbt: {{gate: {gate}}}\n"
+    )
+    assert project.run("compile").code == 0
+    for text in (text.decode() for name, text in files_of(project).items() if name.endswith(".sql")):
+        assert jinja2.Environment().parse(text).body and "u007b%" not in text
 
 
 def test_a_change_of_gate_leaves_none_of_the_others_files(project):
