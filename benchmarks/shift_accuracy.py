@@ -84,5 +84,5 @@ if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     profiles = list(daily_profiles(sys.argv[1:]))
-    for name, judging in contracts().items():
-        measure(name, judging, profiles)
+    for name, contract in contracts().items():
+        measure(name, contract, profiles)

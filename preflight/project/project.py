@@ -95,7 +95,7 @@ class Project:
 
 
 def _declares(path: Path, dataset: str) -> bool:
-    """Judged from the text, since the file may not parse."""
+    """Read from the text, since the file may not parse."""
     try:
         text = path.read_text(errors="replace")
     except OSError:

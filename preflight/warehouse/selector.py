@@ -118,7 +118,7 @@ class Choice:
     def _of_dataset(self, name: str, names_batch: bool) -> list[StoredBatch]:
         dataset, _, major = name.partition("@")
         batches = self._warehouse.batches(dataset)
-        if major and names_batch:  # The one way to have a batch judged by another major than its own.
+        if major and names_batch:  # The one way to have a batch validated by another major than its own.
             self._heirs = tuple(contract for contract in self.contracts if contract.is_named(name))
         chosen = [b for b in batches if major in ("", str(b.major)) or self._heir_of(b)]
         if not chosen:

@@ -68,7 +68,7 @@ quarantine takes only the rows that fill a new column:
   findings: {"extra:new": quarantine 1, "extra:blank": warn}
   rows: [1, 1, 1]
 
-declared types are judged first:
+declared types are checked first:
   contract: &typed |
     columns:
       - {name: wider, type: int64}

@@ -122,7 +122,7 @@ def test_a_terminal_sees_progress_and_ctrl_c_leaves_nothing_behind(project, tmp_
     assert not list(scratch.iterdir()) and not (project.root / "good.csv").exists()
 
 
-def test_batches_judged_on_several_threads_give_what_each_gives_alone(project):
+def test_batches_checked_on_several_threads_give_what_each_gives_alone(project):
     project.contract(CONTRACT)
     texts = ["id,note,x\n1,a,1\n1,b,99\n", "id,note\n2,b\n", "", "id;note;x\n3;c;1,5\n4;d;2,25\n", "id,note,x\n5\n"] * 3
     project.write({f"{number}.csv": text for number, text in enumerate(texts)})

@@ -51,7 +51,7 @@ def test_compatibility_is_held_within_a_major(project):
     assert gate(project, old, [text("2.0.0", TOTAL, more=policy)]) == []
 
 
-def test_a_change_cannot_drop_the_policy_that_judges_it(project):
+def test_a_change_cannot_drop_the_policy_that_applies_to_it(project):
     assert gate(project, [text("1.0.0", AMOUNT, more=NOTICE)], [text("2.0.0")]) == [
         "amount is removed without 30 days' notice"
     ]

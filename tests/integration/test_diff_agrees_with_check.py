@@ -1,6 +1,6 @@
 """Whenever `diff` calls a change compatible, `check` bears it out: the one contract accepts what the other does.
 
-Each seed makes a contract, edits it, and judges a batch of awkward values under both. For a longer search, set
+Each seed makes a contract, edits it, and checks a batch of awkward values under both. For a longer search, set
 PREFLIGHT_TEST_SEEDS.
 """
 

@@ -38,8 +38,8 @@ def changes_between(old: Contract, new: Contract, today: date | None = None) -> 
     found += wording_changes(None, old, new)
     if new.deprecated or old.version.major == new.version.major:  # a major's end says nothing of the next one
         found += deprecation_changes(None, old.deprecated, new.deprecated, new.position_of("deprecated"))
-    judged = (replace(change, allowed=change.kind in old.change_policy.allow) for change in found)
-    return tuple(sorted(judged, key=lambda change: -BUMPS.index(change.needs)))
+    changes = (replace(change, allowed=change.kind in old.change_policy.allow) for change in found)
+    return tuple(sorted(changes, key=lambda change: -BUMPS.index(change.needs)))
 
 
 def _setting_changes(pair: Pair) -> Iterator[Change]:

@@ -93,7 +93,7 @@ def test_a_bad_day_leaves_the_last_good_table_and_every_held_row(tmp_path):
     assert len(held()) == 4
 
 
-def test_what_load_accepted_is_not_judged_again_on_tolerances_parameters_or_batch_rules(tmp_path):
+def test_what_load_accepted_is_not_checked_again_on_tolerances_parameters_or_batch_rules(tmp_path):
     project = DbtProject(tmp_path, "duckdb" if ENGINE == "trino" else ENGINE)  # `load` does not write to Trino
     project.contract("loaded", LOADED)
     header = "id,amount,tags,seen_at\n"

@@ -50,7 +50,7 @@ def test_a_correction_of_a_merge_says_how_many_keys_left_the_table(duck):
     assert duck.sql(ROWS) == [(2, 3)]
 
 
-def test_a_file_that_was_read_wrongly_is_replayed_from_its_copy_once_read_is_mended(site):
+def test_a_file_that_was_read_wrongly_is_replayed_from_its_copy_once_read_is_fixed(site):
     body = CAPPED.replace("name: n,", "name: n, aliases: [número],") + "    read: {encoding: CODEC}"
     site.contract(body.replace("CODEC", "cp437"))
     site.write({"a.csv": "id,número\n1,1\n2,9\n".encode("latin-1")})

@@ -90,7 +90,7 @@ def test_the_command_that_it_offers_accepts_a_new_level(project, terms):
     assert project.json(f"load t next.csv --database w.duckdb {NOW}")["verdict"] == "pass"
 
 
-def test_the_commands_that_it_offers_mend_a_rename(project):
+def test_the_commands_that_it_offers_fix_a_rename(project):
     project.contract(CONTRACT)
     load(project, sales(0, header="id,total_amount,email,day"))
     assert "40 held now" in words()
