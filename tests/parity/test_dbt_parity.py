@@ -199,7 +199,7 @@ def test_the_cases_reach_every_type_and_verdict_on_both_sides_of_a_tolerance(bot
 
 @pytest.mark.parametrize("case", HISTORIES, ids=lambda case: case.name)
 def test_dbt_publishes_the_rows_that_load_stores(both, case):
-    query = f"select order_id, day, amount, code from {{}}.{case.name} order by 1"
+    query = f"select order_id, day, amount, code from {{}}.{case.name} order by 1, 2, 3, 4"
     assert both.project.warehouse.run(query.format("built")) == both.loaded(query.format("raw"))
     assert all("respelled:order_id" in [f.label for f in batch.findings] for batch in both.batches[case.name])
     assert both.built.statuses[f"{case.name}__shape_warnings"] == "warn"
