@@ -19,7 +19,7 @@ from preflight.local.related import Related, Seen
 from preflight.local.result import Result
 from preflight.local.row_findings import row_findings
 from preflight.local.scan import IS_DELETE, Partial, Scan, scan
-from preflight.local.schema_findings import schema_findings
+from preflight.local.schema_findings import observed, schema_findings
 from preflight.local.task import Task, param_sql
 from preflight.plan.checks import Check, CheckPlan, plan_for
 from preflight.plan.redaction import is_header_certain, quoting_nothing, redact
@@ -137,7 +137,7 @@ class Run:
         contract, bitmap = task.contract, found.bitmap
         total = max(total, bitmap.total)
         not_run = [*_not_run(task.plan, found), *KeyRules(task, found, self.related, total).mark()]
-        on_schema = list(schema_findings(self.session, contract, found))
+        on_schema = list(schema_findings(contract, observed(self.session, found)))
         on_rows = row_findings(task, found, on_schema, total, has_table=self.stored is not None)
         if contract.sensitive:  # Held rows take their reasons from these.
             has_header = is_header_certain(contract, on_schema)

@@ -133,7 +133,7 @@ def _mark(task: Task, table: RawTable, projection: Projection, unusable: Mapping
         if not is_absent and not (unusable and unusable.keys() & rule.reads(contract)):
             checks.append(check)
             tests[rule] = _where(task.plan.applies(rule, is_delete, is_exempt), rule.fails(row))
-    for field in _fields_to_count(contract, layout):
+    for field in fields_to_count(contract, layout):
         applies = task.plan.applies(None, is_delete, is_exempt) if field in layout.extra else None
         tests[Filled(field)] = _where(applies, f"not {projection.is_empty(field)}")
     keep = {name: row.value(name) for name in task.keep if name not in unusable}
@@ -158,7 +158,7 @@ def _where(applies: str | None, test: str) -> str:
     return f"({applies} and ({test}))" if applies and test != "false" else test
 
 
-def _fields_to_count(contract: Contract, layout: Layout) -> Iterator[int]:
+def fields_to_count(contract: Contract, layout: Layout) -> Iterator[int]:
     """Those whose findings depend on whether any row has a value there."""
     if contract.enforcement.extra_columns == "quarantine":
         yield from layout.extra

@@ -2,24 +2,39 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.findings import Finding
-from preflight.local.matching import Match
+from preflight.local.matching import Layout, Match
 from preflight.local.renames import likely_renames, suitable
 from preflight.local.scan import Filled, Scan
 from preflight.schema.columns import Column
+from preflight.sources.table import Part
 from preflight.sql.session import Session
 from preflight.text import listed, plural
 
 _SAMPLE = 200
 
 
-def schema_findings(session: Session, contract: Contract, scan: Scan) -> Iterator[Finding]:
+class Observed(NamedTuple):
+    """A batch, for stage 0. `counts` has each `Filled` that any row passes. See `likely_renames` for `fits`."""
+
+    layout: Layout
+    counts: Mapping[Hashable, int]
+    fits: Callable[[int, Column], bool | None]
+    parts: Sequence[Part] = ()
+
+
+def observed(session: Session, scan: Scan) -> Observed:
+    return Observed(scan.layout, scan.bitmap.counts, partial(_fits, session, scan), scan.table.parts)
+
+
+def schema_findings(contract: Contract, scan: Observed) -> Iterator[Finding]:
     layout = scan.layout
-    renames = likely_renames(contract, layout, partial(_fits, session, scan)) if layout.missing else {}
+    renames = likely_renames(contract, layout, scan.fits) if layout.missing else {}
     for column in layout.missing:
         yield _missing(contract, scan, column, renames.get(column.name))
     for name, matches in layout.matches.items():
@@ -44,17 +59,17 @@ def _fits(session: Session, scan: Scan, field: int, column: Column) -> bool | No
     return bool(converted * 2 > filled)
 
 
-def _where(scan: Scan, field: int) -> str:
+def _where(scan: Observed, field: int) -> str:
     """The parts that have a field, unless all do."""
-    labels = [part.label for part in scan.table.parts if field in part.fields]
-    return f" in {listed(labels, most=3)}" if len(labels) < len(scan.table.parts) else ""
+    labels = [part.label for part in scan.parts if field in part.fields]
+    return f" in {listed(labels, most=3)}" if len(labels) < len(scan.parts) else ""
 
 
 def _in_yaml(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z_][\w/]*", name) else json.dumps(name, ensure_ascii=False)
 
 
-def _missing(contract: Contract, scan: Scan, column: Column, field: int | None) -> Finding:
+def _missing(contract: Contract, scan: Observed, column: Column, field: int | None) -> Finding:
     action = contract.enforcement.missing_columns
     message = f"{column.name} is missing"
     message += f" from {listed(parts, most=3)}" if (parts := scan.layout.lacked_by.get(column.name)) else ""
@@ -72,7 +87,7 @@ def _missing(contract: Contract, scan: Scan, column: Column, field: int | None) 
     return Finding("missing", column.name, action, message, remedy=remedy, position=column.position)
 
 
-def _naming(contract: Contract, scan: Scan, column: Column, match: Match) -> Iterator[Finding]:
+def _naming(contract: Contract, scan: Observed, column: Column, match: Match) -> Iterator[Finding]:
     came_as, action = scan.layout.fields[match.field].name, contract.enforcement.respelled_columns
     if came_as != match.name and action != "ignore":
         message = f"{match.name} came as {json.dumps(came_as, ensure_ascii=False)}"
@@ -80,14 +95,14 @@ def _naming(contract: Contract, scan: Scan, column: Column, match: Match) -> Ite
         remedy = "Use one spelling in the batch and the contract, or set `respelled_columns: ignore`."
         yield Finding("respelled", column.name, action, message, remedy=remedy, position=column.position)
     is_sole_name = len(scan.layout.matches[column.name]) == 1
-    if match.name != column.name and (is_sole_name or Filled(match.field) in scan.bitmap.counts):
+    if match.name != column.name and (is_sole_name or Filled(match.field) in scan.counts):
         until = next(alias.until for alias in column.aliases if alias.name == match.name)
         message = f"{column.name} came under its alias {match.name}" + (f", which ends on {until}" if until else "")
         remedy = f"Settle on one name with {contract.owner}."
         yield Finding("alias", column.name, "warn", message, remedy=remedy, position=column.position_of("aliases"))
 
 
-def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> Iterator[Finding]:
+def _retyped(contract: Contract, scan: Observed, column: Column, match: Match) -> Iterator[Finding]:
     field, at = scan.layout.fields[match.field], column.position_of("type")
     if field.type is None or column.takes(field.type):
         return
@@ -95,7 +110,7 @@ def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> It
     message = f"{column.name} is {found}{_where(scan, match.field)}, not {column.type}"
     if field.type.family != "null" and column.type.holds_all_of(field.type):
         yield Finding("type_changed", column.name, "warn", f"{message}; every such value fits", position=at)
-    elif Filled(match.field) not in scan.bitmap.counts:
+    elif Filled(match.field) not in scan.counts:
         yield Finding("type_changed", column.name, "warn", f"{message}; it has no values", position=at)
     elif contract.enforcement.changed_types == "warn":
         yield Finding("type_changed", column.name, "warn", f"{message}; each value is converted", position=at)
@@ -104,9 +119,9 @@ def _retyped(contract: Contract, scan: Scan, column: Column, match: Match) -> It
         yield Finding("type_changed", column.name, "block", message, remedy=remedy, position=at)
 
 
-def _extra(contract: Contract, scan: Scan, field: int, replaces: str | None) -> Finding:
+def _extra(contract: Contract, scan: Observed, field: int, replaces: str | None) -> Finding:
     name, action = scan.layout.fields[field].name, contract.enforcement.extra_columns
-    rows = scan.bitmap.counts.get(Filled(field))
+    rows = scan.counts.get(Filled(field))
     message = f"{name or 'A column with no name'} is not in the contract" + (
         f", and is{where}" if (where := _where(scan, field)) else ""
     )

@@ -13,6 +13,7 @@ from preflight.rules.base import Cell, Context
 from preflight.schema.types import TIMESTAMP, ColumnType
 from preflight.schema.values import Value, in_utc, parse_timestamp, parse_value, show_value
 from preflight.sql.convert import from_text
+from preflight.sql.dialects.base import Dialect
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.session import Session, ask
 
@@ -41,7 +42,9 @@ class Task:
         return Context(DUCKDB, contract or self.contract, cells, self.params.__getitem__, str(now), start)
 
 
-def param_sql(plan: CheckPlan, given: Mapping[str, object], delivery: Delivery, label: str) -> dict[str, str]:
+def param_sql(
+    plan: CheckPlan, given: Mapping[str, object], delivery: Delivery, label: str, dialect: Dialect = DUCKDB
+) -> dict[str, str]:
     """A placeholder needs a value only if some SQL reads it."""
     contract = plan.contract
     own = {name: delivery.text_for(contract, name, contract.params[name]) for name in delivery.values}
@@ -61,7 +64,7 @@ def param_sql(plan: CheckPlan, given: Mapping[str, object], delivery: Delivery, 
         except ValueError as error:
             origin = f"{label}, placeholder {name}" if name in own else f"--param {name}"
             raise PreflightError(f"{origin}: {error}") from None
-        literals[name] = DUCKDB.cast(DUCKDB.literal(value, wanted), wanted)
+        literals[name] = dialect.cast(dialect.literal(value, wanted), wanted)
     return literals
 
 

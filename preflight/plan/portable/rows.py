@@ -9,7 +9,7 @@ from preflight.plan.portable import Engine, batch_key, batch_type, batch_value, 
 from preflight.plan.portable.audit import audit_sql
 from preflight.plan.portable.cells import cells_of, cells_sql, raw_cells
 from preflight.plan.portable.steps import is_held
-from preflight.rules.base import Context, LookupRule, RowRule, UniqueRule, is_filled, is_repeated, is_tied
+from preflight.rules.base import Context, LookupRule, RowRule, Rule, UniqueRule, is_filled, is_repeated, is_tied
 from preflight.rules.conditions import Expect
 from preflight.rules.keys import PrimaryKey
 from preflight.schema.types import ColumnType
@@ -19,8 +19,8 @@ from preflight.sql.dialects.base import Dialect
 _PASSED_ON = ("_batch_id", "_shape_warns", "_checked_at", "_undeclared", "_record")
 
 
-def checked_sql(plan: CheckPlan, readings: str, engine: Engine) -> str:
-    """`readings` is a SELECT of `_value_N` and `_empty_N` for each column's names, with `_PASSED_ON`.
+def checked_sql(plan: CheckPlan, readings: str, engine: Engine, more: Sequence[str] = ()) -> str:
+    """`readings` is a SELECT of `_value_N` and `_empty_N` for each column's names, with `_PASSED_ON` and any `more`.
 
     For a partial plan it also has `_scope`, which says which batches these are.
     """
@@ -31,7 +31,7 @@ def checked_sql(plan: CheckPlan, readings: str, engine: Engine) -> str:
     stored = [
         name if (sql := engine.stored(name, kind)) == name else f"{sql} as {name}" for name, kind in names.items()
     ]
-    passed_on = [*_PASSED_ON, *["_scope"] * plan.is_partial, *(name for name in roles if name != "_is_winner")]
+    passed_on = [*_PASSED_ON, *more, *["_scope"] * plan.is_partial, *(name for name in roles if name != "_is_winner")]
     flags = [f"  {flag(check, plan, row, engine)} as {check.flag}" for check in checks]
     lines = [f"  {', '.join([*stored, *passed_on])}", f"  {batch_key(contract, dialect)} as _batch", *flags]
     joins = "".join(f"\n{lookup_join(check, plan, 'cells', engine)}" for check in lookups_of(plan))
@@ -151,13 +151,10 @@ def flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
     conditions = [f"({conditions[0]})", applies] if applies else conditions
     if rule.needs_its_columns:
         conditions += [f"_has_{list(contract.by_name).index(name) + 1}" for name in rule.columns]
-    varies = rule.varies_by_run(contract)
-    if contract.batch_by and varies:  # it can be right only for the newest batch
+    if contract.batch_by and rule.varies_by_run(contract):  # it can be right only for the newest batch
         batch = batch_value(contract, dialect)
         conditions.append(f"{batch} is not distinct from max({batch}) over ()")
-    # `load` may have emptied a bad value, which is no breach of empty_only_when.
-    was_emptied = rule.needs_value and rule.own_sql and contract.enforcement.empties_bad_values
-    if rule.tolerance or varies or was_emptied:
+    if spares_loaded_rows(rule, contract):
         conditions.append("_batch_id is null")
     sql = " and ".join(conditions)
     sql = sql if re.fullmatch(r"_bad_[0-9]+", sql) else f"coalesce({sql}, false)"
@@ -165,6 +162,13 @@ def flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
         other = engine.accepted_rows(check.other, rule.other_columns, f"{check.name}_rows")
         return f"case when exists (select 1 from {other} as other) then {sql} end"
     return sql
+
+
+def spares_loaded_rows(rule: Rule, contract: Contract) -> bool:
+    """Whether a row rule leaves out the rows that `load` wrote, since the table does not show them as they came."""
+    # `load` may have emptied a bad value, which is no breach of empty_only_when.
+    was_emptied = rule.needs_value and rule.own_sql and contract.enforcement.empties_bad_values
+    return bool(rule.tolerance or rule.varies_by_run(contract) or was_emptied)
 
 
 def _with_earlier_keys(marked: str, kept: Sequence[str], plan: CheckPlan, engine: Engine) -> str:
