@@ -169,6 +169,9 @@ class Sample:
             coarse = truncated(DUCKDB, "x::varchar")
             rows = f"select {DUCKDB.cast(coarse, found)} as x, n from {table}"
             return replace(values, table=self.session.keep("values", rows), is_truncated=True)
+        if is_typed and parts[0].field.sql_type == "TIMESTAMPTZ_NS":  # few of DuckDB's functions take it
+            rows = f"select {DUCKDB.cast('x', found)} as x, n from {table}"
+            return replace(values, table=self.session.keep("values", rows))
         return values
 
 
