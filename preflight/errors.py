@@ -4,6 +4,8 @@ import errno
 import os
 import re
 import tempfile
+from importlib import import_module
+from typing import Any
 
 _DISK_FAULTS = {
     errno.ENOSPC: "is full",
@@ -23,6 +25,15 @@ class ContractBroken(PreflightError):
 
 class DiskError(PreflightError):
     """A disk is full or read-only, which is no fault of the batch."""
+
+
+def import_extra(module: str, extra: str, purpose: str) -> Any:
+    """A module that one of the package's extras installs."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        lacking = (error.name or module).partition(".")[0]
+        raise PreflightError(f"{purpose} needs {lacking}. Run `pip install 'preflight-contracts[{extra}]'`.") from None
 
 
 def disk_error(error: BaseException) -> DiskError | None:

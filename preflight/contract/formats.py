@@ -14,6 +14,7 @@ class FormatNames(NamedTuple):
 # A file goes to the first that recognises it.
 FORMATS = {
     "parquet": FormatNames("Parquet", "parquet", (".parquet", ".pq")),
+    "avro": FormatNames("Avro", "avro", (".avro",)),
     "xlsx": FormatNames("Excel", "excel", (".xlsx", ".xlsm"), ("excel",)),
     "json": FormatNames("JSON", "json", (".json", ".jsonl", ".ndjson"), ("jsonl", "ndjson"), is_text=True),
     "csv": FormatNames("CSV", "csv", (".csv", ".tsv", ".psv", ".tab"), ("tsv",), is_text=True),

@@ -17,6 +17,8 @@ _OF_KEYS = {"id", "key", "no", "nr", "number", "uuid"}
 def likely_renames(contract: Contract, layout: Layout, fits: Callable[[int, Column], bool | None]) -> dict[str, int]:
     """For each missing column, the extra field. `fits` says whether a field's values are `suitable`, if it can."""
     renames = {column.name: field for field, (column, _) in layout.expired.items() if column in layout.missing}
+    former = {name_key(name): field for field in layout.extra for name in layout.fields[field].former_names}
+    renames |= {column.name: former[key] for column in layout.missing if (key := name_key(column.name)) in former}
     if len(layout.missing) * len(layout.extra) > _MOST_PAIRS:
         return renames
     is_lone_pair = len(layout.missing) == len(layout.extra) == 1

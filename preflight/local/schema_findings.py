@@ -11,7 +11,7 @@ from preflight.findings import Finding
 from preflight.local.matching import Layout, Match
 from preflight.local.renames import likely_renames, suitable
 from preflight.local.scan import Filled, Scan
-from preflight.schema.columns import Column
+from preflight.schema.columns import Column, name_key
 from preflight.sources.table import Part
 from preflight.sql.session import Session
 from preflight.text import listed, plural
@@ -81,9 +81,12 @@ def _missing(contract: Contract, scan: Observed, column: Column, field: int | No
         remedy = f"Have the producer send {column.name}, or move `until` at {column.position_of('aliases')}."
     elif field is not None:
         name = scan.layout.fields[field].name
-        message += f". The batch has {name}, which looks like its new name"
+        is_fact = name_key(column.name) in map(name_key, scan.layout.fields[field].former_names)
+        message += (
+            f". It was renamed to {name}" if is_fact else f". The batch has {name}, which looks like its new name"
+        )
         key = f"{_in_yaml(name)} to the aliases" if column.aliases else f"`aliases: [{_in_yaml(name)}]`"
-        remedy = f"If so, add {key} at {column.position_of('aliases')}."
+        remedy = f"{'Add' if is_fact else 'If so, add'} {key} at {column.position_of('aliases')}."
     return Finding("missing", column.name, action, message, remedy=remedy, position=column.position)
 
 

@@ -21,7 +21,6 @@ _NOT_READ = {
     rb"(?s:.{257})ustar[\x00 ][0 ]": "a tar archive",
     rb"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
     rb"%PDF-": "a PDF document",
-    rb"Obj\x01": "an Avro file",
     rb"ARROW1\x00": "an Arrow file",
     rb"PARE\x00|PARE[\x01-\x1f](?s:.)\x00\x00": "an encrypted Parquet file",
     rb"SQLite format 3\x00": "a SQLite database",

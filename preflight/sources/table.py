@@ -21,6 +21,7 @@ class Field(NamedTuple):
     kind: Literal["text", "json", "typed"] = "text"
     type: ColumnType | None = None
     sql_type: str = "VARCHAR"
+    former_names: tuple[str, ...] = ()  # those that the source itself says it had, as a table's field ids do
 
 
 class Notice(NamedTuple):
