@@ -14,20 +14,23 @@ VERDICTS: tuple[Verdict, ...] = ("pass", "warn", "quarantine", "block")  # milde
 
 
 class Example(NamedTuple):
-    row: int
+    row: int | None  # None in a table, which has no order
     value: str | None
     line: int | None = None
     part: str | None = None  # of a batch that has several; `line` is then a line of that part
+    key: str | None = None  # of a table's row: `id=7`
 
     @property
     def place(self) -> str:
+        if self.row is None:
+            return self.key or "a row"
         where = f"line {self.line}" if self.line else f"row {self.row}"
         return (
             f"{where} of {self.part}" if self.part and self.line else f"{where}, in {self.part}" if self.part else where
         )
 
     def to_dict(self) -> dict[str, Any]:
-        place = {key: value for key, value in (("line", self.line), ("part", self.part)) if value}
+        place = {key: value for key, value in (("line", self.line), ("part", self.part), ("key", self.key)) if value}
         return {"row": self.row, "value": self.value} | place
 
 

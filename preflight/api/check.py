@@ -13,12 +13,14 @@ from preflight.local.task import clock
 from preflight.plan.report import BatchReport, Report, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.sql.session import Session
+from preflight.text import listed
 
 
 def check(
     contract: ContractLike | None = None,
     data: object = None,
     *,
+    tables: bool = False,
     accepted: PathLike | None = None,
     held: PathLike | None = None,
     enforce: Enforce = (),
@@ -36,11 +38,28 @@ def check(
     """Validate batches, and store nothing. Bad data gives a report; only "could not run" raises a PreflightError.
 
     `data` is a path, a list of paths, dicts, or a pandas, Polars or Arrow table. With none, the contract's `files`
-    are read; with no contract either, every contract's. The other arguments are the options of `preflight check`.
+    are read; with no contract either, every contract's. `table:SCHEMA.NAME` is checked in the warehouse, where it is.
+    The other arguments are the options of `preflight check`.
     """
     fail_on = parse_fail_on(fail_on, "block" if accepted else "quarantine")
     clock_time, project = clock(now), find_project(project_dir, contract)
     with Session(threads, memory_limit) as session, ExitStack() as stack:
+        items = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
+        if tables or any(isinstance(item, str) and item.startswith("table:") for item in items):
+            from preflight.api.check_tables import check_tables, tables_to_check
+            from preflight.warehouse import WarehouseOptions
+
+            if accepted or held or baseline:
+                raise PreflightError(
+                    "No row leaves a table. Leave out --accepted, --held and --baseline, or check a file."
+                )
+            work = tables_to_check(project, contract, items, enforce)
+            db = stack.enter_context(WarehouseOptions(database, target, profiles_dir).open(session, project, "read")).db
+            batches, errors = check_tables(db, project, work, clock_time, params or {})
+            errors = [*map(str, project.problems if contract is None else ()), *errors]
+            if len(errors) == 1 and not batches:
+                raise PreflightError(errors[0])
+            return Report(tuple(batches), fail_on, errors=tuple(errors))
         todo = find_work(session, project, contract, data, enforce)
         outputs = None
         if accepted or held:
@@ -49,19 +68,21 @@ def check(
             outputs = OutputFiles(session, todo, accepted, held)
         stored = None
         if database or target or profiles_dir:
-            from preflight.warehouse import open_warehouse
+            from preflight.warehouse import WarehouseOptions
 
             stored = stack.enter_context(
-                open_warehouse(
-                    session, project.root, database=database, target=target, profiles_dir=profiles_dir, read_only=True
-                )
+                WarehouseOptions(database, target, profiles_dir).open(session, project, "read")
             )
         earlier = sources_of(baseline, session) if baseline else []
         run = Run(session, Related(project, todo.contracts, stored), clock_time, params or {}, earlier, bool(outputs))
         batches, errors = _validate_all(run, todo, outputs.add if outputs else None)
         if outputs:
             outputs.write()
-    return Report(tuple(batches), fail_on, tuple(todo.unknown_files), (*todo.errors, *errors))
+    unread = [] if data is not None else [c.dataset for c in project.select(contract) if not c.files]
+    notes = [f"No `files`, so not checked: {listed(unread, most=12)}. To check tables in place, give --tables."]
+    return Report(
+        tuple(batches), fail_on, tuple(todo.unknown_files), (*todo.errors, *errors), tuple(notes) if unread else ()
+    )
 
 
 def _validate_all(run: Run, todo: Work, use: Callable[[Result], None] | None) -> tuple[list[BatchReport], list[str]]:

@@ -18,7 +18,7 @@ from preflight.project.project import ContractLike, PathLike, Project, find_proj
 from preflight.sources import as_batch
 from preflight.sql.session import Session
 from preflight.text import listed
-from preflight.warehouse import open_warehouse
+from preflight.warehouse import WarehouseOptions
 
 
 def infer(
@@ -58,15 +58,7 @@ def infer(
         raise PreflightError("update changes the contract's own file, and no setting. Leave out gate and folder.")
     project = find_project(project_dir, update)
     with Session() as session:
-        warehouse = partial(
-            open_warehouse,
-            session,
-            project.root,
-            database=database,
-            target=target,
-            profiles_dir=profiles_dir,
-            read_only=True,
-        )
+        warehouse = partial(WarehouseOptions(database, target, profiles_dir).open, session, project, "copy")
         if update is not None:
             return _update(sources, update, dataset, project, session, warehouse)
         are_sources = all(isinstance(source, str) and source.startswith("source:") for source in sources)

@@ -13,8 +13,7 @@ from preflight.local.task import clock
 from preflight.plan.report import BatchReport, Report, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, Project, find_project
 from preflight.sql.session import Session
-from preflight.warehouse import open_warehouse
-from preflight.warehouse.commands import contract_file
+from preflight.warehouse import WarehouseOptions
 from preflight.warehouse.health import Health
 from preflight.warehouse.loading import Loader
 from preflight.warehouse.retention import expire
@@ -54,16 +53,8 @@ def load(
         todo = find_work(session, project, contract, data, enforce)
         _require_one_batch(todo.feeds, replaces, again=again, is_named=data is not None)
         earlier, errors = sources_of(baseline, session) if baseline else [], list(todo.errors)
-        with open_warehouse(
-            session,
-            project.root,
-            database=database,
-            target=target,
-            profiles_dir=profiles_dir,
-            create=True,
-            project_dir=project_dir,
-            contract_file=contract_file(project, contract),
-        ) as warehouse:
+        options = WarehouseOptions(database, target, profiles_dir, project_dir)
+        with options.open(session, project, "create", contract) as warehouse:
             related = Related(project, todo.contracts, warehouse)
             run = Run(session, related, clock_time, params or {}, earlier, writes_rows=True, accept_shift=accept_shift)
             for feed in todo.feeds:

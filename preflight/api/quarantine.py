@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from preflight.errors import PreflightError
 from preflight.findings import Finding, Verdict
@@ -24,8 +24,7 @@ from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.schema.enforcement import parse_overrides
 from preflight.sql.session import Session
 from preflight.text import listed, printable
-from preflight.warehouse import NoWarehouse, Warehouse, open_warehouse
-from preflight.warehouse.commands import contract_file
+from preflight.warehouse import NoWarehouse, Warehouse, WarehouseOptions
 from preflight.warehouse.dbt_tables import not_in_reach
 from preflight.warehouse.edits import read_edits, write_editable
 from preflight.warehouse.erasing import Erasure, erase_person
@@ -209,23 +208,12 @@ def _opened(
     batch: str | None = None,
     rows: Collection[int] = (),
     reasons: Collection[str] = (),
-    database: PathLike | None = None,
-    target: str | None = None,
-    profiles_dir: PathLike | None = None,
-    project_dir: PathLike | None = None,
+    **given: Any,
 ) -> Iterator[_Opened]:
-    project = find_project(project_dir, contract)
+    options = WarehouseOptions(**given)
+    project = find_project(options.project_dir, contract)
     try:
-        with open_warehouse(
-            session,
-            project.root,
-            database=database,
-            target=target,
-            profiles_dir=profiles_dir,
-            read_only=read_only,
-            project_dir=project_dir,
-            contract_file=contract_file(project, contract),
-        ) as warehouse:
+        with options.open(session, project, "read" if read_only else "write", contract) as warehouse:
             yield _Opened(warehouse, Choice(warehouse, project, contract, batch, rows, reasons))
     except NoWarehouse as error:
         raise NoWarehouse(" ".join([str(error), *Gates(project).unreached()])) from None

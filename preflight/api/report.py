@@ -7,7 +7,7 @@ from preflight.project.project import PathLike, find_project
 from preflight.reports.site import write_site
 from preflight.reports.site.datasets import DatasetPage, read_datasets
 from preflight.sql.session import Session
-from preflight.warehouse import NoWarehouse, open_warehouse
+from preflight.warehouse import NoWarehouse, WarehouseOptions
 from preflight.warehouse.dbt_tables import read_gates
 
 
@@ -29,19 +29,14 @@ def report(
     project = find_project(project_dir)
     contracts = project.require_valid()
     timestamp = clock(now)
-    names_one = database is not None or target is not None or profiles_dir is not None
+    options = WarehouseOptions(database, target, profiles_dir)
     try:
-        with (
-            Session() as session,
-            open_warehouse(
-                session, project.root, database=database, target=target, profiles_dir=profiles_dir, read_only=True
-            ) as warehouse,
-        ):
+        with Session() as session, options.open(session, project, "read") as warehouse:
             gates = read_gates(warehouse, project, contracts)
-            datasets, has_warehouse = read_datasets(session, warehouse, contracts, gates, timestamp), True
+            datasets, has_warehouse = read_datasets(warehouse, contracts, gates, timestamp), True
             notes = [gate.problem for gate in gates if gate.problem]
     except NoWarehouse:
-        if names_one:
+        if options != WarehouseOptions():
             raise
         datasets, has_warehouse = [DatasetPage(contract) for contract in contracts], False
         notes = Gates(project).unreached()

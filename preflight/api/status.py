@@ -9,8 +9,7 @@ from preflight.project.project import ContractLike, PathLike, find_project
 from preflight.schema.values import parse_span
 from preflight.sql.session import Session
 from preflight.text import duration
-from preflight.warehouse import open_warehouse
-from preflight.warehouse.commands import contract_file
+from preflight.warehouse import WarehouseOptions
 from preflight.warehouse.dbt_tables import read_gates
 from preflight.warehouse.health import DEFAULT_SINCE, Health
 
@@ -37,19 +36,8 @@ def status(
     chosen = sorted(project.select(contract), key=lambda each: (each.dataset.casefold(), each.version))
     errors = [str(problem) for problem in project.problems] if contract is None else []
     known, datasets = project.contracts if project.folder.is_dir() else (), []
-    with (
-        Session() as session,
-        open_warehouse(
-            session,
-            project.root,
-            database=database,
-            target=target,
-            profiles_dir=profiles_dir,
-            read_only=True,
-            project_dir=project_dir,
-            contract_file=contract_file(project, contract),
-        ) as warehouse,
-    ):
+    options = WarehouseOptions(database, target, profiles_dir, project_dir)
+    with Session() as session, options.open(session, project, "read", contract) as warehouse:
         gates = {gate.contract: gate for gate in read_gates(warehouse, project, chosen)}
         for each in chosen:
             try:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @click.command
 @click.argument("contract", required=False)
 @click.argument("files", nargs=-1)
+@click.option("--tables", is_flag=True, help="Check each contract's table where it is, and no files.")
 @click.option("--accepted", metavar="PATH", help="Write the accepted rows here: .parquet, .csv or .jsonl.")
 @click.option("--held", metavar="PATH", help="Write the held rows here, with their reasons.")
 @options.check_options
@@ -28,7 +29,7 @@ def check(contract: str | None, files: tuple[str, ...], format: str, output: str
     """Check batches against their contracts, and store nothing.
 
     CONTRACT is a dataset's name or a contract's path. With no FILES, the contract's own `files` are read; with no
-    CONTRACT, every contract's.
+    CONTRACT, every contract's. In place of a file, table:SCHEMA.NAME is checked in the warehouse.
     """
     options.finish(preflight.check(contract, files or None, **given), format, output)
 

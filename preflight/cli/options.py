@@ -64,7 +64,7 @@ check_options = together(
     _repeatable("--baseline", metavar="FILE", help="Earlier good data for the shift checks, if there is no history."),
 )
 warehouse_options = together(
-    click.option("--database", metavar="FILE|URL", help="A DuckDB file or a PostgreSQL URL."),
+    click.option("--database", metavar="FILE|URL", help="A DuckDB file, or a PostgreSQL or Trino URL."),
     click.option("--target", metavar="NAME", help="The target of the dbt profile."),
     click.option("--profiles-dir", metavar="DIR", help="The folder that has dbt's profiles.yml."),
 )

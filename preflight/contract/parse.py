@@ -60,7 +60,7 @@ def parse_contract(node: Node, defaults: Sequence[Node], problems: list[Problem]
         declared_rules=(*(rule for _, rules in parsed for rule in rules), *contract_rules(fields)),
         description=fields.text("description"),
         files=fields.values("files", _file_pattern),
-        table=fields.value("table", _table_name) or TableName("raw", dataset),
+        table=fields.value("table", parse_table_name) or TableName("raw", dataset),
         seed=fields.value("seed", _identifier),
         model=fields.value("model", _identifier),
         write=fields.choice("write", WRITES) or "append",
@@ -132,7 +132,7 @@ def _file_name(text: str) -> str:
     return text
 
 
-def _table_name(text: str) -> TableName:
+def parse_table_name(text: str) -> TableName:
     parts = text.strip().split(".")
     if len(parts) > 3 or not all(parts):
         raise ValueError(f"{text} is not a table's name. Write it like raw.orders.")

@@ -48,6 +48,16 @@ def empty_batch(plan: CheckPlan) -> Finding:
     return Finding("empty", None, "warn", "The batch has no rows", remedy="To refuse that, add `row_count: {min: 1}`.")
 
 
+def may_be_shown(contract: Contract, check: Check, found: Finding) -> Finding:
+    """The figures of columns that are not sensitive may be shown. A query could return any."""
+    rule, other = check.rule, check.other
+    if isinstance(rule, Reconcile) and other and other.sensitive.intersection(rule.reads_other(other)):
+        return redact(found)
+    if not contract.sensitive or isinstance(rule, Query) or contract.sensitive.intersection(rule.reads(contract)):
+        return found
+    return quoting_nothing(contract, found)
+
+
 @dataclass
 class BatchRules:
     """`history` is None where the batch is to start a new baseline. `profile` fills as the metrics are measured."""
@@ -66,20 +76,11 @@ class BatchRules:
         for check in sorted(checks, key=lambda check: check.rule.is_implied):
             try:
                 found = self._run(check)
-                found = found and self._cleared(check, found)
+                found = found and may_be_shown(self.task.contract, check, found)
             except (duckdb.DataError, duckdb.InvalidInputException) as error:
                 message = f"{check.rule.title} failed on this batch: {reason_of(error)}"
                 found = finding(check.rule, check.action, message, f"Fix its SQL at {check.rule.position}.")
             yield from [found] if found else []
-
-    def _cleared(self, check: Check, found: Finding) -> Finding:
-        """The figures of columns that are not sensitive may be shown. A query could return any."""
-        rule, contract, other = check.rule, self.task.contract, check.other
-        if isinstance(rule, Reconcile) and other and other.sensitive.intersection(rule.reads_other(other)):
-            return redact(found)
-        if not contract.sensitive or isinstance(rule, Query) or contract.sensitive.intersection(rule.reads(contract)):
-            return found
-        return quoting_nothing(contract, found)
 
     def _run(self, check: Check) -> Finding | None:
         match rule := check.rule:

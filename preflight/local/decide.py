@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
+from preflight.contract.model import Contract
 from preflight.findings import Finding, Outcome, Verdict
 from preflight.local.bitmap import Bitmap
 from preflight.local.scan import MALFORMED, Filled, Scan
@@ -49,11 +50,7 @@ def decide(
     spoiling = spoiling_tests(on_rows)
     held, spoiled, either = bitmap.rows_failing(holding, spoiling, {*holding, *spoiling})
     if are_past(task.session, [(held, limit)], total)[0]:
-        message = f"{share(held, total)} would be held, over the quarantine limit of {limit}, so the whole batch is"
-        remedy = "To load the good rows all the same, raise it: `--enforce quarantine_limit=100%`."
-        remedy = remedy if held < at_hand else "No row would be accepted. Start with the findings below."
-        at = contract.position_of("enforcement")
-        findings = [*findings, Finding("quarantine_limit", None, "block", message, held, remedy, position=at)]
+        findings = [*findings, over_the_limit(contract, held, total, at_hand)]
     verdict = verdict_of(findings, held)
     good = either - spoiled
     if verdict == "block":
@@ -61,6 +58,15 @@ def decide(
     if any(finding.check in ("missing", "ambiguous") for finding in findings):
         good = 0
     return Decision(verdict, Rows(at_hand, at_hand - held, held, good), in_order(findings))
+
+
+def over_the_limit(contract: Contract, held: int, total: int, at_hand: int) -> Finding:
+    limit = contract.enforcement.quarantine_limit
+    message = f"{share(held, total)} would be held, over the quarantine limit of {limit}, so the whole batch is"
+    remedy = "To load the good rows all the same, raise it: `--enforce quarantine_limit=100%`."
+    remedy = remedy if held < at_hand else "No row would be accepted. Start with the findings below."
+    at = contract.position_of("enforcement")
+    return Finding("quarantine_limit", None, "block", message, held, remedy, position=at)
 
 
 def tests_with(on_rows: Mapping[Hashable, Finding], *actions: Outcome) -> Collection[Hashable]:

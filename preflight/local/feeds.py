@@ -57,10 +57,7 @@ def find_work(
     overrides = parse_overrides(enforce)
     chosen = [contract.enforced(overrides) for contract in project.select(wanted)]
     if data is not None:
-        if len(chosen) != 1:
-            names = listed((contract.dataset for contract in chosen), "or", most=8)
-            raise PreflightError(f"Name the one dataset that this data belongs to: {names}.")
-        return Work([_readable(chosen[0], sources_of(data, session), project.root)])
+        return Work([_readable(the_only(chosen), sources_of(data, session), project.root)])
     with_files = [contract for contract in chosen if contract.files]
     errors = list(map(str, project.problems)) if wanted is None else []
     if not with_files and not errors:
@@ -68,9 +65,17 @@ def find_work(
         raise PreflightError(
             f"{listed((c.dataset for c in chosen), most=8)}: no files to read."
             f" Name them, as in `preflight check {first.dataset} FILE`, or add `files:` to {first.position.file}."
+            " To check tables where they are, give --tables."
         )
     feeds = [_feed(contract, project.root) for contract in named_first(with_files, with_files)]
     return Work(feeds, _unknown_files(with_files, project, everywhere=wanted is None), errors)
+
+
+def the_only(chosen: Sequence[Contract]) -> Contract:
+    if len(chosen) != 1:
+        names = listed((contract.dataset for contract in chosen), "or", most=8)
+        raise PreflightError(f"Name the one dataset that this data belongs to: {names}.")
+    return chosen[0]
 
 
 def sources_of(data: object, session: Session) -> list[Batch]:

@@ -1,8 +1,9 @@
 """The findings that name rows, each under the test that marks those rows."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from preflight.contract.model import Contract
 from preflight.findings import Example, Finding, Outcome
@@ -31,21 +32,33 @@ def row_findings(
     findings: dict[Hashable, Finding] = {}
     for test, examples in examples_of(task.session, scan, tests).items():
         if isinstance(test, RowRule):
-            outcome, count = outcomes[test], counts[test]
-            message = (
-                f"{share(count, total - scan.exempt * task.plan.exempts_from(test))} {test.explain(contract, count)}"
-            )
-            if isinstance(test, UniqueRule) and has_table and contract.write == "append":
-                message += f", within the batch or in {contract.table}"
-            if test.tolerance:
-                message += f", {'within' if outcome == 'tolerated' else 'over'} the tolerance of {test.tolerance}"
-            remedy = None if outcome in ("tolerated", "ignore") else _remedy(task, scan, test, examples)
-            findings[test] = Finding(test.check, test.subject, outcome, message, count, remedy, examples, test.position)
+            whole = total - scan.exempt * task.plan.exempts_from(test)
+            is_across = isinstance(test, UniqueRule) and has_table and contract.write == "append"
+            where = f", within the batch or in {contract.table}" if is_across else ""
+            remedy = partial(_remedy, task, scan, test, examples)
+            findings[test] = broken_rule(contract, test, outcomes[test], counts[test], whole, examples, remedy, where)
         elif isinstance(test, Filled):
             findings[test] = replace(extras[scan.layout.fields[test.field].name], examples=examples)
         else:
             findings[test] = _malformed(contract, counts[test], total, examples)
     return findings
+
+
+def broken_rule(
+    contract: Contract,
+    rule: RowRule,
+    outcome: Outcome,
+    count: int,
+    whole: int,
+    examples: tuple[Example, ...],
+    remedy: Callable[[], str],
+    where: str = "",
+) -> Finding:
+    message = f"{share(count, whole)} {rule.explain(contract, count)}{where}"
+    if rule.tolerance:
+        message += f", {'within' if outcome == 'tolerated' else 'over'} the tolerance of {rule.tolerance}"
+    to_do = None if outcome in ("tolerated", "ignore") else remedy()
+    return Finding(rule.check, rule.subject, outcome, message, count, to_do, examples, rule.position)
 
 
 def _remedy(task: Task, scan: Scan, rule: RowRule, examples: Sequence[Example]) -> str:

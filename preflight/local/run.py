@@ -136,14 +136,14 @@ class Run:
     def _decide(self, task: Task, label: str, found: Scan, total: int) -> Result:
         contract, bitmap = task.contract, found.bitmap
         total = max(total, bitmap.total)
-        not_run = [*_not_run(task.plan, found), *KeyRules(task, found, self.related, total).mark()]
+        skips = [*not_run(task.plan, found.unusable), *KeyRules(task, found, self.related, total).mark()]
         on_schema = list(schema_findings(contract, observed(self.session, found)))
         on_rows = row_findings(task, found, on_schema, total, has_table=self.stored is not None)
         if contract.sensitive:  # Held rows take their reasons from these.
             has_header = is_header_certain(contract, on_schema)
             on_rows = {test: redact(each, has_header=has_header) for test, each in on_rows.items()}
         findings = [Finding(n.check, None, "warn", n.message, remedy=n.remedy) for n in found.table.notices]
-        findings += [*(f for f in on_schema if f.action != "quarantine"), *found.findings, *not_run, *on_rows.values()]
+        findings += [*(f for f in on_schema if f.action != "quarantine"), *found.findings, *skips, *on_rows.values()]
         if contract.read.footer:
             from preflight.local.footer import footer_findings
 
@@ -151,7 +151,7 @@ class Run:
         findings += [] if total else [empty_batch(task.plan)]
         on_batch = BatchRules(task, bitmap, self.related, None if self.accept_shift else self._history(task))
         if bitmap.total == total:  # part of a batch says nothing of the whole, which was validated when it came
-            checks = [c for c in task.plan.checks if c.is_on_batch and not _lacking(c, contract, found)]
+            checks = [c for c in task.plan.checks if c.is_on_batch and not lacking(c, contract, found.unusable)]
             findings += [_never_runs(check) for check in checks if check.skipped]
             findings += on_batch.findings([check for check in checks if not check.skipped])
         verdict, rows, ordered = decide(task, findings, on_rows, bitmap, total)
@@ -187,7 +187,7 @@ class Run:
             ) from None
         drifting = [c for c in task.plan.checks if isinstance(c.rule, MetricRule) and c.rule.drift]
         on_batch = BatchRules(task, found.bitmap, self.related, None)
-        list(on_batch.findings([check for check in drifting if not _lacking(check, task.contract, found)]))
+        list(on_batch.findings([check for check in drifting if not lacking(check, task.contract, found.unusable)]))
         return Past(on_batch.profile, weekday_of(task.contract, own))
 
 
@@ -209,16 +209,16 @@ def _read_after_the_scan(plan: CheckPlan) -> Iterator[str]:
             yield from check.rule.other_columns
 
 
-def _lacking(check: Check, contract: Contract, found: Scan) -> str | None:
+def lacking(check: Check, contract: Contract, unusable: Mapping[str, str]) -> str | None:
     """Why the rule cannot read one of its columns."""
-    names = check.rule.reads(contract) if found.unusable else ()
-    return next((f"{name} {found.unusable[name]}" for name in names if name in found.unusable), None)
+    names = check.rule.reads(contract) if unusable else ()
+    return next((f"{name} {unusable[name]}" for name in names if name in unusable), None)
 
 
-def _not_run(plan: CheckPlan, found: Scan) -> Iterator[Finding]:
+def not_run(plan: CheckPlan, unusable: Mapping[str, str]) -> Iterator[Finding]:
     """What a column only implies is not listed: the finding on the column says it all."""
     for check in plan.checks:
-        if why := _lacking(check, plan.contract, found):
+        if why := lacking(check, plan.contract, unusable):
             yield from [] if check.rule.is_implied else [skipped(check.rule, why)]
         elif check.skipped and not check.is_on_batch:
             yield _never_runs(check)

@@ -98,6 +98,7 @@ class Report(Gate):
     fail_on: Verdict = "quarantine"
     findings: tuple[Finding, ...] = ()
     errors: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -118,6 +119,7 @@ class Report(Gate):
             "batches": [batch.to_dict() for batch in self.batches],
             "findings": [finding.to_dict() for finding in self.findings],
             "errors": list(self.errors),
+            **({"notes": list(self.notes)} if self.notes else {}),
         }
 
 

@@ -75,6 +75,8 @@ def _of_batches(report: Report) -> Outline:
     if report.findings:
         annotations = tuple(_of_finding(finding, _fails(finding, report)) for finding in report.findings)
         sections.append(Section("files", "", verdict_of(report.findings, 0), annotations))
+    if sections:
+        sections[-1] = sections[-1]._replace(notes=(*sections[-1].notes, *report.notes))
     return _with_errors("preflight", report, sections)
 
 

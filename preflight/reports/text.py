@@ -32,7 +32,7 @@ def render(report: Report) -> str:
     blocks += error_blocks(report.errors)
     if len(shown) > 1:
         blocks.append(["", _summary(shown, report)])
-    return joined(blocks)
+    return joined([*blocks, list(map(printable, report.notes))] if report.notes else blocks)
 
 
 def error_blocks(errors: Sequence[str]) -> list[list[str]]:
@@ -123,9 +123,9 @@ def _joined(group: Sequence[Finding], key: object) -> Finding:
 
 
 def _examples(examples: Sequence[Example]) -> list[str]:
-    places = [f"row {e.row:,}" + _within(e) for e in examples]
+    places = [printable(e.place) if e.row is None else f"row {e.row:,}" + _within(e) for e in examples]
     if examples and all(example.value is None for example in examples):
-        return [", ".join(places)]
+        return [", ".join(places)] if any(example.row or example.key for example in examples) else []
     values = [printable(shortened(example.value or "(empty)", 100)) for example in examples]
     values = [value if value == value.strip() else f'"{value}"' for value in values]
     return [f"{place}: {value}" for place, value in zip(places, values, strict=True)]

@@ -49,7 +49,8 @@ class DbtGate:
         batch_id = f"coalesce({literal(IN_DBT + ':')} || batch, {literal(IN_DBT)})"
         numbered = f"""select dataset, {batch_id} as batch_id, owner, {literal(str(self.held))} as source,
             row_number() over (partition by batch order by _hash, _copy) as row_number, 'held' as status,
-            to_json(string_to_array(coalesce(reasons, ''), ', ')) as reasons, record from {db.name(self.held)}"""
+            {db.json_list("coalesce(reasons, '')")} as reasons, cast(record as varchar) as record
+            from {db.name(self.held)}"""
         chosen = f" and row_number in ({literals(numbers)})" if numbers else ""
         chosen += for_reasons(self.reasons)
         return f"({numbered}) as held where batch_id in ({literals(e.batch.batch_id for e in entries)}){chosen}"
@@ -60,7 +61,7 @@ class DbtGate:
         gate = replace(self, reasons=reasons)
         if (numbers or reasons) and entries:
             source = self.held and gate.rows(db, entries, numbers)
-            found = db.rows(f"select batch_id, reasons::text from {source}") if source else []
+            found = db.rows(f"select batch_id, reasons from {source}") if source else []
             groups = [(batch_id, json.loads(reasons), 1) for batch_id, reasons in found]
             narrowed = (_entry(self.contract, entry.batch, groups) for entry in entries)
             entries = [entry for entry in narrowed if entry.held]

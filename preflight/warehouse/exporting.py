@@ -33,7 +33,9 @@ def write_selection(
     nothing = f"select {', '.join(f'null::varchar as {name}' for name in _COLUMNS)} limit 0"
     gates = [gate for gate in gates if gate.held and gate.entries]
     sources = [*[selection.source(db)] * bool(held), *(gate.rows(db, gate.entries, selection.rows) for gate in gates)]
-    selects = [db.fetch(_COLUMNS, source) for source in sources]
+    as_text = _COLUMNS | {"reasons": TEXT, "record": TEXT}  # as dbt's are
+    as_json = "select * replace (reasons::json as reasons, record::json as record)"
+    selects = [f"{as_json} from ({db.fetch(as_text, source)})" for source in sources]
     if (
         held
         and warehouse.store_format > 1

@@ -147,9 +147,9 @@ def dbt_batches(
 
 
 def _with_rows_of(warehouse: Warehouse, source: str, listed: HeldBatch, most: int, edited: str = "null") -> HeldBatch:
-    records = "null, null" if listed.hides_values else f"record::text, {edited}::text"
+    records = "null, null" if listed.hides_values else f"cast(record as varchar), cast({edited} as varchar)"
     found = warehouse.db.rows(
-        f"select row_number, status, reasons::text, {records}"
+        f"select row_number, status, cast(reasons as varchar), {records}"
         f" from {source} and row_number is not null order by row_number limit {most}"
     )
 

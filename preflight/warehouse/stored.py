@@ -89,10 +89,11 @@ class Warehouse:
         home = _home(contract, column, stored)
         if home is None or stored[home].family not in TEMPORAL:
             return None
+        value = self.db.dialect.in_utc(quote_name(home), stored[home])
         newest = self.db.value(
-            f"select coalesce(max(case when v <= {literal(horizon.replace(tzinfo=None))} then v end), max(v))"
-            f" from (select cast({quote_name(home)} as timestamp) as v from {self.db.name(contract.table)}) as stored"
-            " where v between '0001-01-01' and '9999-12-31 23:59:59'"
+            f"select coalesce(max(case when v <= timestamp {literal(horizon.replace(tzinfo=None))} then v end), max(v))"
+            f" from (select {value} as v from {self.db.name(contract.table)}) as stored"
+            " where v between timestamp '0001-01-01 00:00:00' and timestamp '9999-12-31 23:59:59'"
         )
         return in_utc(newest) if newest else None
 

@@ -141,6 +141,17 @@ def test_the_verdict_is_the_same(both, case):
     assert in_dbt == [(batch.verdict, *batch.rows[:3]) for batch in both.batches[case.name]]
 
 
+@pytest.mark.skipif(ENGINE not in ("duckdb", "postgres", "trino"), reason="preflight does not connect to it")
+@pytest.mark.parametrize("case", CASES + HISTORIES, ids=lambda case: case.name)
+def test_a_table_checked_in_place_has_the_findings_of_its_rows_in_files(both, case):
+    def summary(batch):
+        found = Counter((f.label, f.action, f.rows, len(f.examples)) for f in batch.findings)
+        return batch.verdict, batch.rows, found
+
+    report = preflight.check(case.name, tables=True, profiles_dir=both.project.folder, **both.options)
+    assert list(map(summary, report.batches)) == list(map(summary, both.batches[case.name]))
+
+
 @each_case
 def test_each_named_test_fails_or_warns_as_its_finding_does(both, case):
     statuses = {"block": "fail", "quarantine": "warn", "warn": "warn", "evolve": "warn", "skipped": "warn"}

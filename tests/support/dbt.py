@@ -22,6 +22,7 @@ from tests.support import trino
 from tests.support.postgres import postgres_server
 
 ENGINE = os.environ.get("PREFLIGHT_TEST_ENGINE", "duckdb")
+DBT = os.environ.get("PREFLIGHT_TEST_DBT") or Path(sys.executable).with_name("dbt")
 ROOT = Path(__file__).parents[2]
 # No verdict may depend on the zone of the machine or of the session.
 ZONE = "America/Los_Angeles"
@@ -146,7 +147,7 @@ class DbtProject:
         if arguments != ("retry",):
             results.unlink(missing_ok=True)
         done = subprocess.run(
-            [Path(sys.executable).with_name("dbt"), *arguments, "--no-use-colors", "--log-level-file", "none"],
+            [DBT, *arguments, "--no-use-colors", "--log-level-file", "error"],
             cwd=self.folder,
             env=os.environ | {"DO_NOT_TRACK": "1", "TZ": ZONE, "DBT_PROFILES_DIR": str(self.folder)},
             capture_output=True,

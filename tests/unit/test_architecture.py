@@ -8,7 +8,7 @@ import preflight
 PACKAGE = Path(preflight.__file__).parent
 LAYERS = [
     "errors", "text", "files", "parsing", "schema", "findings", "sql", "rules", "contract", "project", "plan",
-    "sources", "local", "warehouse", "dbt", "evolution", "interop", "reports", "api", "cli",
+    "sources", "local", "warehouse", "inplace", "dbt", "evolution", "interop", "reports", "api", "cli",
 ]  # fmt: skip
 
 

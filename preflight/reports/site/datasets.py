@@ -13,9 +13,6 @@ from preflight.rules.base import Rule
 from preflight.rules.freshness import Freshness
 from preflight.rules.shift import Shift
 from preflight.schema.columns import Column
-from preflight.schema.values import parse_timestamp
-from preflight.sql.quoting import quote_name
-from preflight.sql.session import Session
 from preflight.warehouse import Warehouse
 from preflight.warehouse.dbt_tables import DbtGate
 from preflight.warehouse.health import Health
@@ -92,7 +89,7 @@ class DatasetPage:
 
 
 def read_datasets(
-    session: Session, warehouse: Warehouse, contracts: Sequence[Contract], gates: Sequence[DbtGate], now: datetime
+    warehouse: Warehouse, contracts: Sequence[Contract], gates: Sequence[DbtGate], now: datetime
 ) -> list[DatasetPage]:
     entries, in_dbt = history(warehouse), {gate.contract: gate for gate in gates}
     for contract in (contract for contract in contracts if contract.sensitive):
@@ -103,7 +100,7 @@ def read_datasets(
         DatasetPage(
             contract,
             _with_dbts([e for e in entries if e.batch.is_of(contract)], in_dbt.get(contract)),
-            _newest_value(session, warehouse, contract),
+            _newest_value(warehouse, contract),
             options,
             in_dbt[contract].problem if contract in in_dbt else None,
             calendar_of(health),
@@ -123,12 +120,6 @@ def _with_dbts(loaded: list[Entry], gate: DbtGate | None) -> list[Entry]:
     return [*loaded, *(entry._replace(batch=replace(entry.batch, rows_accepted=0)) for entry in gate.waiting)]
 
 
-def _newest_value(session: Session, warehouse: Warehouse, contract: Contract) -> datetime | None:
+def _newest_value(warehouse: Warehouse, contract: Contract) -> datetime | None:
     rule = DatasetPage(contract).freshness
-    with session.scope():
-        rows = warehouse.rows(contract, rule.columns) if rule else None
-        if rule is None or rows is None:
-            return None
-        values = f"select try_cast({quote_name(rule.columns[0])} as timestamp) as value from ({rows})"
-        newest = session.value(f"select max(value)::varchar from ({values}) where year(value) between 1 and 9999")
-    return parse_timestamp(newest) if newest else None
+    return warehouse.newest(contract, rule.columns[0], datetime.max) if rule else None

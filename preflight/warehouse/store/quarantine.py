@@ -39,7 +39,7 @@ def for_reasons(reasons: Collection[str]) -> str:
     """A further condition on a row's `reasons`. Each is a label, such as `max:amount`, or a check alone."""
     texts = [json.dumps(reason, ensure_ascii=False) for reason in reasons]
     texts += [text[:-1] + ":" for text in texts if ":" not in text]
-    tests = " or ".join(f"strpos(cast(reasons as text), {literal(text)}) > 0" for text in texts)
+    tests = " or ".join(f"strpos(cast(reasons as varchar), {literal(text)}) > 0" for text in texts)
     return f" and ({tests})" if tests else ""
 
 

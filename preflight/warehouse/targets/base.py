@@ -14,6 +14,7 @@ import duckdb
 from preflight.errors import PreflightError, disk_error
 from preflight.schema.columns import TableName
 from preflight.schema.types import ColumnType
+from preflight.sql.dialects.base import Dialect
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session, reason_of
 
@@ -31,6 +32,7 @@ class Refused(PreflightError):
     def __init__(self, label: str, reason: str, remedy: str, kind: str | None = None) -> None:
         """`kind` names the error, and stands for a `reason` that may quote a value."""
         super().__init__(f"{label} refused a statement: {reason}. {remedy}")
+        self.reason = reason
         self.unquoted = f"{label} refused a statement: {kind or reason}. {remedy}"
 
 
@@ -48,6 +50,8 @@ class Target(ABC):
     session: Session
     label: str  # for messages: never a password
     catalog: str
+    dialect: Dialect
+    keeps_case = True  # of a column's name
     longest_name: float = math.inf  # in bytes
     system_columns: Collection[str] = ()
 
@@ -70,8 +74,8 @@ class Target(ABC):
         """The table's columns in order, or none if it does not exist."""
 
     @abstractmethod
-    def type_name(self, column_type: ColumnType) -> str:
-        """The type in which this warehouse stores a contract's."""
+    def describe(self, table: TableName) -> dict[str, str]:
+        """The same, each with the dialect's name for the type that it is read as."""
 
     @abstractmethod
     def ensure_schema(self, schema: str) -> None: ...
@@ -102,6 +106,14 @@ class Target(ABC):
     def name(self, table: TableName) -> str:
         """Always in three parts, since a DuckDB file may be called what a schema is."""
         return ".".join(map(quote_name, (table.database or self.catalog, table.schema, table.name)))
+
+    def type_name(self, column_type: ColumnType) -> str:
+        """The type in which this warehouse stores a contract's."""
+        return self.dialect.type_name(column_type)
+
+    def json_list(self, text: str) -> str:
+        """SQL for the parts of `a, b`, as the text of a JSON array."""
+        return f"cast(to_json(string_to_array({text}, ', ')) as varchar)"
 
     def value(self, sql: str) -> Any:
         return self.rows(sql)[0][0]

@@ -13,7 +13,7 @@ import duckdb
 from preflight.errors import DiskError, PreflightError, disk_error
 from preflight.schema.columns import TableName
 from preflight.schema.types import ColumnType
-from preflight.sql.dialects.duckdb import DUCKDB, contract_type
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 from preflight.sql.session import Session, reason_of
 from preflight.warehouse.targets.base import (
@@ -34,6 +34,8 @@ _STORAGE_VERSION = "v1.4.0"  # so that tools on DuckDB 1.4 and 1.5 can open a ne
 
 
 class DuckDBTarget(Target):
+    dialect = DUCKDB
+
     def __init__(self, session: Session, location: DuckDBLocation, *, read_only: bool, create: bool) -> None:
         self.session, path = session, location.path
         self.label = str(path)
@@ -76,15 +78,15 @@ class DuckDBTarget(Target):
             raise
         self.execute("commit")
 
-    def columns(self, table: TableName) -> dict[str, ColumnType]:
+    def describe(self, table: TableName) -> dict[str, str]:
         try:
             found = self.session.db.sql(f"from {self.name(table)}")
         except (duckdb.CatalogException, duckdb.BinderException):
             return {}
-        return dict(zip(found.columns, map(contract_type, found.types), strict=True))
+        return dict(zip(found.columns, map(str, found.types), strict=True))
 
-    def type_name(self, column_type: ColumnType) -> str:
-        return DUCKDB.type_name(column_type)
+    def columns(self, table: TableName) -> dict[str, ColumnType]:
+        return {name: DUCKDB.column_type(type_name) for name, type_name in self.describe(table).items()}
 
     def ensure_schema(self, schema: str) -> None:
         self.execute(f"create schema if not exists {quote_name(self.catalog)}.{quote_name(schema)}")

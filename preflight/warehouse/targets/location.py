@@ -7,12 +7,21 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from preflight.errors import PreflightError
 from preflight.project.dbt_project import mappings
 from preflight.project.profile import NoProfile, Profile
 
 _GIVE_DATABASE = "Give --database with a DuckDB file or a PostgreSQL URL."
+NO_STORE = (
+    "preflight stores only in DuckDB and PostgreSQL."
+    " For another loader, `preflight check --accepted` writes the good rows to a file."
+)
+_BAD_TRINO_URL = (
+    "--database is not a valid Trino URL. Write trino://USER@HOST:PORT/CATALOG, with ?http_scheme=https for HTTPS."
+    " A password goes after USER:, with any of @ / ? # % in it written as %40 %2F %3F %23 %25."
+)
 _SAME_IN_LIBPQ = ("host", "port", "user", "password", "dbname", "sslmode", "sslcert", "sslkey", "sslrootcert")
 _LIBPQ_KEYS = {key: key for key in (*_SAME_IN_LIBPQ, "connect_timeout")} | {"pass": "password", "database": "dbname"}
 
@@ -36,9 +45,25 @@ class PostgresLocation:
     role: str | None = None
 
 
+@dataclass(frozen=True)
+class TrinoLocation:
+    """`settings` have dbt-trino's names. `url` has no password, and is empty for a profile."""
+
+    catalog: str
+    settings: Mapping[str, Any] = field(repr=False)
+    url: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"Trino at {self.settings['host']}:{self.settings['port']}/{self.catalog}"
+
+
+Location = DuckDBLocation | PostgresLocation | TrinoLocation
+
+
 def locate(
     root: Path, database: str | PathLike[str] | None, target: str | None, profiles_dir: str | PathLike[str] | None
-) -> DuckDBLocation | PostgresLocation:
+) -> Location:
     if database is None:
         try:
             return _from_profile(Profile(root, profiles_dir), target, root)
@@ -48,6 +73,8 @@ def locate(
     if target is not None:
         raise PreflightError("--database and --target both name a warehouse. Give one of them.")
     text = os.fspath(database)
+    if text.startswith("trino://"):
+        return _from_trino_url(text)
     if re.search(r"^postgres(ql)?://|(^|\s)(host|hostaddr|port|dbname|user|password|service)\s*=", text):
         return PostgresLocation(url=text)
     return DuckDBLocation(_local_file(text, "--database", _GIVE_DATABASE))
@@ -62,11 +89,11 @@ def _local_file(text: str, origin: str, remedy: str) -> Path:
     if not text or text.startswith(":memory:"):
         raise PreflightError(f"{origin} names no file, so nothing would be kept. {remedy}")
     if "://" in text or re.match(r"(md|motherduck|ducklake|sqlite|mysql|postgres(ql)?):|[\w.-]{2,}:.*@", text):
-        raise PreflightError(f"{origin} is neither a local DuckDB file nor a postgresql:// URL. {remedy}")
+        raise PreflightError(f"{origin} is neither a local DuckDB file nor a postgresql:// or trino:// URL. {remedy}")
     return Path(text).expanduser()
 
 
-def _from_profile(profile: Profile, target: str | None, root: Path) -> DuckDBLocation | PostgresLocation:
+def _from_profile(profile: Profile, target: str | None, root: Path) -> Location:
     name, output = profile.target(target)
     origin = f"The target {name} in {profile.file}"
     match profile.render(output.get("type")):
@@ -76,11 +103,33 @@ def _from_profile(profile: Profile, target: str | None, root: Path) -> DuckDBLoc
         case "postgres":
             given = {ours: value for key, ours in _LIBPQ_KEYS.items() if (value := profile.render(output.get(key)))}
             return PostgresLocation(settings=given, role=profile.render(output.get("role")) or None)
+        case "trino":
+            settings: dict[str, Any] = {
+                key: {k: profile.render(v) for k, v in value.items()}
+                if isinstance(value, dict)
+                else profile.render(value)
+                for key, value in output.items()
+                if value is not None
+            }
+            catalog = settings.get("database") or settings.get("catalog")
+            if not (catalog and settings.get("host") and str(settings.get("port")).isdecimal()):
+                raise NoWarehouse(f"{origin} needs a host, a port and a database. Add them.")
+            return TrinoLocation(catalog, settings)
         case other:
-            raise NoWarehouse(
-                f"{origin} has the type {other or 'missing'}, and preflight stores only in DuckDB and PostgreSQL."
-                " For another loader, `preflight check --accepted` writes the good rows to a file."
-            )
+            raise NoWarehouse(f"{origin} has the type {other or 'missing'}, which only dbt can reach, and {NO_STORE}")
+
+
+def _from_trino_url(url: str) -> TrinoLocation:
+    found = re.fullmatch(
+        r"trino://([^:@/?#]+)(?::([^@/?#]*))?@([\w.-]+|\[[0-9a-f:]+\]):([0-9]+)/([\w-]+)(?:\?http_scheme=(https?))?",
+        url,
+    )
+    if not found:
+        raise PreflightError(_BAD_TRINO_URL)
+    user, password, host, port, catalog, scheme = found.groups()
+    settings = {"user": unquote(user), "host": host, "port": int(port), "http_scheme": scheme}
+    settings |= {"method": "ldap", "password": unquote(password)} if password else {}
+    return TrinoLocation(catalog, settings, re.sub(":[^/@]*@", "@", url))
 
 
 def _duckdb_database(profile: Profile, output: Mapping[str, Any], origin: str) -> tuple[str, str]:

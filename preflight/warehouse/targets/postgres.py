@@ -44,6 +44,8 @@ _BAD_URL = (
     "--database is not a valid PostgreSQL URL. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any of"
     " @ / ? % in the password written as %40 %2F %3F %25; or leave the password to PGPASSWORD."
 )
+_READ_AS = """case when typcategory = 'E' then 'text' when typcategory = 'C' then 'struct'
+    when typtype = 'd' then format_type(typbasetype, typtypmod) else format_type(atttypid, atttypmod) end"""
 _CHUNK = 2**20
 _LONGEST_LINE = 2_000_000  # DuckDB's own default
 _MAY_MAKE_TEMPORARY_TABLES = (
@@ -52,6 +54,7 @@ _MAY_MAKE_TEMPORARY_TABLES = (
 
 
 class PostgresTarget(Target):
+    dialect = POSTGRES
     longest_name = 63
     system_columns = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")
 
@@ -69,6 +72,7 @@ class PostgresTarget(Target):
             "DateStyle": "ISO, YMD",
             "standard_conforming_strings": "on",
             "extra_float_digits": "3",
+            "jit": "off",  # It takes longer to compile an audit than to run it.
             "lock_timeout": f"{max(1, round(self._wait * 1000))}ms",
         } | ({"role": location.role} if location.role else {})
         self._set_local = "; ".join(f"set local {key} = {literal(value)}" for key, value in settings.items()).encode()
@@ -97,18 +101,21 @@ class PostgresTarget(Target):
             yield
 
     def columns(self, table: TableName) -> dict[str, ColumnType]:
+        found = self._columns(table, "format_type(atttypid, atttypmod)")
+        return {name: _stored_type(type_name) for name, type_name in found}
+
+    def describe(self, table: TableName) -> dict[str, str]:
+        return dict(self._columns(table, _READ_AS))
+
+    def _columns(self, table: TableName, type_name: str) -> list[tuple[Any, ...]]:
         if table.database not in (None, self.catalog):
-            return {}
-        found = self.rows(
-            "select attname, format_type(atttypid, atttypmod) from pg_attribute"
+            return []
+        return self.rows(
+            f"select attname, {type_name} from pg_attribute join pg_type t on t.oid = atttypid"
             " join pg_class c on c.oid = attrelid join pg_namespace n on n.oid = relnamespace"
             f" where nspname = {literal(table.schema)} and relname = {literal(table.name)}"
             " and attnum > 0 and not attisdropped order by attnum"
         )
-        return {name: _stored_type(type_name) for name, type_name in found}
-
-    def type_name(self, column_type: ColumnType) -> str:
-        return POSTGRES.type_name(column_type)
 
     def ensure_schema(self, schema: str) -> None:
         # Asking first spares a role that may write to the schema, but not make one.
