@@ -18,7 +18,7 @@ from preflight.warehouse.targets.location import NO_STORE, NoWarehouse, TrinoLoc
 try:
     import trino
 except ImportError:
-    raise NoWarehouse("Trino needs its client. Run: pip install 'preflight-contracts[trino]'") from None
+    raise NoWarehouse("Trino needs its client. Run: pip install trino") from None
 
 _ROWS_AT_ONCE = 10_000
 
