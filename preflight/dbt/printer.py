@@ -71,7 +71,8 @@ class DbtEngine:
         return jinja.evaluated(name)
 
     def baselines(self, contract: Contract, history: str, drifts: Mapping[Check, Drift]) -> str:
-        self.shared("history", history)
+        name = "history_of_all" if "history" in self.preamble else "history"  # Batches may be audited alone first.
+        self.shared(name, history)
         carried = ", scope.carried" if self.feed.plan.is_partial else ""
         is_daily = has_daily_batches(contract)
         rules = [
@@ -83,7 +84,7 @@ class DbtEngine:
             }
             for c, d in drifts.items()
         ]
-        call = f"preflight._baselines(history, '{contract.dataset}', {jinja.data(rules)}, {RECENT_BATCHES}{carried})"
+        call = f"preflight._baselines({name}, '{contract.dataset}', {jinja.data(rules)}, {RECENT_BATCHES}{carried})"
         tests = [
             f"'moved' if rule == '{c.name}' and {d.has_moved('value', 'baseline')} else ''" for c, d in drifts.items()
         ]
