@@ -7,12 +7,17 @@
     and lower(table_schema) = lower({{ preflight._literal(relation.schema) }})
     and lower(table_name) = lower({{ preflight._literal(relation.identifier) }})
   {% endset %}
-  {% if relation.external or run_query("select 1 from information_schema.tables where table_type = 'VIEW' and " ~ is_relation).rows %}
+  {% if preflight._is_external(relation) or run_query("select 1 from information_schema.tables where table_type = 'VIEW' and " ~ is_relation).rows %}
     select column_name, column_type as data_type, row_number() over () as ordinal_position
     from (describe select * from {{ relation.render() }})
   {% else %}
     select column_name, data_type, ordinal_position from information_schema.columns where {{ is_relation }}
   {% endif %}
+{% endmacro %}
+
+{# A file or a function call in place of a table. dbt 2.0 does not say so. #}
+{% macro _is_external(relation) %}
+  {{ return(relation.external or relation.render().endswith(("'", ')'))) }}
 {% endmacro %}
 
 {% macro duckdb___json_text(sql, family) %}

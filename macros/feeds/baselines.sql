@@ -30,7 +30,7 @@
       {% set weekday = modules.datetime.date.fromisoformat(batch).weekday() if rule.by_weekday and batch else none %}
       {% set alike = good[rule.name] | selectattr('weekday', 'eq', weekday) | list %}
       {% set only_warns = alike | length < rule.least %}
-      {% set recent = (good[rule.name] if only_warns else alike)[-recent_batches:] | map(attribute='value') | sort %}
+      {% set recent = ((good[rule.name] if only_warns else alike) | reverse | list)[:recent_batches] | map(attribute='value') | sort %}
       {% set is_known = value is not none and recent | length >= rule.least %}
       {% set baseline = (recent[(recent | length - 1) // 2] + recent[recent | length // 2]) / 2 if is_known else none %}
       {% set moved = is_known and 'moved' in has_moved(rule.name, value, baseline) %}
@@ -43,7 +43,7 @@
         {% do passed.update({rule.name: {'value': value, 'weekday': weekday} }) %}
       {% endif %}
       {% do cells.append('0' if is_new_start else 'null' if not is_known else '0' if not moved else '2' if only_warns else '1') %}
-      {% do cells.append(preflight._literal('%g, and was %g' % (value, baseline)) if is_known else 'null') %}
+      {% do cells.append(preflight._literal(preflight._figure(value) ~ ', and was ' ~ preflight._figure(baseline)) if is_known else 'null') %}
     {% endfor %}
     {% for name, value in passed.items() if verdict != 'block' and not blocking %}{% do good[name].append(value) %}{% endfor %}
     {% do results.append('(' ~ cells | join(', ') ~ ')') %}

@@ -2,7 +2,7 @@
 {% macro _require_shape(relation) %}
   {% if preflight._is_running() %}
     {% for node in graph.nodes.values() if node.resource_type == 'model' and node.config.materialized != 'ephemeral' and node.unique_id not in model.depends_on.nodes %}
-      {% if [node.database, node.schema, node.alias] | map('lower') | list == [relation.database, relation.schema, relation.identifier] | map('lower') | list and not relation.external %}
+      {% if [node.database, node.schema, node.alias] | map('lower') | list == [relation.database, relation.schema, relation.identifier] | map('lower') | list and not preflight._is_external(relation) %}
         {% do exceptions.raise_compiler_error('The model ' ~ node.name ~ ' would overwrite the raw table ' ~ relation.render() ~ '. Build it in another schema.') %}
       {% endif %}
     {% endfor %}

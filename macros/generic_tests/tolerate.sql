@@ -7,7 +7,7 @@
   {% if not parts or (not parts[4] and (parts[3] or '').strip('0')) %}
     {% do exceptions.raise_compiler_error('The tolerance ' ~ tolerance ~ ' is neither a share nor a count. Write it like 0.5% or 10.') %}
   {% endif %}
-  {% set is_strict, whole_part, fraction, is_percent = parts.groups('') %}
+  {% set is_strict, whole_part, fraction, is_percent = parts[1], parts[2], parts[3] or '', parts[4] %}
   {% set batch = preflight._quoted(batch_by) if batch_by else none %}
   {% set counts %}
     select count(case when _is_broken then 1 end) as broken, count(*) as total

@@ -48,7 +48,7 @@
     {% for wanted, offered in groups.values() if offered %}
       {% do preflight._pair(wanted[0], offered[0], exact=false) %}
       {% if wanted | length > 1 or offered | length > 1 %}
-        {% do wanted[0].update({'ambiguity': offered | join(' and ', 'found') ~ ' could be read as ' ~ wanted | join(' or ', 'name')}) %}
+        {% do wanted[0].update({'ambiguity': offered | map(attribute='found') | join(' and ') ~ ' could be read as ' ~ wanted | map(attribute='name') | join(' or ')}) %}
       {% endif %}
     {% endfor %}
   {% endfor %}
@@ -58,17 +58,18 @@
   {% for entry in names if 'found' in entry %}{% do matched.sources[entry.column].append(entry) %}{% endfor %}
   {% for other in found.values() if 'is_taken' not in other %}
     {% do matched.unread.append(other) %}
-    {% if not modules.re.match('(?is)_batch_id$|.*__v_text$|_(dlt|airbyte|fivetran)_', other.found) %}{% do matched.extra.append(other) %}{% endif %}
+    {% if not modules.re.match('(?is)^(_batch_id$|.*__v_text$|_(dlt|airbyte|fivetran)_)', other.found) %}{% do matched.extra.append(other) %}{% endif %}
   {% endfor %}
   {{ return(matched) }}
 {% endmacro %}
 
 {% macro _pair(declared, found, exact) %}
-  {% do declared.update(found, exact=exact) %}
+  {% do declared.update(found) %}
+  {% do declared.update({'exact': exact}) %}
   {% do found.update({'is_taken': true}) %}
 {% endmacro %}
 
 {% macro _name_key(name, loosely) %}
-  {% set folded = name.casefold() %}
+  {% set folded = name.casefold().replace('ß', 'ss') %}
   {{ return((modules.re.sub('[_./-]', '', folded).split() | join or name) if loosely else folded.strip()) }}
 {% endmacro %}

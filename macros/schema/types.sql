@@ -42,9 +42,9 @@
   {% elif change == ('integer', 'float') %}
     {{ return(found_bits < bits) }}
   {% elif change == ('integer', 'numeric') %}
-    {{ return((2 ** (found_bits - 1)) | string | length <= whole_digits) }}
+    {{ return(found_bits <= 64 and (2 ** (found_bits - 1)) | string | length <= whole_digits) }}
   {% elif change == ('numeric', 'integer') %}
-    {{ return(found.scale == 0 and 10 ** found.precision <= 2 ** (bits - 1)) }}
+    {{ return(found.scale == 0 and found.precision < 20 and 10 ** found.precision <= 2 ** (bits - 1)) }}
   {% elif change == ('numeric', 'numeric') %}
     {{ return('scale' in found and found.scale <= scale and found.precision - found.scale <= whole_digits) }}
   {% elif declared.family == 'text' and declared.get('length') %}

@@ -172,6 +172,6 @@ def _branches(forms: Mapping[str, str], engine_in_use: str) -> str:
 def _in_string(character: str, quote: str) -> str:
     if character in (quote, "\\"):
         return "\\" + character
-    if character in "{}" or not character.isprintable():
-        return f"\\u{ord(character):04x}" if ord(character) < 2**16 else f"\\U{ord(character):08x}"
+    if (character in "{}" or not character.isprintable()) and ord(character) < 2**16:  # dbt 2.0 does not decode \U
+        return f"\\u{ord(character):04x}"
     return character
