@@ -5,7 +5,7 @@ SCHEDULERS := .engines/schedulers
 export DO_NOT_TRACK := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint test-postgres test-trino test-schedulers bench clean
+.PHONY: demo test lint test-postgres test-trino test-schedulers test-dbt-versions bench clean
 
 demo: $(VENV)/.has-dbt
 	$(BIN)/python demo/story.py
@@ -30,6 +30,31 @@ $(SCHEDULERS)/.installed: pyproject.toml tests/schedulers/constraints.txt
 	$(PYTHON) -m venv $(SCHEDULERS)
 	$(SCHEDULERS)/bin/pip install --quiet --no-compile --constraint tests/schedulers/constraints.txt \
 		--editable . apache-airflow-core dagster
+	@touch $@
+
+# dbt 2.0 downloads DuckDB's library unless it finds one, and DuckDB publishes that on npm.
+test-dbt-versions: export LD_LIBRARY_PATH := $(CURDIR)/.engines/libduckdb/package
+test-dbt-versions: export DBT_DISABLE_VERSION_CHECK := 1
+test-dbt-versions: $(VENV)/.has-dev $(addprefix .engines/,$(addsuffix /.installed,dbt-1.12 dbt-2.0 libduckdb python))
+	for version in 1.12 2.0; do PREFLIGHT_TEST_DBT=$(CURDIR)/.engines/dbt-$$version/bin/dbt \
+		tests/support/loopback_only.sh $(BIN)/pytest -q tests/dbt_versions/shop.py || exit; done
+	tests/support/loopback_only.sh .engines/python/bin/python tests/dbt_versions/newest_python.py
+
+.engines/dbt-%/.installed: tests/dbt_versions/dbt-%.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile --only-binary dbt-core,dbt-core-experimental-parser --requirement $<
+	@touch $@
+
+.engines/libduckdb/.installed:
+	mkdir -p $(@D)
+	cd $(@D) && npm pack --silent @duckdb/node-bindings-linux-$(if $(filter aarch64,$(shell uname -m)),arm64,x64)@2.0.0-r.1 | xargs tar xzf
+	@touch $@
+
+# The newest Python that conda-forge has.
+.engines/python/.installed: pyproject.toml constraints.txt
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) -c conda-forge python pip
+	$(@D)/bin/pip install --quiet --no-compile --constraint constraints.txt --editable .
 	@touch $@
 
 bench: $(VENV)/.has-dev

@@ -147,9 +147,10 @@ class DbtProject:
         if arguments != ("retry",):
             results.unlink(missing_ok=True)
         done = subprocess.run(
-            [DBT, *arguments, "--no-use-colors", "--log-level-file", "error"],
+            [DBT, *arguments, "--log-level-file", "error"],
             cwd=self.folder,
-            env=os.environ | {"DO_NOT_TRACK": "1", "TZ": ZONE, "DBT_PROFILES_DIR": str(self.folder)},
+            env=os.environ
+            | {"DO_NOT_TRACK": "1", "DBT_USE_COLORS": "false", "TZ": ZONE, "DBT_PROFILES_DIR": str(self.folder)},
             capture_output=True,
             text=True,
             check=False,

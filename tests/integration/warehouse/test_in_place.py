@@ -61,7 +61,7 @@ def test_no_value_is_shown_where_a_column_is_sensitive(site):
 
 def test_stage_zero_names_a_renamed_column_and_the_other_rules_still_run(site):
     site.contract(COLUMNS.replace("integer}", "integer, min: 2}"))
-    create(site, "select 1 as \"ID\", 5 as total_amount, true as _fivetran_deleted")
+    create(site, 'select 1 as "ID", 5 as total_amount, true as _fivetran_deleted')
     batch = site.batch("check --tables")
     assert batch["verdict"] == "block" and "total_amount, which looks like" in batch["findings"][0]["message"]
     assert {key: action for key, action in actions(batch).items() if action != "block"} == {
@@ -98,7 +98,9 @@ def test_rows_that_load_wrote_are_not_taken_for_one_batch(site):
     assert actions(site.batch("check --tables"))["max:n"] == "quarantine"
     site.sql("insert into raw.t (n, sent) values (1, 'c')")
     assert "--param day=" in site.run("check --tables", 2)
-    assert "4 rows that `preflight load` wrote did not count for of_its_day" in site.run("check --tables --param day=c", 1)
+    assert "4 rows that `preflight load` wrote did not count for of_its_day" in site.run(
+        "check --tables --param day=c", 1
+    )
 
 
 def test_a_batch_is_compared_with_those_before_it(duck):
