@@ -6,6 +6,8 @@ from preflight.contract.model import Contract, Footer
 from preflight.contract.placeholders import parse_pattern, start_of_any
 from preflight.contract.schedule import DAY
 from preflight.parsing.problems import Position, Problem
+from preflight.rules import ON_VALUES
+from preflight.rules.base import Rule
 from preflight.schema.columns import BATCH_ID, Column, name_key
 from preflight.schema.types import NUMBERS, ORDERED, TEMPORAL
 from preflight.sql.expressions.validation import validate_condition
@@ -15,7 +17,8 @@ from preflight.text import suggest
 def inconsistencies(contract: Contract) -> Iterator[Problem]:
     yield from _repeated_names(contract)
     for rule in contract.declared_rules:
-        yield from unknown_columns(contract, rule.columns, rule.check, rule.position)
+        if not _is_on_a_field(contract, rule):
+            yield from unknown_columns(contract, rule.columns, rule.check, rule.position)
         if len(set(rule.columns)) < len(rule.columns):
             yield Problem(rule.position, f"{rule.check} names a column twice. Keep one.")
     for column in contract.columns:
@@ -32,6 +35,10 @@ def inconsistencies(contract: Contract) -> Iterator[Problem]:
     yield from _exposed(contract, named, "a placeholder", contract.position_of("files"))
 
 
+def _is_on_a_field(contract: Contract, rule: Rule) -> bool:
+    return rule.check in ON_VALUES and any(name in contract.inner for name in rule.columns)
+
+
 def _exposed(contract: Contract, names: Iterable[str], user: str, position: Position) -> Iterator[Problem]:
     for name in sorted(contract.sensitive.intersection(names)):
         why = "which is sensitive: its values would be stored and shown in reports"
@@ -41,22 +48,22 @@ def _exposed(contract: Contract, names: Iterable[str], user: str, position: Posi
 def unknown_columns(contract: Contract, names: Iterable[str], user: str, position: Position) -> Iterator[Problem]:
     for name in names:
         if contract.columns and name not in contract.by_name:
-            remedy = suggest(name, contract.by_name)
+            remedy = "Make it one, with `path`." if name in contract.inner else suggest(name, contract.by_name)
             yield Problem(position, f"{user} names {name}, which is not a column of {contract.dataset}. {remedy}")
 
 
 def _repeated_names(contract: Contract) -> Iterator[Problem]:
     """Letter case does not tell columns apart, since it does not in DuckDB or Trino. It does tell aliases apart."""
     folded: dict[str, Column] = {}
-    for column in contract.columns:
-        if (first := folded.setdefault(column.name.lower(), column)) is not column:
+    for column in contract.flattened.columns:
+        if (first := folded.setdefault(column.name if column.within else column.name.lower(), column)) is not column:
             remedy = "Keep one." if first.name == column.name else f"Rename it, and give it the alias {column.name}."
             yield Problem(column.position, f"{column.name} is also declared at line {first.position.line}. {remedy}")
-    owners = dict(contract.by_name)
+    owners = {column.paths[0]: column for column in contract.columns}
     for column in contract.columns:
         for alias in column.aliases:
-            first = owners.setdefault(alias.name, column)
-            if first is not column or alias.name == column.name:
+            first = owners.setdefault(column.path_of(alias.name), column)
+            if first is not column or alias.name == column.comes_as:
                 message = f"the alias {alias.name} is already a name of the column {first.name}. Remove one."
                 yield Problem(column.position_of("aliases"), message)
     labels = set()
@@ -80,9 +87,10 @@ def _bad_reading(contract: Contract) -> Iterator[Problem]:
 def rule_problems(contract: Contract) -> Iterator[Problem]:
     """What each rule finds wrong with itself. Those with SQL ask DuckDB."""
     for rule in contract.declared_rules:
-        if contract.columns and set(rule.columns) <= contract.by_name.keys():
+        schema = contract.flattened if _is_on_a_field(contract, rule) else contract
+        if contract.columns and set(rule.columns) <= schema.by_name.keys():
             try:
-                rule.validate(contract, contract.rules)
+                rule.validate(schema, schema.rules)
             except ValueError as error:
                 yield Problem(rule.position, f"{f'the rule {rule.subject}' if rule.is_named else rule.check} {error}")
             else:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from preflight.contract.parse_columns import FIELD_KEYS, ITEMS_KEYS
 from preflight.rules import ON_COLUMNS, ON_CONTRACTS
 from preflight.rules.base import BatchRule, Rule
 from preflight.rules.syntax import Syntax
@@ -16,6 +17,9 @@ def schema_text() -> str:
     schema = json.loads(PATH.read_text("utf-8"))
     schema["properties"] |= {key: _rule(*rule) for key, rule in ON_CONTRACTS.items()}
     schema["definitions"]["column"]["properties"] |= {key: _rule(*rule) for key, rule in ON_COLUMNS.items()}
+    for name, keys, required in (("field", FIELD_KEYS, ["name", "type"]), ("items", ITEMS_KEYS, ["type"])):
+        properties = {key: {"$ref": f"#/definitions/column/properties/{key}"} for key in keys}
+        schema["definitions"][name] = schema["definitions"]["column"] | {"required": required, "properties": properties}
     return _printed(schema, "") + "\n"
 
 

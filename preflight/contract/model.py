@@ -10,9 +10,10 @@ from preflight.contract.placeholders import Period, parse_pattern
 from preflight.contract.schedule import DeliveryOptions
 from preflight.parsing.problems import NOWHERE, Position
 from preflight.rules import implied_rules
-from preflight.rules.base import BatchRule, Rule
+from preflight.rules.base import BatchRule, RowRule, Rule
 from preflight.rules.implied import Convertible
 from preflight.rules.keys import PrimaryKey
+from preflight.rules.nested import Inside
 from preflight.schema.columns import BATCH_ID, Column, Deprecation, Source, TableName
 from preflight.schema.enforcement import Action, Enforcement, Settings
 from preflight.schema.types import TEXT, ColumnType
@@ -55,6 +56,7 @@ class ReadOptions(NamedTuple):
     footer: int | Footer | None = None
     members: str | None = None
     keep_blanks: bool = False
+    records: str | None = None  # the path to the array of records in a JSON document
 
     @property
     def has_header(self) -> bool:
@@ -151,8 +153,23 @@ class Contract:
 
     @cached_property
     def sensitive(self) -> frozenset[str]:
-        """The names of the columns that hold personal data."""
-        return frozenset(column.name for column in self.columns if column.sensitive)
+        """The names of the columns that hold personal data, themselves or in a field."""
+        return frozenset(c.name for c in self.columns if any(part.sensitive for part in (c, *c.descendants())))
+
+    @cached_property
+    def inner(self) -> Mapping[str, Column]:
+        """Every field, and the items of every array, by full name."""
+        return {part.name: part for column in self.columns for part in column.descendants()}
+
+    def described(self, name: str) -> Column:
+        """A column, a field or an array's items."""
+        return self.by_name.get(name) or self.inner[name]
+
+    @cached_property
+    def flattened(self) -> "Contract":
+        """This contract with each of `inner` as one more column, after the one that holds it."""
+        parts = (part for column in self.columns for part in (column, *column.descendants()))
+        return replace(self, columns=tuple(replace(p, fields=(), items=None) for p in parts)) if self.inner else self
 
     @cached_property
     def placeholders(self) -> Mapping[str, ColumnType]:
@@ -188,6 +205,10 @@ class Contract:
         return self.read.null_values
 
     @property
+    def decimal_mark(self) -> str | None:
+        return self.read.decimal
+
+    @property
     def primary_key(self) -> tuple[str, ...]:
         return next((rule.columns for rule in self.declared_rules if isinstance(rule, PrimaryKey)), ())
 
@@ -200,14 +221,30 @@ class Contract:
         """The one list that check, load and compile all enforce: the implied rules, and the declared ones."""
         declared = {rule.label for rule in self.declared_rules}
         implied = [rule for column in self.columns for rule in implied_rules(column, declared)]
-        return (*implied, *map(self._with_merge_key_held, self.declared_rules))
+        implied += [r for part in self.inner.values() for r in implied_rules(part, declared) if isinstance(r, RowRule)]
+        return tuple(map(self._applied_inside, (*implied, *map(self._with_merge_key_held, self.declared_rules))))
+
+    def _applied_inside(self, rule: Rule) -> Rule:
+        part = self.inner.get(rule.columns[0]) if rule.columns else None
+        return Inside.of(rule, part) if part and isinstance(rule, RowRule) else rule
 
     def action_for(self, rule: Rule) -> Action:
         """What happens to a rule's rows, or to the batch, once the rule is past its tolerance."""
-        if isinstance(rule, Convertible):
+        part = self.flattened.by_name.get(rule.unwrapped.columns[0]) if rule.columns else None
+        if part and part.within and part.only_warns:
+            return "warn"
+        if isinstance(rule.unwrapped, Convertible):
             return self.enforcement.bad_values
         action = rule.action or self.enforcement.broken_rules
         return "block" if isinstance(rule, BatchRule) and action == "quarantine" else action
+
+    def missing_action(self, column: Column) -> Action:
+        return "warn" if column.within and column.only_warns else self.enforcement.missing_columns
+
+    def extra_action(self, struct: Column | None) -> Action:
+        """For a new column, or for a new field of a struct. That is stored whole, and so has nothing to gain."""
+        action = self.enforcement.extra_columns
+        return "warn" if struct and action != "ignore" and (struct.only_warns or action == "evolve") else action
 
     def enforced(self, overrides: Settings) -> "Contract":
         """This contract under `--enforce`, which also wins over the rules' own actions."""

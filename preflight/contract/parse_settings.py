@@ -12,6 +12,7 @@ from preflight.contract.parse_dbt import merged, parse_dbt
 from preflight.parsing.fields import Fields, one_of
 from preflight.parsing.nodes import Entries, Scalar
 from preflight.schema.enforcement import Enforcement, Settings, parse_one_word, parse_setting
+from preflight.schema.paths import parse_path, show_path
 from preflight.schema.values import parse_count, parse_flag, parse_span
 
 DEFAULTS_KEYS = ("owner", "contact", "system", "read", "enforcement", "change_policy", "dbt", "keep")
@@ -70,6 +71,7 @@ def parse_read(fields: Fields) -> dict[str, Any]:
             "quote": fields.value("quote", _quote),
             "escape": fields.value("escape", _character),
             "footer": _footer(fields),
+            "records": fields.value("records", lambda text: show_path(parse_path(text))),
             "members": fields.text("members"),
             "keep_blanks": fields.value("keep_blanks", parse_flag),
             "null_values": None if lone is None else tuple(sorted({v.strip() for v in null_values} - {""})),

@@ -154,6 +154,9 @@ def _in_columns(feed: Feed) -> Iterator[Problem]:
         ) or column.name.lower().startswith(_OWN_PREFIXES):
             remedy = f"Declare it under another name, with `aliases: [{column.name}]`."
             yield Problem(column.position, f"the dbt models use the name {column.name} themselves. {remedy}")
+    for column in contract.columns:
+        if column.path or column.fields or column.items or any("%" not in pattern for pattern in column.formats):
+            yield Problem(column.position, "dbt cannot yet run path, fields, items or a Unix time. Use check or load.")
     batch = contract.batch_column
     if batch and batch.type.family not in (*ORDERED, "text"):
         message = f"batch_by must tell the newest batch, but {batch.name} is {batch.type}. Use a date, number or text."

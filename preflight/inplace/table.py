@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, Protocol
 
 from preflight.contract.model import Contract
+from preflight.errors import PreflightError
 from preflight.local.matching import match_columns
 from preflight.schema.columns import BATCH_ID, Column, TableName
 from preflight.schema.types import TEXT, WITH_CLOCK, ColumnType
@@ -38,6 +39,8 @@ class Table:
 
     def __init__(self, db: Connection, name: TableName, contract: Contract, today: date) -> None:
         self._dialect, self.contract = db.dialect, contract
+        if contract.inner or any(column.path for column in contract.columns):
+            raise PreflightError(f"{contract.position}: path, fields and items cannot yet be checked in a table.")
         # dbt does not quote all names, and the engine then folds them.
         for spelled in dict.fromkeys((name, name._replace(schema=name.schema.lower(), name=name.name.lower()))):
             if described := db.describe(spelled):

@@ -37,7 +37,9 @@ def holding_tests(task: Task, scan: Scan, total: int) -> list[Hashable]:
     counts = scan.bitmap.counts
     broken = [check.rule for check in scan.checks if check.rule in counts and check.holds]
     past = are_past(task.session, [(counts[rule], rule.tolerance) for rule in broken], total - scan.exempt)
-    extra = [Filled(field) for field in scan.layout.extra if task.contract.enforcement.extra_columns == "quarantine"]
+    extra = [
+        Filled(n) for n in scan.layout.extra if task.contract.extra_action(scan.layout.structs.get(n)) == "quarantine"
+    ]
     return [*compress(broken, past), *(test for test in (MALFORMED, *extra) if test in counts)]
 
 

@@ -8,10 +8,12 @@ import duckdb
 from preflight.findings import Example
 from preflight.local.scan import Filled, Scan
 from preflight.local.task import Task
-from preflight.rules.base import RowRule, Rule
+from preflight.rules.base import Context, RowRule, Rule
 from preflight.rules.implied import AliasConflict
+from preflight.rules.nested import Inside
 from preflight.sources.parts import parts_of
 from preflight.sql.dialects.base import SPACES
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.session import Session, reason_of
 from preflight.text import shortened
@@ -73,6 +75,8 @@ def _parts(scan: Scan, test: Hashable) -> dict[str, str]:
     projection = scan.projection
     if isinstance(test, AliasConflict):
         return {match.name: projection.as_text(match.field) for match in scan.layout.matches[test.columns[0]]}
+    if isinstance(test, Inside):
+        return {"": test.example(Context(DUCKDB, projection.contract, {}, str, "null", None, projection.inner))}
     if isinstance(test, Rule):
         return {name: _shown(scan, name) for name in test.reads(projection.contract)}
     return {"": projection.as_text(test.field) if isinstance(test, Filled) else "_malformed"}

@@ -7,16 +7,49 @@ from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.schema.columns import Alias, Column, name_key
+from preflight.schema.paths import Path
 from preflight.sources.parts import in_part
 from preflight.sources.table import Field, Part, Unreadable
 from preflight.text import listed
 
 
 class Match(NamedTuple):
-    """The field numbered `field` was read as `name`, which is the column's own name or an alias."""
+    """The field numbered `field` was read as `name`, which is the column's own name or path, or an alias."""
 
     field: int
     name: str
+    top: int = -1  # for a path: the field that it goes into
+
+
+class Absence(NamedTuple):
+    """The objects at `place` lack `key`. They have the undeclared keys `others`; `rest` are the steps after the key."""
+
+    place: str
+    key: str
+    others: Sequence[str]
+    rest: Path = ()
+
+
+class Spot(NamedTuple):
+    """Where a row has the JSON of a column, a field or items: at `number` in the list `scope`, or in each of many."""
+
+    scope: str
+    is_many: bool
+    number: int
+    holder: int | None  # of a field: the number of its struct
+
+    @property
+    def values(self) -> str:
+        """SQL for a list of them."""
+        each = f"list_transform({self.scope}, lambda x: x[{self.number}])"
+        return each if self.is_many else f"[{self.scope}[{self.number}]]"
+
+    def greatest(self, use: Callable[[str], str]) -> str:
+        """As `sql.convert.nested.inside` would find it."""
+        parts = "_parts" if self.is_many else self.scope
+        found = use(f"{parts}[{self.number}]")
+        found = f"case when starts_with({parts}[{self.holder}], '{{') then {found} end" if self.holder else found
+        return f"list_max(list_transform({self.scope}, lambda _parts: {found}))" if self.is_many else found
 
 
 class Layout(NamedTuple):
@@ -26,18 +59,41 @@ class Layout(NamedTuple):
     extra: Sequence[int]
     expired: Mapping[int, tuple[Column, Alias]]  # the extra fields that bear an alias whose time has passed
     lacked_by: Mapping[str, Sequence[str]] = {}  # for a missing column that some parts have: the other parts
+    absent: Mapping[str, Absence] = {}  # for a path or a field that is missing below the top
+    derived: Sequence[Mapping[str, str]] = ()  # layers of SQL by name, which add the fields of nested values
+    spots: Mapping[str, Spot] = {}
+    structs: Mapping[int, Column] = {}  # for an extra field that is a key inside a column: the struct that has it
+
+    @property
+    def extra_columns(self) -> list[int]:
+        """The extra fields that are not inside a column."""
+        return [field for field in self.extra if field not in self.structs]
+
+    def over(self, rows: str, *more: Mapping[str, str]) -> str:
+        """A SELECT of the rows with every field, and with `more` layers."""
+        for layer in filter(None, (*self.derived, *more)):
+            rows = f"select *, {', '.join(f'{sql} as {name}' for name, sql in layer.items())} from ({rows})"
+        return rows
 
 
 def match_columns(
     contract: Contract, fields: Sequence[Field], today: date, are_apart: Callable[[int, int], bool] | None = None
 ) -> Layout:
-    """`are_apart` says that no row fills both of two fields. Two such forms of a JSON key are one column."""
+    """`are_apart` says that no row fills both of two fields. Two such forms of a JSON key are one column.
+
+    A path is matched to the field at its top.
+    """
     names = {
-        column.name: [column.name, *(alias.name for alias in column.aliases if not alias.has_expired(today))]
+        column.name: {
+            name: str(column.path_of(name)[0])
+            for name in (column.comes_as, *(alias.name for alias in column.aliases if not alias.has_expired(today)))
+        }
         for column in contract.columns
     }
-    found = _pair([name for own in names.values() for name in own], fields)
-    matches = {column: [Match(found[n], n) for n in own if n in found] for column, own in names.items()}
+    found = _pair(list(dict.fromkeys(top for own in names.values() for top in own.values())), fields)
+    matches = {
+        column: [Match(found[top], n) for n, top in own.items() if top in found] for column, own in names.items()
+    }
     extra = sorted(set(range(len(fields))) - set(found.values()))
     spelled = {name_key(match.name): (own, match) for own in matches.values() for match in own}
     for index in [index for index in extra if fields[index].kind == "json" and name_key(fields[index].name) in spelled]:
@@ -81,9 +137,10 @@ def match_parts(
         extra |= {own[index] for index in found.extra}
         expired |= {own[index]: alias for index, alias in found.expired.items()}
     for name, matched in matches.items():
-        order = [name, *(alias.name for alias in contract.by_name[name].aliases)]
+        order = [contract.by_name[name].comes_as, *(alias.name for alias in contract.by_name[name].aliases)]
         matches[name] = sorted(dict.fromkeys(matched), key=lambda match: order.index(match.name))
-    uses = Counter([*extra, *(match.field for matched in matches.values() for match in matched)])
+    tops = {(match.field, contract.by_name[n].path_of(match.name)[0]) for n, own in matches.items() for match in own}
+    uses = Counter([*extra, *(field for field, _ in tops)])
     if disputed := [fields[index].name for index, count in uses.items() if count > 1]:
         remedy = "Have the producer send the declared names in every part."
         raise Unreadable(f"{disputed[0]} stands for one column in one part and not in another", remedy, "ambiguous")

@@ -7,7 +7,7 @@ from preflight.local.matching import Layout
 from preflight.rules.base import Cell
 from preflight.schema.types import TEMPORAL, TEXT, WITH_CLOCK, ColumnType
 from preflight.sources.table import Field
-from preflight.sql.convert import PLAIN, Converted, ValueFormat, convert, first_filled, is_empty_text
+from preflight.sql.convert import OPENS_WITH, PLAIN, Converted, ValueFormat, convert, first_filled, is_empty_text
 from preflight.sql.convert.fast_path import fast_cast, fast_cast_can_fail, fast_regex
 from preflight.sql.convert.temporal import truncated
 from preflight.sql.dialects.duckdb import DUCKDB
@@ -42,6 +42,7 @@ class Projection:
         self._fast: list[list[tuple[str, str]]] = []
         self._values: dict[str, str] = {}
         self._doubts: list[str] = []
+        self.inner = {name: spot.greatest for name, spot in layout.spots.items()}
         self.cells = {column.name: self._cell(column.name, column.type) for column in contract.columns}
 
     @property
@@ -55,9 +56,7 @@ class Projection:
     def over(self, rows: str, *, with_cells: bool = True) -> str:
         """A subquery with the columns of `rows`, those that `raw` names, and those that the cells name."""
         flags = {f"fast{number}": _all_match(cells) for number, cells in enumerate(self._fast)}
-        for layer in filter(None, (self._texts, flags, self._values) if with_cells else (self._texts,)):
-            rows = f"select *, {', '.join(f'{sql} as {name}' for name, sql in layer.items())} from ({rows})"
-        return f"({rows})"
+        return f"({self.layout.over(rows, self._texts, *((flags, self._values) if with_cells else ()))})"
 
     def raw(self, field: int) -> tuple[str, ColumnType]:
         """A field's value before conversion, and its type. JSON's strings are unquoted, and `null_values` are null."""
@@ -92,7 +91,7 @@ class Projection:
         raw, found = self.raw(field)
         is_json = self.layout.fields[field].kind == "json"
         if is_json and wanted.family == "json":
-            return f"case when not {self.is_empty(field)} then cast(c{field} as json) end"
+            return f"case when not {self.is_empty(field)} then try_cast(c{field} as json) end"
         if field in self._truncated and found.family in ("text", *WITH_CLOCK):
             own_format = value_format if found.family == "text" else PLAIN
             return convert(DUCKDB, truncated(DUCKDB, self.as_text(field)), TEXT, wanted, own_format).value
@@ -104,6 +103,9 @@ class Projection:
             whole = DUCKDB.cast(raw, found)
             return f"case when epoch_ns({raw}) % 1000 = 0 then {convert(DUCKDB, whole, found, wanted).value} end"
         value = convert(DUCKDB, raw, found, wanted, value_format, keep_blanks=field in self._keeps_blanks).value
+        if is_json and wanted.family in OPENS_WITH:  # the reader has parsed it, unless it is in a string
+            opens = f"starts_with(c{field}, '{OPENS_WITH[wanted.family]}')"
+            return f"case when {opens} then try_cast(c{field} as json) else {value} end"
         if is_json and value_format.decimal == ",":
             return f"case when starts_with(c{field}, '\"') then {value} else {self.converted(field, wanted)} end"
         if is_json and wanted.family in ("text", "binary"):
@@ -132,12 +134,12 @@ class Projection:
         elif regex is None:
             value, doubt = self.converted(field, wanted, value_format), f"(v{field} is null and not {empty})"
         elif field in self._known_plain:
-            value = fast_cast(raw, wanted)
+            value = fast_cast(raw, wanted, value_format)
         else:
             if not self._fast or len(self._fast[-1]) == _CELLS_IN_A_REGEX:
                 self._fast.append([])
             self._fast[-1].append((raw, regex))
-            value = fast_cast(raw, wanted)
+            value = fast_cast(raw, wanted, value_format)
             doubt = f"(v{field} is null and {raw} <> '')" if fast_cast_can_fail(wanted) else None
             if not self._is_taken_as_plain(field):
                 is_fast = f"fast{len(self._fast) - 1} or {DUCKDB.matches(raw, regex)}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from preflight.contract.model import Contract
-from preflight.local.matching import Layout
+from preflight.local.matching import Absence, Layout
 from preflight.rules.base import Cell, Context, RowRule
 from preflight.schema.columns import Column, name_key
 from preflight.sql.dialects.duckdb import DUCKDB
@@ -16,6 +16,9 @@ _OF_KEYS = {"id", "key", "no", "nr", "number", "uuid"}
 
 def likely_renames(contract: Contract, layout: Layout, fits: Callable[[int, Column], bool | None]) -> dict[str, int]:
     """For each missing column, the extra field. `fits` says whether a field's values are `suitable`, if it can."""
+    layout = layout._replace(
+        missing=[c for c in layout.missing if not (c.path or c.within)], extra=layout.extra_columns
+    )
     renames = {column.name: field for field, (column, _) in layout.expired.items() if column in layout.missing}
     former = {name_key(name): field for field in layout.extra for name in layout.fields[field].former_names}
     renames |= {column.name: former[key] for column in layout.missing if (key := name_key(column.name)) in former}
@@ -40,6 +43,12 @@ def likely_renames(contract: Contract, layout: Layout, fits: Callable[[int, Colu
         if name not in renames and field not in renames.values():
             renames[name] = field
     return renames
+
+
+def likely_key(absence: Absence, *, is_lone: bool) -> str | None:
+    """The undeclared key that a missing one became. `is_lone` says that no other field is missing there."""
+    best = max(absence.others[:1000], key=lambda other: _likeness(absence.key, other), default=None)
+    return best if best and (_likeness(absence.key, best) >= _ALIKE or (is_lone and not absence.others[1:])) else None
 
 
 def suitable(contract: Contract, column: Column, value: str) -> str:

@@ -134,7 +134,7 @@ class Result:
                 name = test.columns[0]
                 text = f"case when {projection.cells[name].bad} then {projection.shown(name)} end"
                 yield LoadedColumn(name + VARIANT_SUFFIX, TEXT, True, text)
-        for index in scan.layout.extra if enforcement.extra_columns == "evolve" else ():
+        for index in scan.layout.extra_columns if enforcement.extra_columns == "evolve" else ():
             extra = scan.layout.fields[index]
             kept_as = _type_for(extra)
             value = projection.as_text(index) if kept_as.family in ("text", "array", "struct") else f"c{index}"

@@ -24,7 +24,7 @@ from preflight.local.task import Task, param_sql
 from preflight.plan.checks import Check, CheckPlan, plan_for
 from preflight.plan.redaction import is_header_certain, quoting_nothing, redact
 from preflight.plan.report import BatchReport, Rows
-from preflight.rules.base import LookupRule, MetricRule, UniqueRule
+from preflight.rules.base import LookupRule, MetricRule, RowRule, UniqueRule
 from preflight.rules.quality import Query, Unenforced
 from preflight.sources import read
 from preflight.sources.batch import Batch
@@ -137,6 +137,7 @@ class Run:
         contract, bitmap = task.contract, found.bitmap
         total = max(total, bitmap.total)
         skips = [*not_run(task.plan, found.unusable), *KeyRules(task, found, self.related, total).mark()]
+        skips += _without_evidence(task, found) if total and bitmap.total == total else ()
         on_schema = list(schema_findings(contract, observed(self.session, found)))
         on_rows = row_findings(task, found, on_schema, total, has_table=self.stored is not None)
         if contract.sensitive:  # Held rows take their reasons from these.
@@ -211,7 +212,7 @@ def _read_after_the_scan(plan: CheckPlan) -> Iterator[str]:
 
 def lacking(check: Check, contract: Contract, unusable: Mapping[str, str]) -> str | None:
     """Why the rule cannot read one of its columns."""
-    names = check.rule.reads(contract) if unusable else ()
+    names = (*check.rule.reads(contract), *check.rule.unwrapped.columns) if unusable else ()
     return next((f"{name} {unusable[name]}" for name in names if name in unusable), None)
 
 
@@ -222,6 +223,16 @@ def not_run(plan: CheckPlan, unusable: Mapping[str, str]) -> Iterator[Finding]:
             yield from [] if check.rule.is_implied else [skipped(check.rule, why)]
         elif check.skipped and not check.is_on_batch:
             yield _never_runs(check)
+
+
+def _without_evidence(task: Task, found: Scan) -> Iterator[Finding]:
+    """The search for a field stops at the first row that has it."""
+    row, rows = task.context(found.projection.cells), found.projection.over(found.table.rows or found.table.numbered)
+    for rule in (check.rule for check in found.checks if check.rule not in found.bitmap.counts):
+        for name, sql in rule.evidence(row).items() if isinstance(rule, RowRule) else ():
+            if not task.session.rows(f"select 1 from {rows} where {sql} is not null limit 1"):
+                yield skipped(rule, f"no record has {name}")
+                break
 
 
 def _never_runs(check: Check) -> Finding:

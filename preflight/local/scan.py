@@ -93,8 +93,15 @@ def _scan(task: Task, table: RawTable, partial: Partial) -> Scan:
         layout = match_parts(contract, table.fields, table.parts, task.now.date(), are_apart)
     else:
         layout = match_columns(contract, table.fields, task.now.date(), are_apart)
-    is_fatal = contract.enforcement.missing_columns == "block"
-    unusable = {column.name: "is missing" for column in layout.missing if is_fatal}
+    if contract.inner or any(column.path for column in contract.columns):
+        from preflight.local.nested import with_paths, with_spots
+        from preflight.local.nested_keys import with_inner_keys
+
+        rows = table.rows or table.numbered
+        is_whole = not partial.total or task.session.value(f"select count(*) from ({rows})") >= partial.total
+        layout = with_spots(contract, with_paths(contract, layout, table.extracted))
+        layout = with_inner_keys(task.session, contract, layout, rows, is_whole=is_whole)
+    unusable = {column.name: "is missing" for column in layout.missing if contract.missing_action(column) == "block"}
     fast = FastProjection(contract, layout, {**partial.formats, **declared_formats(contract)})
     with suppress(duckdb.ConversionException):
         return _mark(task, table, fast, unusable)
@@ -123,14 +130,15 @@ def _scan_exactly(task: Task, table: RawTable, fast: FastProjection, unusable: d
 
 
 def _mark(task: Task, table: RawTable, projection: Projection, unusable: Mapping[str, str]) -> Scan:
-    contract, layout, row = task.contract, projection.layout, task.context(projection.cells)
+    contract, layout = task.contract, projection.layout
+    row = replace(task.context(projection.cells), fields=projection.inner)
     tests: dict[Hashable, str] = {MALFORMED: "false"}
     checks, is_delete, is_exempt = [], task.plan.is_delete(row), task.plan.is_exempt(row)
     for check in task.plan.row_checks:
         rule = check.rule
         assert isinstance(rule, RowRule)
         is_absent = rule.needs_its_columns and not all(name in layout.matches for name in rule.columns)
-        if not is_absent and not (unusable and unusable.keys() & rule.reads(contract)):
+        if not is_absent and not (unusable and unusable.keys() & {*rule.reads(contract), *rule.unwrapped.columns}):
             checks.append(check)
             tests[rule] = _where(task.plan.applies(rule, is_delete, is_exempt), rule.fails(row))
     for field in fields_to_count(contract, layout):
@@ -140,8 +148,10 @@ def _mark(task: Task, table: RawTable, projection: Projection, unusable: Mapping
     keep |= {IS_DELETE: f"({is_delete})"} if is_delete else {}
     keep |= {IS_EXEMPT: f"({is_exempt})"} if is_exempt else {}
     keep |= {CONTENT: f"hash({', '.join(map(row.value, contract.by_name))})"} if contract.merge.order_by else {}
-    # DuckDB finds a damaged value only in a column that the query reads.
-    unread = [f"bit_count(hash({', '.join(f'c{field}' for field in layout.extra)})) > 64"] if layout.extra else []
+    # DuckDB finds a damaged value only in a column that the query reads. JSON is parsed a whole record at a time.
+    matched = {n for own in layout.matches.values() for match in own for n in (match.field, match.top)}
+    others = [f"c{n}" for n, field in enumerate(table.fields) if n not in matched and field.kind != "json"]
+    unread = [f"bit_count(hash({', '.join(others)})) > 64"] if others else []
     tests[_UNREAD] = " or ".join([*unread, *projection.guards]) or "false"
     bitmap = Bitmap(
         task.session,
@@ -164,8 +174,8 @@ def fields_to_count(contract: Contract, layout: Layout) -> Iterator[int]:
         yield from layout.extra
     for name, matches in layout.matches.items():
         for match in matches:
-            found = layout.fields[match.field].type
-            if (len(matches) > 1 and match.name != name) or (found and not _fits(found, contract.by_name[name].type)):
+            found, column = layout.fields[match.field].type, contract.by_name[name]
+            if (len(matches) > 1 and match.name != column.comes_as) or (found and not _fits(found, column.type)):
                 yield match.field
 
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.findings import Finding
-from preflight.local.matching import Layout, Match
-from preflight.local.renames import likely_renames, suitable
+from preflight.local.matching import Absence, Layout, Match
+from preflight.local.renames import likely_key, likely_renames, suitable
 from preflight.local.scan import Filled, Scan
 from preflight.schema.columns import Column, name_key
+from preflight.schema.paths import show_step
 from preflight.sources.table import Part
 from preflight.sql.session import Session
 from preflight.text import listed, plural
@@ -70,12 +71,15 @@ def _in_yaml(name: str) -> str:
 
 
 def _missing(contract: Contract, scan: Observed, column: Column, field: int | None) -> Finding:
-    action = contract.enforcement.missing_columns
+    action = contract.missing_action(column)
     message = f"{column.name} is missing"
     message += f" from {listed(parts, most=3)}" if (parts := scan.layout.lacked_by.get(column.name)) else ""
     message += ", so it is read as empty" if action == "warn" else ""
     remedy = f"If it may be left out, add `may_be_absent: true` at {column.position}."
-    if field is not None and field in scan.layout.expired:
+    if column.path or column.within:
+        details, advice = _nested_hint(scan, column)
+        message, remedy = message + details, advice or remedy
+    elif field is not None and field in scan.layout.expired:
         alias = scan.layout.expired[field][1]
         message += f". The batch has {alias.name}, an alias that ended on {alias.until}"
         remedy = f"Have the producer send {column.name}, or move `until` at {column.position_of('aliases')}."
@@ -90,15 +94,29 @@ def _missing(contract: Contract, scan: Observed, column: Column, field: int | No
     return Finding("missing", column.name, action, message, remedy=remedy, position=column.position)
 
 
+def _nested_hint(scan: Observed, column: Column) -> tuple[str, str | None]:
+    """Where a path or a field stops, and what its new name may be."""
+    layout, at = scan.layout, column.position
+    tops = [layout.fields[field].name for field in layout.extra_columns]
+    absence = layout.absent.get(column.name) or Absence("", str(column.path[0]), tops, column.path[1:])
+    is_lone = bool(column.within) and sum(other.place == absence.place for other in layout.absent.values()) == 1
+    where = f": no {f'object at {absence.place}' if absence.place else 'record'} has the key {absence.key}"
+    if (key := likely_key(absence, is_lone=is_lone)) is None:
+        return where + (f", only {listed(absence.others, most=5)}" if absence.others and column.within else ""), None
+    name = f"{absence.place}{''.join(map(show_step, (key, *absence.rest)))}".removeprefix(".")
+    remedy = f"rename the field at {at}" if column.within else f"add {_in_yaml(name)} to the `aliases` at {at}"
+    return f"{where}. The batch has {name}, which looks like its new name", f"If so, {remedy}."
+
+
 def _naming(contract: Contract, scan: Observed, column: Column, match: Match) -> Iterator[Finding]:
     came_as, action = scan.layout.fields[match.field].name, contract.enforcement.respelled_columns
-    if came_as != match.name and action != "ignore":
+    if match.name not in (came_as, show_step(came_as)[1:]) and action != "ignore":
         message = f"{match.name} came as {json.dumps(came_as, ensure_ascii=False)}"
         message += "" if action == "block" else ", and is read as the declared name"
         remedy = "Use one spelling in the batch and the contract, or set `respelled_columns: ignore`."
         yield Finding("respelled", column.name, action, message, remedy=remedy, position=column.position)
     is_sole_name = len(scan.layout.matches[column.name]) == 1
-    if match.name != column.name and (is_sole_name or Filled(match.field) in scan.counts):
+    if match.name != column.comes_as and (is_sole_name or Filled(match.field) in scan.counts):
         until = next(alias.until for alias in column.aliases if alias.name == match.name)
         message = f"{column.name} came under its alias {match.name}" + (f", which ends on {until}" if until else "")
         remedy = f"Settle on one name with {contract.owner}."
@@ -123,7 +141,7 @@ def _retyped(contract: Contract, scan: Observed, column: Column, match: Match) -
 
 
 def _extra(contract: Contract, scan: Observed, field: int, replaces: str | None) -> Finding:
-    name, action = scan.layout.fields[field].name, contract.enforcement.extra_columns
+    name, action = scan.layout.fields[field].name, contract.extra_action(scan.layout.structs.get(field))
     rows = scan.counts.get(Filled(field))
     message = f"{name or 'A column with no name'} is not in the contract" + (
         f", and is{where}" if (where := _where(scan, field)) else ""

@@ -68,8 +68,9 @@ class CheckPlan:
 
     def exempts_from(self, rule: Rule | None) -> bool:
         """Whether a row outside `where` need not keep the rule. Its values must convert, and a merge needs its key."""
+        is_type = rule is not None and isinstance(rule.unwrapped, Convertible)
         is_merge_key = isinstance(rule, PrimaryKey) and self.contract.write == "merge"
-        return self.contract.where is not None and not (isinstance(rule, Convertible) or is_merge_key)
+        return self.contract.where is not None and not (is_type or is_merge_key)
 
     def is_delete(self, row: Context) -> str | None:
         """SQL that is true for a row that removes its key, and never null; None where no row can."""

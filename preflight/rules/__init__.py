@@ -4,7 +4,8 @@ import pkgutil
 from collections.abc import Collection, Iterator
 from importlib import import_module
 
-from preflight.rules.base import RULE_CLASSES, Rule
+from preflight.rules.base import RULE_CLASSES, LookupRule, RowRule, Rule, UniqueRule
+from preflight.rules.conditions import Conditional
 from preflight.rules.syntax import Syntax
 from preflight.schema.columns import Column
 
@@ -22,6 +23,12 @@ _WRITTEN = [(kind, kind.syntax) for kind in REGISTRY if kind.syntax]
 # By YAML key.
 ON_COLUMNS: dict[str, tuple[type[Rule], Syntax]] = {s.key: (k, s) for k, s in _WRITTEN if s.place == "column"}
 ON_CONTRACTS: dict[str, tuple[type[Rule], Syntax]] = {s.key: (k, s) for k, s in _WRITTEN if s.place != "column"}
+# The rules on one value, which a field and an array's items can have.
+ON_VALUES = tuple(
+    key
+    for key, (kind, _) in ON_COLUMNS.items()
+    if issubclass(kind, RowRule) and not issubclass(kind, UniqueRule | LookupRule | Conditional)
+)
 COLUMN_RULES = {key: syntax.families for key, (_, syntax) in ON_COLUMNS.items()}
 
 

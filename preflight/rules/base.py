@@ -43,6 +43,8 @@ class Context:
     param: Callable[[str], str]
     now: str
     period_start: str | None = None
+    # For each field that the executor has taken out of its column already: what stands in for `inside`.
+    fields: Mapping[str, Callable[[Callable[[str], str]], str]] = field(default_factory=dict)
 
     def value(self, column: str) -> str:
         return self.cells[column].value
@@ -50,14 +52,14 @@ class Context:
     def type(self, column: str) -> ColumnType:
         return self.schema.by_name[column].type
 
-    def expression(self, sql: str, *, total: bool = False) -> str:
+    def expression(self, sql: str, *, total: bool = False, if_unreadable: str | None = None) -> str:
         """A contract's own SQL in the dialect. Raises ValueError where it cannot be translated."""
         expression = expression_of(sql, self.schema, total=total)
         if self.dialect is DUCKDB:
             return expression.sql(self.schema, self.value, self.param, self.now)
         from preflight.sql.expressions.translate import translate
 
-        return translate(expression, self.schema, self.dialect, self.value, self.param, self.now)
+        return translate(expression, self.schema, self.dialect, self.value, self.param, self.now, if_unreadable)
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,11 @@ class Rule(ABC):
         return False
 
     @property
+    def unwrapped(self) -> "Rule":
+        """The rule as it was written, which for one on a field is not the rule that runs."""
+        return self
+
+    @property
     def own_sql(self) -> str:
         """The contract's SQL that it runs on this dataset's rows, if any."""
         return ""
@@ -155,6 +162,10 @@ class RowRule(Rule):
     @abstractmethod
     def explain(self, schema: Schema, count: int) -> str:
         """What is wrong, to follow "3 rows": `are above 500`."""
+
+    def evidence(self, row: Context) -> Mapping[str, str]:
+        """By name, what is null in a row that lacks it. The rule is skipped if all lack one, and none breaks it."""
+        return {}
 
     def remedy(self, schema: Schema, examples: Sequence[str]) -> str:
         return f"Have them fixed; or, if they are right, change the rule at {self.position}."

@@ -52,7 +52,8 @@ class Convertible(_Implied):
         return row.cells[self.columns[0]].bad
 
     def explain(self, schema: Schema, count: int) -> str:
-        emptied = f", and {verb(count, 'loses')} that value" if schema.enforcement.empties_bad_values else ""
+        is_emptied = schema.enforcement.empties_bad_values and not schema.by_name[self.columns[0]].within
+        emptied = f", and {verb(count, 'loses')} that value" if is_emptied else ""
         return f"{verb(count, 'is')} not a valid {self.describe(schema)}{emptied}"
 
     def remedy(self, schema: Schema, examples: Sequence[str]) -> str:
@@ -66,7 +67,10 @@ class Convertible(_Implied):
             listing = ", ".join(word if word.isalpha() else f"'{word}'" for word in (*schema.null_values, *words))
             return f"If {listed(words, 'or')} means empty, add `read: {{null_values: [{listing}]}}` to {file}."
         if family in TEMPORAL and any(re.fullmatch(_SERIAL, value) for value in examples):
-            return "They look like a spreadsheet's day numbers, or Unix times. Ask for them written as 2026-01-22."
+            return (
+                "They look like a spreadsheet's day numbers, or Unix times. Ask for them written as 2026-01-22; or,"
+                f" for Unix times, add `format: epoch_s` or `epoch_ms` at {self.position}."
+            )
         if family in (*TEMPORAL, "time"):
             return f"Have them fixed; or, if that is how they are written, give a `format` at {self.position}."
         if family in NUMBERS and any(re.fullmatch(_WITH_UNIT, value) for value in examples):

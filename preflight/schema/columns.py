@@ -1,13 +1,15 @@
 """Columns and tables, and the part of a contract that rules and their SQL can see."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple, Protocol
 
 from preflight.parsing.problems import NOWHERE, Position
+from preflight.schema.date_formats import EPOCHS
 from preflight.schema.enforcement import Enforcement
-from preflight.schema.types import ColumnType
+from preflight.schema.paths import Path, parse_path, show_path, show_step
+from preflight.schema.types import NUMBERS, ColumnType
 
 BATCH_ID = "_batch_id"  # the column that `load` adds
 _SEPARATORS = dict.fromkeys(map(ord, "_-./"))
@@ -50,6 +52,8 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Column:
+    """A field is one too, and so are an array's items. Their `name` is in full, such as `items[].sku`."""
+
     name: str
     type: ColumnType
     description: str | None = None
@@ -60,6 +64,11 @@ class Column:
     deprecated: Deprecation | None = None
     truncate: bool = False  # digits past the microsecond are dropped
     sensitive: bool = False  # it holds personal data
+    path: Path = ()  # where its value is in a record, if not under its name
+    fields: tuple["Column", ...] = ()
+    items: "Column | None" = None
+    only_warns: bool = False  # about its fields or items, at every depth
+    within: Path = ()  # of a field or items: the name of the column that holds them, and the steps from there
     meta: Any = field(default=None, hash=False)
     dbt: Mapping[str, Any] = field(default_factory=dict, hash=False)  # dbt's own `config` and `data_tests`
     position: Position = field(default=NOWHERE, compare=False)
@@ -68,7 +77,42 @@ class Column:
 
     def takes(self, found: ColumnType) -> bool:
         """Whether a typed source's column has the type that is asked for."""
-        return self.type.is_met_by(found) or found.family in self.takes_families
+        return self.type.is_met_by(found) or found.family in self.other_families
+
+    @property
+    def other_families(self) -> tuple[str, ...]:
+        """Those that a typed source's column may have, besides the declared one."""
+        return self.takes_families + (NUMBERS if EPOCHS.keys() & self.formats else ())
+
+    @property
+    def key(self) -> str | None:
+        """A field's own name."""
+        return last if self.within and isinstance(last := self.within[-1], str) else None
+
+    @property
+    def holder(self) -> str | None:
+        """The name of the struct or the array that it is in."""
+        return self.name.removesuffix(show_step(self.within[-1])) if self.within else None
+
+    @property
+    def comes_as(self) -> str:
+        """Its name in the data, or its path."""
+        return show_path(self.path) if self.path else self.name
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """Where a record may have it: its own place, and then that of each alias."""
+        return tuple(map(self.path_of, (self.comes_as, *(alias.name for alias in self.aliases))))
+
+    def path_of(self, name: str) -> Path:
+        """A name is a path only in a column that has one."""
+        return parse_path(name) if self.path else (name,)
+
+    def descendants(self) -> Iterator["Column"]:
+        """Its fields or items at every depth, each before its own."""
+        for child in (self.items,) if self.items else self.fields:
+            yield child
+            yield from child.descendants()
 
     def position_of(self, key: str) -> Position:
         return self.key_positions.get(key, self.position)
@@ -93,6 +137,13 @@ class Schema(Protocol):
     def null_values(self) -> tuple[str, ...]: ...
     @property
     def enforcement(self) -> Enforcement: ...
+    @property
+    def decimal_mark(self) -> str | None: ...
+    @property
+    def inner(self) -> Mapping[str, Column]: ...
+    @property
+    def flattened(self) -> "Schema": ...
+    def keeps_blanks_in(self, column: Column) -> bool: ...
 
 
 def name_key(name: str) -> str:

@@ -30,6 +30,8 @@ DIRECTIVES = {
 _TWO_DIGITS = {"%m": "1[0-2]|0[1-9]", "%d": "3[01]|[12][0-9]|0[1-9]", "%H": "2[0-3]|[01][0-9]", "%I": "1[0-2]|0[1-9]"}
 _NUMERIC = {"%Y", "%y", "%M", "%S", *_TWO_DIGITS}
 _SAME_FIELD = {"%y": "%Y", "%b": "%m", "%B": "%m", "%I": "%H", "%A": "%a"}
+# Unix times, with the digits that each has after the point when it is whole microseconds.
+EPOCHS = {"epoch_s": 6, "epoch_ms": 3, "epoch_us": 0}
 
 
 def tokens(pattern: str) -> list[str]:
@@ -39,6 +41,10 @@ def tokens(pattern: str) -> list[str]:
 
 def parse_format(text: str, family: str) -> str:
     """Check a `format` for a column of this family, and spell out its shorthands. Raises ValueError."""
+    if text.lower().startswith(("epoch", "unix")) and "%" not in text:
+        if text not in EPOCHS or family == "time":
+            raise ValueError(f"{text} is not a format of a {family}. A Unix timestamp is one of {', '.join(EPOCHS)}.")
+        return text
     shorthands = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S"}
     pattern = re.sub(r"%%|%-?.", lambda found: shorthands.get(found[0], found[0].replace("%-", "%")), text)
     used = [token for token in tokens(pattern) if token.startswith("%") and token != "%%"]

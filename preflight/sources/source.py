@@ -30,7 +30,8 @@ class Source:
     @cached_property
     def types(self) -> Mapping[str, ColumnType]:
         """The type for the `name_key` of each declared name and alias."""
-        return {name_key(name): column.type for column in self.columns for name in _names_of(column)}
+        own = {name_key(name): column.type for column in self.columns for name in _names_of(column)}
+        return {name_key(str(p[0])): ColumnType("json") for c in self.columns for p in c.paths if p[1:]} | own
 
     @cached_property
     def families(self) -> Mapping[str, str]:
@@ -79,4 +80,4 @@ class Source:
 
 
 def _names_of(column: Column) -> tuple[str, ...]:
-    return (column.name, *(alias.name for alias in column.aliases))
+    return tuple(str(path[0]) for path in column.paths if not path[1:])

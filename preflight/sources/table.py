@@ -1,9 +1,10 @@
 """What every reader returns: names, types and raw rows, as SQL."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from preflight.schema.paths import Path
 from preflight.schema.types import ColumnType
 
 SEND_AGAIN = "Ask for it to be sent again."
@@ -107,3 +108,4 @@ class RawTable:
     lines_of: Callable[[Sequence[int]], Mapping[int, int]] = _no_lines  # a text file's line for each `_row`
     parts: tuple[Part, ...] = ()  # a row is null in the fields that its part lacks
     filled: tuple[str, ...] = ()  # the columns that the batch lacks, and whose value its path gave
+    extracted: Mapping[Path, str] = field(default_factory=dict)  # further columns of `rows`, with nested values

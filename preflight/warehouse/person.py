@@ -9,9 +9,11 @@ from typing import Any
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
 from preflight.local.matching import Layout, Match
+from preflight.local.nested import with_paths
 from preflight.local.projection import Projection
 from preflight.local.result import VARIANT_SUFFIX
 from preflight.schema.columns import Column, name_key
+from preflight.schema.paths import show_path
 from preflight.schema.types import TEXT, ColumnType
 from preflight.sources.table import Field
 from preflight.sql.convert import PLAIN, ValueFormat, from_text
@@ -91,7 +93,7 @@ class Person:
         fields, formats = fields_of(reading), formats_of(reading)
         reasons = f"""case when starts_with(record, '{{"{MALFORMED}"') then ['malformed'] else [] end as reasons"""
         table = rebuild(self._session, fields, f"select *, {reasons} from ({stored})")
-        layout = self._layout(fields)
+        layout = with_paths(self.contract, self._layout(fields), {})
         projection = Projection(self.contract, layout, formats)
         own = [(column, match.field) for column in self._columns for match in layout.matches.get(column.name, ())]
         tests = []
@@ -106,7 +108,7 @@ class Person:
         else:
             cells = rf"""string_split_regex(replace({raw}, '"', ''), '[,;|\t]')"""
             elsewhere = [self._is_written(f"{cells}[{field + 1}]") for _, field in own]
-            member = rf'"{re.escape(self.column.name)}"\s*:\s*"?{re.escape(self._value)}("|\s*[,}}]|\s*$)'
+            member = rf'"{re.escape(str(self.column.paths[0][-1]))}"\s*:\s*"?{re.escape(self._value)}("|\s*[,}}]|\s*$)'
             elsewhere.append(f"regexp_matches({raw}, {quote_text(member)})")
         key = [projection.cells[name].value for name in self._key]
         hashed = f"case when {' and '.join(f'{cell} is not null' for cell in key)} then {self._hash(key)} end"
@@ -133,11 +135,15 @@ class Person:
         """Unlike a load, this takes every field that could be the column, under an alias that has ended too."""
         matches = {}
         for column in self.contract.columns:
-            names = _names(column)
-            others = self.contract.by_name.keys() - {column.name}
-            found = [at for at, f in enumerate(fields) if name_key(f.name) in names and f.name not in others]
+            others = set() if column.path else self.contract.by_name.keys() - {column.name}
+            found = [
+                Match(at, show_path(path))
+                for at, field in enumerate(fields)
+                for path in column.paths
+                if name_key(field.name) == name_key(str(path[0])) and field.name not in others
+            ]
             if found:
-                matches[column.name] = [Match(at, column.name) for at in found]
+                matches[column.name] = found
         matched = {match.field for own in matches.values() for match in own}
         return Layout(fields, matches, (), [at for at in range(len(fields)) if at not in matched], {})
 

@@ -98,11 +98,11 @@ def test_a_pydantic_model(project):
         - {name: sku, type: text, required: true, max_length: 8, pattern: '[\s\S]*(?:^SKU-)[\s\S]*'}
         - {name: day, type: date, required: true, min: "2020-01-01"}
         - {name: at, type: timestamptz, required: true}
-        - {name: ship, type: struct, required: true}
-        - {name: bill, type: struct, may_be_absent: true}
+        - {name: ship, type: struct, required: true, fields: [{name: city, type: text, required: true}]}
+        - {name: bill, type: struct, may_be_absent: true, fields: [{name: city, type: text, required: true}]}
         - {name: wait, type: text, required: true}
     """)
-    for lost in ("validator known_sku of sku", "validator adds_up of OrderLine", "inner types of ship", "of wait"):
+    for lost in ("validator known_sku of sku", "validator adds_up of OrderLine", "of wait"):
         assert lost in result.stdout
     assert "has no Nope" in project.run("infer app/line_shapes.py:Nope").out
     assert "not a fully defined Pydantic" in project.run("infer app/line_shapes.py:Size").out
@@ -287,3 +287,28 @@ def test_what_a_model_writes_passes_its_draft(project):
     assert preflight.check("person", [{"fullName": "Zoëé1"}]).verdict == "block"
     for words in ("written as fullName", "it is excluded", "it is computed", "serializer tidy", r"what \d means"):
         assert words in " ".join(draft.notes)
+
+
+def test_nested_models_become_fields_and_alias_paths_become_paths():
+    class Line(pydantic.BaseModel):
+        quantity: int = pydantic.Field(ge=1, alias="qty")
+        parts: list["Line"] = []
+
+    class Order(pydantic.BaseModel):
+        city: str = pydantic.Field(validation_alias=pydantic.AliasPath("addresses", 0, "city"))
+        lines: list[Line]
+
+    generated = preflight.infer(Order)
+    assert yaml.safe_load(generated.text)["columns"] == yaml.safe_load("""
+        - {name: city, path: "addresses[0].city", type: text, required: true}
+        - name: lines
+          type: array
+          required: true
+          items:
+            type: struct
+            required: true
+            fields:
+              - {name: qty, type: integer, required: true, min: 1}
+              - {name: parts, type: array, may_be_absent: true, items: {type: struct, required: true}}
+    """)
+    assert generated.notes == ("Not translated: the inner types of lines[].parts[].",)

@@ -138,6 +138,33 @@ def test_rules_across_a_row(project, enforcement):
     )
 
 
+@pytest.mark.parametrize("enforcement", ["{extra_columns: quarantine}", "{bad_values: warn}"])
+def test_nested_values(project, enforcement):
+    body = f"""
+        enforcement: {enforcement}
+        columns:
+          - {{name: n, type: integer}}
+          - {{name: sent, path: "head.times[0]", aliases: [sent], type: timestamp, format: epoch_ms, min: 2001-01-01}}
+          - name: lines
+            type: array
+            items:
+              type: struct
+              fields:
+                - {{name: class, type: text, required: true, pattern: "[a-z]+"}}
+                - {{name: sizes, type: array, items: {{type: integer, required: true, allowed: [1, 2]}}}}
+          - {{name: s, type: struct, fields: [{{name: a, type: numeric, max: 9}}]}}
+        rules: [{{name: positive, expect: s.a > 0}}]
+    """
+    lines = [{"class": "a"}, {}, {"class": "A"}, {"class": " "}, {"class": []}, 5, None, "", '{"class": "a"}']
+    lines += [{"class": "a", "sizes": sizes} for sizes in ([1, "2"], [3], [None], [1.5], "[1]", {}, "")]
+    lines += [{"class": "a", "more": more} for more in (None, 0)]
+    heads = [{"times": [time]} for time in (10**12, "1000000000000.5", 5, 10**15, 1e12 + 2**-12, "x", "2026-01-02")]
+    rows = [{"lines": [{"class": "a"}, line]} for line in lines]
+    rows += [{"head": head} for head in (*heads, {"times": []}, {"times": 1}, "x", None)]
+    rows += [{"sent": 5}, *({"s": {"a": a}} for a in (1, 0, 10, "x"))]
+    assert_same_rows(project, body, rows)
+
+
 def test_what_one_row_cannot_tell_is_named(project):
     project.write({"contracts/orders.yml": EVERY_KEY})
     notes = " ".join(preflight.export("orders", to="pydantic").notes)

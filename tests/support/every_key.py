@@ -9,7 +9,7 @@ system: shop-app
 description: "One row for each order.\nNO: {{ jinja }} #1"
 files: [incoming/orders_*.csv, incoming/late/*/]
 read: {format: csv, delimiter: ";", encoding: cp1252, decimal: ",", skip_rows: 2, sheet: Orders, null_values: [NA],
-  keep_blanks: true,
+  keep_blanks: true, records: data.orders,
   header: false, quote: "'", escape: "^", members: "*.csv", footer: {starts_with: TOTAL, totals: [ratio], count: line}}
 table: landing.shop_orders
 write: merge
@@ -58,8 +58,14 @@ columns:
   - {name: token, type: uuid, sensitive: true}
   - {name: photo, type: binary}
   - {name: extras, type: json}
-  - {name: items, type: array}
-  - {name: address, type: struct}
+  - {name: items, type: array, items: {type: struct, fields: [{name: "a.b", type: int16, required: true, max: 9}]}}
+  - name: address
+    type: struct
+    nested: warn
+    fields:
+      - {name: city, type: text, allowed: [York], may_be_absent: true, sensitive: true, description: Where.}
+      - {name: visits, type: array, items: {type: date, format: "%d/%m/%Y", min: {value: "2020-01-01", tolerance: 1}}}
+  - {name: sent_at, path: "mail.times[0]", aliases: [mail.time], type: timestamp, format: epoch_ms}
 params: {month: date}
 rules:
   - {name: placed_in_month, expect: placed_at >= $month, tolerance: 0.1%, action: warn, description: Late.}

@@ -189,6 +189,8 @@ OTHER_VALUES = {
     "enforcement": Enforcement(bad_values="warn"), "consumers": (), "change_policy": ChangePolicy(1),
     "deprecated": Deprecation(), "aliases": (Alias("b"),), "may_be_absent": True, "files": ("f",), "formats": ("%Y",),
     "dbt": DbtOptions(config={"tags": ["a"]}),
+    "fields": (Column("a.b", TEXT, within=("a", "b")),), "items": Column("a[]", TEXT, within=("a", None)),
+    "path": ("b", "c"), "only_warns": True,
     "quarantine_limit": SHARE, "null_values": ("NA",), "allow": ("type_widened",),
 }  # fmt: skip
 
@@ -200,7 +202,7 @@ def with_other(name, value):
 
 
 def compared(kind):
-    return [field.name for field in fields(kind) if field.compare and field.name != "version"]
+    return [field.name for field in fields(kind) if field.compare and field.name not in ("version", "within")]
 
 
 @pytest.mark.parametrize("name", compared(Contract))
@@ -220,3 +222,43 @@ def test_every_setting_is_compared():
     for name in Enforcement._fields:
         others.append(replace(BASE, enforcement=Enforcement(**{name: OTHER_VALUES.get(name, "ignore")})))
     assert [other for other in others if not changes_between(BASE, other)] == []
+
+
+CITY = "{name: city, type: text}"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changes"),
+    [
+        (
+            f"type: struct, fields: [{CITY}]",
+            "type: struct, fields: [{name: town, type: text}]",
+            ["column_renamed:a.city"],
+        ),
+        (
+            f"type: struct, fields: [{CITY}]",
+            "type: struct, fields: [{name: city, type: date}]",
+            ["type_changed:a.city"],
+        ),
+        (
+            f"type: struct, fields: [{CITY}]",
+            f"type: struct, fields: [{CITY}, {{name: n, type: integer, may_be_absent: true}}]",
+            ["column_added:a.n bf"],
+        ),
+        (f"type: struct, fields: [{CITY}, {ID}]", f"type: struct, fields: [{ID}]", ["column_removed:a.city b"]),
+        (f"type: struct, fields: [{CITY}]", None, ["column_removed:a b"]),
+        (
+            f"type: struct, fields: [{CITY}]",
+            f"name: b, aliases: [a], type: struct, fields: [{CITY}]",
+            ["column_renamed:a b"],
+        ),
+        (f"type: struct, fields: [{CITY}]", f"type: struct, nested: warn, fields: [{CITY}]", ["rule_loosened:a b"]),
+        ("type: array", "type: array, items: {type: text}", ["rule_tightened:a[] f"]),
+        ("type: array, items: {type: int, max: 5}", "type: array, items: {type: int, max: 9}", ["rule_loosened:a[] b"]),
+        ("type: text, path: x.y", "type: text, path: x.z", ["rule_tightened:a"]),
+        ("type: text", "type: text, path: x.a, aliases: [a]", ["reading_changed:a b"]),
+        ("type: text, path: x.y", "name: b, type: text, path: x.y", ["column_renamed:a bf"]),
+    ],
+)
+def test_fields_and_paths_are_compared_as_columns_are(old, new, changes):
+    assert told(with_column(old), with_column(new)) == changes

@@ -68,8 +68,6 @@ def _read_option(dataset: Dataset, column: Property, options: Fields, key: str) 
             dataset.rules.append(Expect(f"{column.name}_multiple_of", (), sql, position=position))
     elif key == "defaultTimezone":
         raise ValueError("a time with no offset is always taken as UTC.")
-    elif family in ("array", "struct", "json"):
-        raise ValueError("preflight does not look inside nested values.")
     else:
         raise ValueError(f"it is not an option that preflight knows for {column.type}.")
 

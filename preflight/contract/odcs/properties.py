@@ -2,6 +2,7 @@
 
 from preflight.contract.odcs.metrics import listed_values
 from preflight.contract.odcs.native import Dataset, Property, children, descriptive, node_of
+from preflight.contract.odcs.nested import read_nested
 from preflight.contract.odcs.options import read_options
 from preflight.contract.odcs.quality import read_quality
 from preflight.contract.odcs.types import type_of
@@ -33,15 +34,17 @@ def read_properties(dataset: Dataset) -> None:
         if (logical_name := fields.text("name")) and name_key(logical_name) not in taken:
             column.keys["aliases"] = [logical_name]
             taken.add(name_key(logical_name))
-        column.keys |= {key: fields.get(key) for key in ("description", "deprecated")}
-        column.keys["meta"] = descriptive(fields, _UNDERSTOOD) or None
-        _read_flags(dataset, column)
-        read_options(dataset, column)
-        read_quality(dataset, column)
-        if nested := next((key for key in _NESTING if fields.items(key)), None):
-            reason = f"what {column.name} holds cannot be checked: preflight does not look inside nested values."
-            dataset.skip(nested, column.name, reason, fields.position_of(nested))
+        _read_own(dataset, column)
+        read_nested(dataset, column, _read_own)
     _read_key(dataset)
+
+
+def _read_own(dataset: Dataset, column: Property) -> None:
+    column.keys |= {key: column.fields.get(key) for key in ("description", "deprecated")}
+    column.keys["meta"] = descriptive(column.fields, _UNDERSTOOD) or None
+    _read_flags(dataset, column)
+    read_options(dataset, column)
+    read_quality(dataset, column)
 
 
 def _read_flags(dataset: Dataset, column: Property) -> None:

@@ -38,6 +38,8 @@ def changes_between(old: Contract, new: Contract, today: date | None = None) -> 
     found += wording_changes(None, old, new)
     if new.deprecated or old.version.major == new.version.major:  # a major's end says nothing of the next one
         found += deprecation_changes(None, old.deprecated, new.deprecated, new.position_of("deprecated"))
+    tops = {name: str(part.within[0]) for name, part in old.inner.items()}  # readers know only columns
+    found = [replace(change, columns=tuple(tops.get(name, name) for name in change.columns)) for change in found]
     changes = (replace(change, allowed=change.kind in old.change_policy.allow) for change in found)
     return tuple(sorted(changes, key=lambda change: -BUMPS.index(change.needs)))
 

@@ -20,21 +20,23 @@ from preflight.schema.types import ColumnType
 def column_changes(pair: Pair) -> Iterator[Change]:
     for old in pair.old.columns:
         if old.name in pair.removed:
-            yield _removed(pair, old)
+            yield from [] if old.holder in pair.removed else [_removed(pair, old)]
         else:
             changes = _kept(pair, old, pair.new.by_name[pair.became[old.name]])
             yield from (replace(change, columns=(old.name,)) for change in changes)
             if old.dbt != (new := pair.new.by_name[pair.became[old.name]]).dbt:
                 yield edit("metadata_changed", new.name, "dbt", old.dbt, new.dbt, new.position_of("dbt"))
-    for new in pair.added.values():
+    described = {pair.became.get(column.holder or "") for column in pair.old.columns}
+    for new in (new for new in pair.added.values() if new.holder not in pair.added):
         is_required = pair.after.needs_value(new)
+        what = f"a new {new.type} {'field' if new.within else 'column'}"
         yield Change(
-            "required_column_added" if is_required else "column_added",
+            TIGHTENED if _is_items(new) else "required_column_added" if is_required else "column_added",
             new.name,
-            f"a new {new.type} column" + (", which must be filled" if is_required else ""),
+            (f"each item is now {new.type}" if _is_items(new) else what) + ", which must be filled" * is_required,
             new.position,
             new=str(new.type),
-            backward=new.may_be_absent and not is_required,
+            backward=new.may_be_absent and not is_required and (not new.within or new.holder in described),
             forward=not holds_rows(pair.old.enforcement.extra_columns),
         )
 
@@ -62,25 +64,49 @@ def deprecation_changes(
         yield Change("deprecation_added", subject, message, at, was, now, announces=announces)
 
 
+def _is_items(column: Column) -> bool:
+    return bool(column.within) and column.key is None
+
+
 def _removed(pair: Pair, old: Column) -> Change:
     heir = pair.heirs.get(old.name)
+    if _is_items(old):
+        at = pair.new.position_of("columns")
+        return Change(
+            LOOSENED, old.name, "an item may now be anything", at, str(old.type), forward=False, columns=(old.name,)
+        )
     return Change(
         "column_removed",
         old.name,
-        "the column is gone" + (f"; {heir} replaces it" if heir else ""),
+        f"the {'field' if old.within else 'column'} is gone" + (f"; {heir} replaces it" if heir else ""),
         pair.new.position_of("columns"),
         old=str(old.type),
         backward=not holds_rows(pair.new.enforcement.extra_columns),
-        forward=old.may_be_absent and not pair.before.needs_value(old),
+        forward=old.may_be_absent and not pair.before.needs_value(old) and not old.within,
         columns=(old.name,),
     )
 
 
 def _kept(pair: Pair, old: Column, new: Column) -> Iterator[Change]:
     name = new.name
-    if old.name != name:
-        backward, forward = _answers_to(pair.new, new, old.name, pair), _answers_to(pair.old, old, name, pair)
+    backward, forward = _answers_to(pair.new, new, old, pair), _answers_to(pair.old, old, new, pair)
+    if old.key != new.key if old.within else old.name != name:
         yield Change("column_renamed", old.name, f"is now {name}", new.position, old.name, name, backward, forward)
+    if (old.path or new.path) and old.paths[0] != new.paths[0]:
+        kind, at = "reading_changed" if backward else TIGHTENED, new.position_of("path")
+        yield edit(kind, name, "path", old.comes_as, new.comes_as, at, backward=backward, forward=forward)
+    if old.only_warns != (now := new.only_warns) and not old.within:
+        words, at = ("enforce", "warn"), new.position_of("nested")
+        yield edit(
+            LOOSENED if now else TIGHTENED,
+            name,
+            "nested",
+            words[not now],
+            words[now],
+            at,
+            backward=now,
+            forward=not now,
+        )
     if old.type != new.type:
         backward, forward = _takes(pair.after, new, old.type), _takes(pair.before, old, new.type)
         kind = "type_widened" if _is_wider(new.type, old.type) else "type_changed"
@@ -110,10 +136,13 @@ def _kept(pair: Pair, old: Column, new: Column) -> Iterator[Change]:
     yield from wording_changes(name, old, new)
 
 
-def _answers_to(contract: Contract, column: Column, name: str, pair: Pair) -> bool:
-    if any(alias.name == name and not alias.has_expired(pair.today) for alias in column.aliases):
+def _answers_to(contract: Contract, column: Column, other: Column, pair: Pair) -> bool:
+    """Whether the column is found in data that is written for the other."""
+    own, (top, *steps) = column.paths[0], other.paths[0]
+    if other.paths[0] in (own, *(column.path_of(a.name) for a in column.aliases if not a.has_expired(pair.today))):
         return True
-    return name_key(name) == name_key(column.name) and contract.enforcement.respelled_columns != "block"
+    is_respelled = name_key(str(top)) == name_key(str(own[0])) and own[1:] == tuple(steps) and not column.within
+    return is_respelled and contract.enforcement.respelled_columns != "block"
 
 
 def _is_wider(new: ColumnType, old: ColumnType) -> bool:
@@ -141,8 +170,8 @@ def _extends(longer: tuple[str, ...], shorter: tuple[str, ...]) -> bool:
 
 def _alias_changes(pair: Pair, old: Column, new: Column) -> Iterator[Change]:
     """The alias that keeps a renamed column's other name is part of the rename."""
-    olds = {alias.name: alias for alias in old.aliases if alias.name != new.name}
-    news = {alias.name: alias for alias in new.aliases if alias.name != old.name}
+    olds = {alias.name: alias for alias in old.aliases if alias.name != new.comes_as}
+    news = {alias.name: alias for alias in new.aliases if alias.name != old.comes_as}
     at = new.position_of("aliases")
     for name in olds | news:
         was, now = olds.get(name), news.get(name)

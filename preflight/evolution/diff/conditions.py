@@ -73,7 +73,7 @@ def _never_false(node: exp.Expr, empty: set[str]) -> bool:
 
 def _is_null(node: exp.Expr, empty: set[str]) -> bool:
     if isinstance(node, exp.Column):
-        return node.name.lower() in empty
+        return node.parts[0].name.lower() in empty
     if isinstance(node, _NULL_IF_ANY_PART_IS):
         return _is_null(node.left, empty) or _is_null(node.right, empty)
     return isinstance(node, _NULL_IF_FIRST_PART_IS) and _is_null(node.this, empty)

@@ -47,6 +47,7 @@ class NoticePeriod:
         yield from (refusal for change in breaking if (refusal := self._for_removal(change)))
         # What is part of a column's removal is held to that removal's notice.
         others = [c for c in breaking if c.kind not in (*REMOVALS, "alias_removed") and c.part_of is None]
+        others += [c for c in breaking if c.kind in REMOVALS and c.subject in self.old.inner]  # none can be deprecated
         if others:
             labels = listed(dict.fromkeys(change.label for change in others), most=5)
             steps = milder_way(others) or self._two_majors()
@@ -73,7 +74,7 @@ class NoticePeriod:
         if change.kind == "alias_removed":
             step = f"Keep the alias, with `until: {self.earliest}` unless it has an earlier one. Remove it after that."
             return Refusal(f"the alias {change.old} of {name} goes without {self.period}", (step,), at)
-        if change.kind not in REMOVALS:
+        if change.kind not in REMOVALS or name in self.old.inner:
             return None
         deprecated = self.old.by_name[name].deprecated
         if deprecated and deprecated.has_passed(self.today):

@@ -33,15 +33,18 @@ class Side:
 
 
 class Pair:
-    """`became` maps the name of each old column that lives on to its new name."""
+    """`became` maps the name of each old column that lives on to its new name. A field counts as a column."""
 
     def __init__(self, old: Contract, new: Contract, today: date) -> None:
+        old, new = old.flattened, new.flattened
         self.old, self.new, self.today = old, new, today
         self.before, self.after = Side(old), Side(new)
         self.became = {name: name for name in old.by_name if name in new.by_name}
         self.removed = {name: column for name, column in old.by_name.items() if name not in self.became}
         self.added = {name: column for name, column in new.by_name.items() if name not in self.became}
-        self._find_renames()
+        for depth in sorted({len(column.within) for column in self.removed.values()}):
+            self._depth = depth
+            self._find_renames()
         self.heirs = {
             name: self.became[column.deprecated.replaced_by]
             for name, column in self.removed.items()
@@ -50,10 +53,13 @@ class Pair:
 
     def _find_renames(self) -> None:
         """The surest sign first. A guess is only ever about the wording: a removal needs the same version."""
-        self._match(lambda column, _: [name_key(column.name), *(name_key(alias.name) for alias in column.aliases)])
+        self._match(lambda column, _: [column.within[-1:] or column.paths[0]])
+        self._match(lambda column, _: map(name_key, (column.key or column.name, *(a.name for a in column.aliases))))
         self.removed, leaving = _split(self.removed, lambda column: column.deprecated is None)
         self._match(lambda column, _: [(column.type.family, column.description)] if column.description else [])
-        self._match(lambda column, _: [(column.type.family, word) for word in _words_in(column.name)], alike=True)
+        self._match(
+            lambda column, _: [(column.type.family, word) for word in _words_in(column.key or column.name)], alike=True
+        )
         self._match(lambda column, side: [side.places[column.name]], alike=True)
         self.removed |= leaving
 
@@ -63,10 +69,11 @@ class Pair:
             return
         sharing: dict[Hashable, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
         for index, (columns, side) in enumerate(((self.removed, self.before), (self.added, self.after))):
-            for name, column in columns.items():
+            for name, column in ((n, c) for n, c in columns.items() if len(c.within) == self._depth):
+                holder = column.holder if index else self.became.get(column.holder or "", column.holder)
                 shape = (column.type, frozenset(rule.check for rule in side.rules_on[name])) if alike else None
                 for sign in signs(column, side):
-                    sharing[sign, shape][index].add(name)
+                    sharing[sign, shape, holder][index].add(name)
         for gone, come in sharing.values():
             if len(gone) == len(come) == 1 and gone <= self.removed.keys() and come <= self.added.keys():
                 self.became[self.removed.pop(gone.pop()).name] = self.added.pop(come.pop()).name

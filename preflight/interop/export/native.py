@@ -54,17 +54,25 @@ def contract_keys(contract: Contract) -> Keys:
 
 
 def column_keys(contract: Contract) -> list[Keys]:
-    columns = {column.name: _column(column) for column in contract.columns}
+    columns = {column.name: _column(column) for column in contract.flattened.columns}
     for rule in contract.declared_rules:
         if rule.check in COLUMN_RULES:
             columns[rule.columns[0]][rule.check] = _form(rule)
-    return list(columns.values())
+    for part in contract.inner.values():
+        holder = columns[str(part.holder)]
+        if part.key is None:
+            holder["items"] = columns[part.name]
+        else:
+            holder.setdefault("fields", []).append(columns[part.name])
+    return [columns[name] for name in contract.by_name]
 
 
 def _column(column: Column) -> Keys:
     keys = {
-        "name": column.name,
+        "name": column.key if column.within else column.name,
+        "path": column.comes_as if column.path else None,
         "type": str(column.type),
+        "nested": "warn" if column.only_warns and not column.within else None,
         "description": column.description,
         "unit": column.unit,
         "format": list(column.formats),

@@ -114,8 +114,14 @@ def type_fields(column_type: ColumnType) -> Keys:
 def _property(column: Column, rest: Keys, key: list[str]) -> Keys:
     """Leaves in `rest` what had no field."""
     del rest["type"]
+    if (column.fields or column.items) and not column.within and not rest.pop("nested", None):
+        rest["nested"] = "enforce"
+    held = {
+        "properties": [_property(*pair, []) for pair in zip(column.fields, rest.pop("fields", ()), strict=True)],
+        "items": column.items and _property(column.items, rest.pop("items"), []),
+    }
     fields = {
-        "name": rest.pop("name"),
+        "name": rest.pop("name", None),
         "description": rest.pop("description", None),
         **type_fields(column.type),
         "logicalTypeOptions": _options(column, rest),
@@ -131,7 +137,7 @@ def _property(column: Column, rest: Keys, key: list[str]) -> Keys:
         fields["deprecated"] = rest.pop("deprecated") if rest["deprecated"] is True else True
     if re.fullmatch(_REFERENCE, rest.get("references", {}).get("value", "")):
         fields["relationships"] = [{"to": _take(rest, "references")}]
-    return given(fields | {"quality": _metrics(rest), "customProperties": _custom(rest)})
+    return given(fields | held | {"quality": _metrics(rest), "customProperties": _custom(rest)})
 
 
 def _options(column: Column, rest: Keys) -> Keys:
@@ -140,7 +146,11 @@ def _options(column: Column, rest: Keys) -> Keys:
         options["format"] = f"{column.type.family[0]}{column.type.bits}"
     if column.type.family == "timestamptz":
         options["timezone"] = True
-    if len(column.formats) == 1 and strftime_of(java_of(column.formats[0])) == column.formats[0]:
+    if (
+        len(column.formats) == 1
+        and "%" in column.formats[0]
+        and strftime_of(java_of(column.formats[0])) == column.formats[0]
+    ):
         options["format"] = java_of(rest.pop("format")[0])
     if column.type.length:  # other tools take no limit from a physical type
         options["maxLength"] = column.type.length

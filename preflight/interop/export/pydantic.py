@@ -41,11 +41,14 @@ def to_pydantic(contract: Contract) -> Generated:
     for column in contract.columns:
         taken = {*contract.by_name, *(field.attribute for field in fields.values())} - {column.name}
         fields[column.name] = ModelField(column, identifier(column.name, taken))
+    # A bad field that does not hold its row is kept as it came, which a typed model cannot do.
+    is_typed = not contract.enforcement.empties_bad_values
+    parts = {name: part for field in fields.values() if is_typed for name, part in field.descend().items()}
     in_sql: list[RowRule] = []
     plan = CheckPlan(contract, ())
     left_out: dict[str, list[str]] = {}
     for rule in contract.rules:
-        if isinstance(rule, Convertible) or (isinstance(rule, BatchRule) and rule.is_implied):
+        if isinstance(rule.unwrapped, Convertible) or (isinstance(rule, BatchRule) and rule.is_implied):
             continue
         reason = _why_not(rule, contract)
         if isinstance(rule, PrimaryKey) and _refuses(rule, contract) and not plan.exempts_from(rule):
@@ -54,12 +57,13 @@ def to_pydantic(contract: Contract) -> Generated:
         if reason:
             left_out.setdefault(reason, []).append(rule.label)
         elif isinstance(rule, RowRule) and not isinstance(rule, AliasConflict):
-            is_stated = len(rule.columns) == 1 and not contract.where and fields[rule.columns[0]].take(rule)
+            own = (fields | parts).get(rule.unwrapped.columns[0]) if len(rule.columns) == 1 else None
+            is_stated = own and not contract.where and own.take(rule.unwrapped)
             in_sql += [] if is_stated else [rule]
     notes = [f"Not exported, since {reason}: {listed(labels)}." for reason, labels in left_out.items()]
     if in_sql:
         notes.append(f"The model needs the duckdb package, to run the SQL of {listed(rule.label for rule in in_sql)}.")
-    return Generated(_module(contract, fields, in_sql, notes), tuple(notes))
+    return Generated(_module(contract, fields, list(parts.values()), in_sql, notes), tuple(notes))
 
 
 def _refuses(rule: Rule, contract: Contract) -> bool:
@@ -84,7 +88,9 @@ def _read_by_where(contract: Contract, kind: str) -> tuple[str, ...]:
     return expression_of(contract.where, contract).names(kind) if contract.where else ()
 
 
-def _module(contract: Contract, fields: dict[str, ModelField], in_sql: list[RowRule], notes: list[str]) -> str:
+def _module(
+    contract: Contract, fields: dict[str, ModelField], parts: list[ModelField], in_sql: list[RowRule], notes: list[str]
+) -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     jinja = jinja2.Environment(
         loader=loader, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
@@ -95,11 +101,16 @@ def _module(contract: Contract, fields: dict[str, ModelField], in_sql: list[RowR
         name=identifier("".join(word[:1].upper() + word[1:] for word in contract.dataset.split("_"))),
         notes=[printable(note).replace("\\", "\\\\").replace('"', "'") for note in notes],
         fields=fields.values(),
-        needs={part for field in fields.values() for part in field.needs},
-        allowed={field.attribute: field.allowed for field in fields.values() if field.allowed and not field.is_literal},
+        structs=[field for field in (*reversed(parts), *fields.values()) if field.fields],
+        parts=parts,
+        paths={n: p for c in contract.columns if c.path for n, p in zip(fields[c.name].names, c.paths, strict=True)},
+        needs={need for field in (*fields.values(), *parts) for need in field.needs},
+        allowed={
+            field.id: field.allowed for field in (*fields.values(), *parts) if field.allowed and not field.is_literal
+        },
         patterns=_PATTERNS,
         spaces=SPACES,
-        keeps_blanks=[field.attribute for field in fields.values() if contract.keeps_blanks_in(field.column)],
+        keeps_blanks=[field.id for field in (*fields.values(), *parts) if contract.keeps_blanks_in(field.column)],
         empty=("", *contract.read.null_values),
         formatted_number=contract.read.decimal and numbers.spelled_number(contract.read.decimal),
         empties_bad_values=contract.enforcement.empties_bad_values,

@@ -8,14 +8,15 @@ from typing import Any
 from uuid import UUID
 
 from preflight.contract.odcs.spellings import anchored
-from preflight.interop.export.python_text import py
+from preflight.interop.export.python_text import identifier, py
 from preflight.rules.base import Rule
 from preflight.rules.keys import Unique
 from preflight.rules.values import Allowed, Bound, Length, Pattern, Required
 from preflight.schema.columns import Alias, Column
-from preflight.schema.date_formats import DIRECTIVES, regex_of, tokens
+from preflight.schema.date_formats import DIRECTIVES, EPOCHS, regex_of, tokens
 from preflight.schema.types import NUMBERS, TEMPORAL
 from preflight.schema.values import Value
+from preflight.sql.convert.numbers import NUMBER
 from preflight.sql.dialects.patterns import RegexSyntax
 
 _ANNOTATIONS = {
@@ -27,12 +28,33 @@ _JSON_KINDS = {"json": "object", "array": "list", "struct": "dict"}
 
 
 class ModelField:
-    def __init__(self, column: Column, attribute: str) -> None:
-        self.column, self.attribute = column, attribute
-        self.names = dict((Alias(column.name), *column.aliases))
+    def __init__(self, column: Column, attribute: str, place: str = "") -> None:
+        """`place` names it among the module's classes, should it need one."""
+        self.column, self.attribute, self._place = column, attribute, place or attribute
+        self.id = f".{column.name}" if column.within else attribute  # in the module's tables
+        self.names = dict((Alias(column.comes_as), *column.aliases))
+        self.fields: list[ModelField] = []
+        self._items: ModelField | None = None
         self.is_required = False
         self.allowed: list[Any] | None = None
         self.constraints: dict[str, Any] = {}
+
+    def descend(self) -> dict[str, "ModelField"]:
+        """Give it nested models for what it holds. Returns those fields by their full names, each before its own."""
+        column = self.column
+        if column.only_warns:
+            return {}
+        for part in column.fields:
+            others = {*(other.key for other in column.fields), *(field.attribute for field in self.fields)} - {part.key}
+            attribute = identifier(str(part.key), set(map(str, others)))
+            self.fields.append(ModelField(part, attribute, f"{self._place}__{attribute}"))
+        self._items = ModelField(column.items, "item", f"{self._place}__item") if column.items else None
+        children = [self._items] if self._items else self.fields
+        return {name: found for c in children for name, found in ({c.column.name: c} | c.descend()).items()}
+
+    @property
+    def class_name(self) -> str:
+        return f"Struct_{self._place}"
 
     def take(self, rule: Rule) -> bool:
         """Whether the field now states the rule."""
@@ -61,19 +83,34 @@ class ModelField:
         family = self.column.type.family
         kind = "temporal" if family in TEMPORAL else "json" if family in _JSON_KINDS else family
         used = {"number": family in NUMBERS, "literal": self.is_literal, "field": bool(self._arguments)}
-        used["truncate"] = self.column.truncate
+        used |= {"truncate": self.column.truncate, "epoch": bool(EPOCHS.keys() & self.column.formats)}
         return {kind, *(part for part in used if used[part])}
 
     @property
     def declaration(self) -> str:
+        annotation = self._annotation
+        if self.column.within:
+            return f"{self.attribute}: {annotation}" + ("" if self.is_required else " = None")
+        arguments = ({} if self.is_required else {"default": None}) | self._arguments
+        return f"{self.attribute}: {annotation}" + (
+            f" = {_field(arguments)}" if self._arguments else " = None" * len(arguments)
+        )
+
+    @property
+    def _annotation(self) -> str:
         annotation = f"Literal{py(self.allowed)}" if self.is_literal else _ANNOTATIONS[self.column.type.family]
+        annotation = (
+            f"list[{self._items._annotation}]" if self._items else self.class_name if self.fields else annotation
+        )
         if self.is_required and annotation == "Any":
             annotation = "dict[str, Any] | list[Any] | str | bool | int | float"
         elif not self.is_required and annotation != "Any":
             annotation += " | None"
-        arguments = ({} if self.is_required else {"default": None}) | self._arguments
-        default = f"Field({', '.join(f'{key}={py(value)}' for key, value in arguments.items())})"
-        return f"{self.attribute}: {annotation}" + (f" = {default}" if self._arguments else " = None" * len(arguments))
+        if not self.column.within:
+            return annotation
+        return (
+            f"Annotated[{annotation}, {f'{_field(self._arguments)}, ' if self._arguments else ''}_part({py(self.id)})]"
+        )
 
     @property
     def reader(self) -> str:
@@ -82,7 +119,7 @@ class ModelField:
     @property
     def _exact_reader(self) -> str:
         kind = self.column.type
-        formats = [py((regex_of(f), "".join(t[1] for t in tokens(f) if t in DIRECTIVES))) for f in self.column.formats]
+        formats = [py(_format(pattern)) for pattern in self.column.formats]
         match kind.family:
             case "integer" | "float":
                 return f"_{kind.family}({kind.stored_bits})"
@@ -93,13 +130,16 @@ class ModelField:
             case family if family in TEMPORAL:
                 hides_plain = any(pattern.startswith("%Y-%d") for pattern in self.column.formats)
                 return f"_temporal({', '.join([py(family), *formats, *['plain=False'] * hides_plain])})"
+            case "array" | "struct" if self.column.within:
+                return "_as_it_is"
             case family if family in _JSON_KINDS:
                 return f"_json({_JSON_KINDS[family]})"
         return f"_{kind.family}"
 
     @property
     def _arguments(self) -> dict[str, Any]:
-        alias = None if self.attribute == self.column.name else self.column.name
+        name = self.column.key if self.column.within else self.column.comes_as
+        alias = None if self.attribute == name else name
         arguments = {"alias": alias, **self.constraints, "description": self.column.description}
         return {key: value for key, value in arguments.items() if value is not None}
 
@@ -124,6 +164,16 @@ class ModelField:
             case "uuid", _:
                 return UUID(str(value))
         return value
+
+
+def _field(arguments: dict[str, Any]) -> str:
+    return f"Field({', '.join(f'{key}={py(value)}' for key, value in arguments.items())})"
+
+
+def _format(pattern: str) -> tuple[str, str]:
+    if pattern in EPOCHS:
+        return NUMBER, str(EPOCHS[pattern])
+    return regex_of(pattern), "".join(token[1] for token in tokens(pattern) if token in DIRECTIVES)
 
 
 def _rust_pattern(pattern: str) -> str:

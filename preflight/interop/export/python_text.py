@@ -12,6 +12,7 @@ from uuid import UUID
 
 # What a field's name would hide, in the class's body or on BaseModel.
 _TAKEN = {
+    "Annotated",
     "Any", "Decimal", "Field", "Literal", "UUID", "ValidationInfo", "BaseModel", "Config", "bool", "bytes",
     "classmethod", "construct", "copy", "dict", "dt", "field_validator", "float", "from_orm", "int", "json", "list",
     "parse_file", "parse_obj", "parse_raw", "schema", "schema_json", "str", "update_forward_refs", "validate",

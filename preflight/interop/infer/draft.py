@@ -97,14 +97,31 @@ def _default_owner(folder: Path) -> str | None:
 
 
 def _column_lines(column: DraftColumn) -> list[str]:
-    entries = [
-        _entry(key, value, column.remark if key == "type" else None) for key, value in given(column.keys).items()
-    ]
+    entries = _block(given(column.keys), column.remark)
     entries += (
         _entry(key, value, "or true, if it is never empty") if value == WATCHED else f"# {_entry(key, value)}"
         for key, value in column.suggestions.items()
     )
     return [f"  - {entries[0]}", *(f"    {entry}" for entry in entries[1:])]
+
+
+def _block(keys: Keys, remark: str | None = None) -> list[str]:
+    """A field or an array's items take one line, unless they hold more."""
+    lines = []
+    for key, value in keys.items():
+        if key == "fields":
+            lines.append("fields:")
+            for first, *rest in (_block(each) if _holds_more(each) else [inline(each)] for each in value):
+                lines += [f"  - {first}", *(f"    {line}" for line in rest)]
+        elif key == "items" and _holds_more(value):
+            lines += ["items:", *(f"  {line}" for line in _block(value))]
+        else:
+            lines.append(_entry(key, value, remark if key == "type" else None))
+    return lines
+
+
+def _holds_more(keys: Keys) -> bool:
+    return "fields" in keys or "items" in keys
 
 
 def _entry(key: str, value: Any, remark: str | None = None) -> str:

@@ -11,6 +11,7 @@ from preflight.interop.export.native import Keys, changed, given
 from preflight.interop.infer.draft import WATCHED, Draft, DraftColumn, dataset_name
 from preflight.interop.infer.file_pattern import DATED_FOLDER, JOB_ID, STAMP, pattern_for
 from preflight.interop.infer.guessing import Guess, guess_types
+from preflight.interop.infer.nested import Contents
 from preflight.interop.infer.sample import Sample, Values
 from preflight.project.reading import label_of
 from preflight.schema.types import COMPARABLE, NAMED_TYPES, NUMBERS, TEXT, WITH_CLOCK
@@ -32,6 +33,7 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> li
     columns = sample.columns()
     null_values, guesses = _null_values_and_types(columns, sample.read)
     enforcement: Keys = {}
+    contents = Contents(null_values, draft.notes)
     for column in columns:
         guess = guesses[column.name]
         if exact and column.found.family == guess.type.family and column.found.bits in (None, 16, 32, 64):
@@ -40,6 +42,7 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> li
         if suggestions.pop("primary_key", None):
             draft.suggestions.setdefault("primary_key", [column.stored_as or column.name])
         keys = column_keys(column, guess) | {"may_be_absent": column.may_be_absent or None}
+        keys |= contents.of(column, guess.type.family) if not exact and guess.type.family in ("struct", "array") else {}
         draft.columns.append(DraftColumn(keys, suggestions, guess.remark))
         if odd := next((found for found in column.declared if not guess.type.is_met_by(found)), None):
             draft.notes.append(f"{column.name} also comes as {odd}, so changed_types is set to warn.")

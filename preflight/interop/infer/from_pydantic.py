@@ -17,9 +17,10 @@ from uuid import UUID
 
 from preflight.contract.odcs.spellings import whole_value
 from preflight.errors import PreflightError
-from preflight.interop.export.native import Keys
+from preflight.interop.export.native import Keys, given
 from preflight.interop.infer.draft import Draft, DraftColumn, dataset_name, short_form
 from preflight.rules import COLUMN_RULES
+from preflight.schema.paths import show_path, show_step
 from preflight.schema.values import yaml_value
 from preflight.sql.quoting import quote_name
 from preflight.text import listed
@@ -87,6 +88,7 @@ class _Reader:
     def __init__(self, model: Any, draft: Draft) -> None:
         self.model, self.draft = model, draft
         self.definitions: dict[str, Schema] = {}
+        self._open = [model]  # the classes whose fields are being read
 
     def read(self) -> Draft:
         schema, _ = self._unwrapped(self.model.__pydantic_core_schema__, self.model.__name__)
@@ -138,8 +140,11 @@ class _Reader:
 
     def _column(self, attribute: str, field: Schema, absent_from: str | None = None) -> DraftColumn:
         info = self.model.model_fields.get(attribute) or self.model.model_computed_fields[attribute]
-        name, *aliases = self._names(attribute, field.get("validation_alias"))
-        if (written := field.get("serialization_alias") or name) != name:
+        paths = self._paths(attribute, field.get("validation_alias"))
+        has_path = any(path[1:] for path in paths)
+        name, *aliases = (show_path(path) if has_path else str(path[0]) for path in paths)
+        path, name = (name, attribute) if has_path else (None, name)
+        if not has_path and (written := field.get("serialization_alias") or name) != name:
             self.draft.notes.append(f"{attribute} is written as {written} and read as {name}, which is an alias.")
             name, aliases = written, [other for other in (name, *aliases) if other != written]
         if field.get("serialization_exclude") or field.get("serialization_exclude_if"):
@@ -148,41 +153,68 @@ class _Reader:
             self.draft.notes.append(f"{name} is not required, since it may be absent from {absent_from}.")
         if any(type(item).__name__.endswith("Serializer") for item in getattr(info, "metadata", ())):
             self._lost(name, "the serializer")
-        schema, wrappers = self._unwrapped(field["schema"], name)
+        keys = {"name": name, "path": path, "type": None, "description": info.description, "aliases": aliases}
+        keys |= self._described(name, field["schema"]) | {"deprecated": bool(info.deprecated) or None}
+        return DraftColumn(keys | ({"may_be_absent": True, "required": None} if absent_from else {}))
+
+    def _described(self, name: str, wrapped: Schema, *, is_inner: bool = False) -> Keys:
+        """The type and the rules of a column, a field or an array's items."""
+        schema, wrappers = self._unwrapped(wrapped, name)
         values = [v.value if isinstance(v, Enum) else v for v in schema.get("expected") or schema.get("members") or ()]
         families = {_VALUE_FAMILIES.get(type(value), "text") for value in values if value is not None}
         family = families.pop() if len(families) == 1 else _FAMILIES.get(schema["type"]) or _union_family(schema)
         may_be_empty = bool({"default", "nullable"} & wrappers) or None in values or schema["type"] == "any"
         keys = {
-            "name": name,
-            "type": _sized(family or "text", schema),
-            "description": info.description,
-            "aliases": aliases,
-            "may_be_absent": "default" in wrappers or bool(absent_from) or None,
-            "required": not (may_be_empty or absent_from) or None,
+            "type": _sized(family or ("json" if is_inner and not values else "text"), schema),
+            "may_be_absent": "default" in wrappers or None,
+            "required": not may_be_empty or None,
             "allowed": [_value(value) for value in values if value is not None],
-            "deprecated": bool(info.deprecated) or None,
         }
-        if family is None and not values:
-            self.draft.notes.append(f"Not translated: the type of {name}. It is read as text.")
-        elif family in ("array", "struct"):
-            self._lost(name, "the inner types")
-        config = {key.removeprefix("str_"): v for key, v in self.model.model_config.items() if key.startswith("str_")}
-        return DraftColumn(
-            keys | self._rules(name, family or "text", {**(config if family == "text" else {}), **schema})
-        )
+        if family is None and not values and not (is_inner and schema["type"] == "any"):
+            self.draft.notes.append(f"Not translated: the type of {name}. It is read as {keys['type']}.")
+        own_config = getattr(self._open[-1], "model_config", {})
+        config = {key.removeprefix("str_"): v for key, v in own_config.items() if key.startswith("str_")}
+        limits = {**(config if family == "text" else {}), **schema}
+        if is_inner and limits.pop("multiple_of", None):
+            self._lost(name, "multiple_of")
+        keys |= self._rules(name, family or str(keys["type"]), limits)
+        return keys | (self._contents(name, schema) if family in ("array", "struct") else {})
 
-    def _names(self, attribute: str, alias: Any) -> list[str]:
+    def _contents(self, name: str, schema: Schema) -> Keys:
+        items = schema.get("items_schema")
+        items = items[0] if isinstance(items, list) and len(items) == 1 else items
+        if isinstance(items, dict):
+            found = {} if items["type"] == "any" else self._described(f"{name}[]", items, is_inner=True)
+            return {"items": given(found | {"may_be_absent": None})}
+        owner = schema.get("cls")
+        fields = (self._unwrapped(schema["schema"], name)[0] if "schema" in schema else schema).get("fields")
+        if not fields or owner in self._open:  # a model may hold itself
+            self._lost(name, "the inner types")
+            return {}
+        self._open.append(owner)
+        described = []
+        for attribute, field in fields.items() if isinstance(fields, dict) else ((f["name"], f) for f in fields):
+            alias = field.get("serialization_alias") or field.get("validation_alias") or attribute
+            if not isinstance(alias, str):
+                self._lost(f"{name}.{attribute}", "the field, for its several aliases,")
+                continue
+            keys = {"name": alias} | self._described(name + show_step(alias), field["schema"], is_inner=True)
+            is_optional = field.get("required") is False or field.get("serialization_exclude")
+            described.append(given(keys | ({"may_be_absent": True, "required": None} if is_optional else {})))
+        self._open.pop()
+        return {"fields": described}
+
+    def _paths(self, attribute: str, alias: Any) -> list[tuple[Any, ...]]:
         paths = [[alias]] if isinstance(alias, str) else alias or []
         paths = paths if all(isinstance(path, list) for path in paths) else [paths]
-        if any(len(path) > 1 for path in paths):
-            self._lost(attribute, "the nested alias")
+        if any(type(step) is int and step < 0 for path in paths for step in path):
+            self._lost(attribute, "the alias that counts from the end of a list")
         config = self.model.model_config
-        by_name = [attribute] if config.get("populate_by_name") or config.get("validate_by_name") else []
-        names: dict[str, str] = {}
-        for name in [*(path[0] for path in paths if len(path) == 1), *by_name]:
-            names.setdefault(name.lower(), name)
-        return list(names.values()) or [attribute]
+        by_name = [[attribute]] if config.get("populate_by_name") or config.get("validate_by_name") else []
+        found: dict[str, tuple[Any, ...]] = {}
+        for path in (tuple(path) for path in (*paths, *by_name) if not any(type(s) is int and s < 0 for s in path)):
+            found.setdefault(show_path(path).lower(), path)
+        return list(found.values()) or [(attribute,)]
 
     def _rules(self, name: str, family: str, schema: Schema) -> Keys:
         rules: Keys = {}

@@ -26,7 +26,7 @@ from preflight.sql.session import Session, reason_of
 from preflight.text import plural
 
 BLANK = Contract("sample", Version(1, 0, 0), "", (), TableName("raw", "sample"))
-_JSON_KINDS = {'"': "string", "[": "array", "{": "struct"}
+JSON_KINDS = {'"': "string", "[": "array", "{": "struct"}
 
 
 @dataclass
@@ -108,7 +108,7 @@ class Sample:
                 own,
                 f"select {projection.raw(index)[0]} as x {filled}",
                 f"select {projection.as_text(index)} as x {filled}",
-                {_JSON_KINDS.get(start, "bare") for (start,) in starts},
+                {JSON_KINDS.get(start, "bare") for (start,) in starts},
                 is_sparse=bool(keyed) and keyed[own.name] * 2 <= rows,
             )
             self._parts.setdefault(known.pop(name_key(own.name), own.name), []).append(part)

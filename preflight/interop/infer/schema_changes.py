@@ -55,14 +55,21 @@ def schema_changes_for(contract: Contract, sample: Sample, today: date) -> Schem
     edits.notes += (
         f"{new} is taken as the new name of {old}. If it is not, undo that." for old, new in edits.aliases.items()
     )
-    edits.removed = [column.name for column in layout.missing if column.name not in renames]
+    edits.removed = [column.name for column in layout.missing if column.name not in renames and not column.path]
+    edits.notes += (
+        f"{c.comes_as} is missing. Correct the path of {c.name}, or remove it." for c in layout.missing if c.path
+    )
     for index in (index for index in layout.extra if index not in renames.values()):
         edits.added.append(column_keys(found[index], guesses[found[index].name]) | {"may_be_absent": True})
         if old := _stands_in_for(contract, layout, found, index, sample.rows):
             new = found[index].name
             edits.notes.append(f"{new} is added, but may be a new name of {old}. If it is, make it an alias instead.")
     for name, index in ({name: matches[0].field for name, matches in layout.matches.items()} | renames).items():
-        _retype(edits, contract, contract.by_name[name], found[index], guesses[found[index].name])
+        column = contract.by_name[name]
+        if column.path[1:] or column.fields or column.items:
+            edits.notes.append(f"{name} is nested, and is left as it is. `preflight check` says what differs in it.")
+        else:
+            _retype(edits, contract, column, found[index], guesses[found[index].name])
     edits.notes += sample.notes
     return edits
 

@@ -1,4 +1,4 @@
-"""JSON. DuckDB cuts uniform, flat JSON Lines as text, and Python parses any other arrangement."""
+"""JSON. DuckDB reads JSON Lines, as text where they are uniform and flat. Python parses the rest."""
 
 import json
 import re
@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any, TextIO
 
 from preflight.schema.columns import name_key
+from preflight.schema.paths import parse_path, show_path
 from preflight.sources.csv.splitter import Splitter
 from preflight.sources.encoding import fully_decoded, head_of, is_utf8, lines_in, open_text, with_bytes_shown
-from preflight.sources.json.parser import SCALAR, Members, json_text, parsed, values_in
+from preflight.sources.json.parser import SCALAR, Members, json_text, parsed, values_at, values_in
 from preflight.sources.limits import MAX_RECORD, check_width, record_too_long
 from preflight.sources.scans import Cells, falling_back_to, has_only_short_lines, raw_table, text_scan
 from preflight.sources.source import Source
@@ -28,8 +29,18 @@ def recognises(head: bytes) -> bool:
 
 
 def read(source: Source) -> RawTable:
-    table = _read_uniform(source) if source.size > _WORTH_PLANNING and has_only_short_lines(source) else None
-    return table or _read_records(source)
+    if source.options.records or source.size <= _WORTH_PLANNING or not has_only_short_lines(source):
+        return _read_records(source)
+    return _read_uniform(source) or _read_nested(source)
+
+
+def _read_nested(source: Source) -> RawTable:
+    from preflight.sources.json.lines import read_lines
+
+    head = head_of(source.path)
+    if not (head.startswith("{") and _is_one_record_on_each_line(head)):
+        return _read_records(source)
+    return read_lines(source, "\r\n" if "\r\n" in head else "\n", partial(_read_records, source))
 
 
 def _read_uniform(source: Source) -> RawTable | None:
@@ -58,7 +69,7 @@ def _read_uniform(source: Source) -> RawTable | None:
         source,
         [Field(name, "json") for name in names],
         rows,
-        recover=falling_back_to(partial(_read_records, source)),
+        recover=falling_back_to(partial(_read_nested, source)),
         lines_of=partial(Splitter("\x1f", quote="").lines_of, source.path, 1, len(names)),
     )
 
@@ -75,7 +86,10 @@ def _read_records(source: Source) -> RawTable:
         raise damaged("the file is empty: it has nothing but blank lines")
     keys, cells = _Keys(), Cells(source)
     with open_text(source.path) as file:
-        if _is_one_record_on_each_line(head):
+        if records := source.options.records:
+            found = values_at(file, parse_path(records))
+            cells.write((line, keys.cells_of(value, text)) for line, value, text in found)
+        elif _is_one_record_on_each_line(head):
             cells.write(_rows_of_lines(file, keys))
         else:
             cells.write((line, keys.cells_of(value, text)) for line, value, text in values_in(file))
@@ -85,10 +99,10 @@ def _read_records(source: Source) -> RawTable:
             f"the file has no whole JSON object: it starts with {_shown(head)}",
             f"{SEND_AGAIN} If it is in another format, set `read.format`.",
         )
-    if len(cells.lines) == 1 and source.columns and head.startswith("{"):
+    if len(cells.lines) == 1 and source.columns and head.startswith("{") and not records:
         _refuse_envelope(head, names, source)
     if not cells.lines and source.columns:  # no record lacks a key
-        names = [column.name for column in source.columns]
+        names = list(dict.fromkeys(str(column.paths[0][0]) for column in source.columns))
     return cells.table(dict(enumerate(names)))
 
 
@@ -161,7 +175,7 @@ def _refuse_envelope(head: str, names: Sequence[str], source: Source) -> None:
     if inner and name_key(inner[1]) not in declared and (not own or len(nested) > len(own)):
         raise Unreadable(
             f'the file is one JSON object, and its records seem to be inside it, under "{inner[1]}"',
-            "Ask for the array alone, or for one record on each line.",
+            f"If so, give the path to that array, as in `read: {{records: {show_path((inner[1],))}}}`.",
         )
     if not own and re.search(r'(?i)"(errors?|message|detail)"\s*:', head):
         raise Unreadable(

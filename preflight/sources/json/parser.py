@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from json.encoder import encode_basestring
 from typing import Any, TextIO
 
+from preflight.schema.paths import Path, show_path
 from preflight.sources.limits import MAX_RECORD, record_too_long
 from preflight.sources.table import Unreadable, damaged
+from preflight.text import listed, shortened
 
 _BLOCK = 2**20
 _SPACE = re.compile(r"[ \t\r\n\x1a]*")
@@ -63,15 +65,42 @@ def values_in(file: TextIO) -> Iterator[tuple[int, Any, str]]:
         while stream.next_character():
             yield stream.value()
         return
-    if not stream.takes("]"):
-        yield stream.value()
-        while stream.takes(","):
-            if stream.next_character() != "]":
-                yield stream.value()
-        if not stream.takes("]"):
-            raise stream.fault("a comma or ] is expected")
+    yield from (stream.value() for _ in stream.entries("]"))
     if stream.next_character():
         raise stream.fault("more follows the end of the array")
+
+
+def values_at(file: TextIO, path: Path) -> Iterator[tuple[int, Any, str]]:
+    """Like `values_in`, for the array at a path. Several documents may follow one another, as pages do."""
+    stream = _Stream(file)
+    while stream.next_character():
+        yield from _descend(stream, path, 0)
+
+
+def _descend(stream: "_Stream", path: Path, depth: int) -> Iterator[tuple[int, Any, str]]:
+    def lacking(what: str, keys: str = "") -> Unreadable:
+        message = f"read.records is {show_path(path)}, but {show_path(path[:depth]) or 'the document'} {what}"
+        return Unreadable(message + keys, "Correct `read.records`, or fetch the file again.", unquoted=message)
+
+    is_object = depth < len(path) and isinstance(path[depth], str)
+    if not stream.takes("{" if is_object else "["):
+        stream.value()  # raises for what is not JSON at all
+        raise lacking(f"is not an {'object' if is_object else 'array'}")
+    steps: list[str | int] = []
+    for number in stream.entries("}" if is_object else "]"):
+        if depth == len(path):
+            yield stream.value()
+            continue
+        steps.append(stream.key() if is_object else number)
+        if steps[-1] != path[depth]:
+            stream.value()
+        elif steps.count(steps[-1]) > 1:
+            raise lacking(f"has the key {steps[-1]} twice")
+        else:
+            yield from _descend(stream, path, depth + 1)
+    if depth < len(path) and path[depth] not in steps:
+        keys = f". It has {shortened(listed(map(str, steps), most=8), 200)}" if is_object and steps else ""
+        raise lacking(f"has no {show_path(path[depth : depth + 1])}", keys)
 
 
 class _Stream:
@@ -91,6 +120,21 @@ class _Stream:
         found = self.next_character() == character
         self.position += found
         return found
+
+    def entries(self, closing: str) -> Iterator[int]:
+        """Stops at each entry of the array or object that is open, for the caller to read it."""
+        number = 0
+        while not self.takes(closing):
+            yield number
+            number += 1
+            if not self.takes(",") and self.next_character() != closing:
+                raise self.fault(f"a comma or {closing} is expected")
+
+    def key(self) -> str:
+        key = self.value()[1]
+        if type(key) is not str or not self.takes(":"):
+            raise self.fault("a key and a colon are expected")
+        return key
 
     def value(self) -> tuple[int, Any, str]:
         self.next_character()

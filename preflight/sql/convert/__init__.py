@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from preflight.schema.types import TEMPORAL, TEXT, TIMESTAMP, ColumnType
+from preflight.schema.date_formats import EPOCHS
+from preflight.schema.types import NUMBERS, TEMPORAL, TEXT, TIMESTAMP, ColumnType
 from preflight.schema.values import FALSE_WORDS, TRUE_WORDS
 from preflight.sql.convert.numbers import number_from_text
 from preflight.sql.convert.temporal import temporal_from_text, temporal_from_timestamp, time_from_text
 from preflight.sql.dialects.base import Dialect
 
 UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-_OPENS_WITH = {"array": "[", "struct": "{"}
+OPENS_WITH = {"array": "[", "struct": "{"}
 
 
 class ValueFormat(NamedTuple):
@@ -45,6 +46,8 @@ def convert(
     keep_blanks: bool = False,
 ) -> Converted:
     """`raw` is SQL of the type `found`."""
+    if found.family in NUMBERS and EPOCHS.keys() & value_format.formats:
+        return Converted(from_text(dialect, dialect.as_text(raw, found), wanted, value_format), f"({raw} is null)")
     if found.family != "text":
         return Converted(_from_typed(dialect, raw, found, wanted), f"({raw} is null)")
     empty = is_empty_text(dialect, raw, null_values, keep_blanks=keep_blanks)
@@ -101,7 +104,7 @@ def from_text(dialect: Dialect, text: str, wanted: ColumnType, value_format: Val
         case "binary":
             return dialect.text_as_bytes(text)
         case "array" | "struct":
-            opens = f"substr({bare}, 1, 1) = {dialect.text(_OPENS_WITH[wanted.family])}"
+            opens = f"substr({bare}, 1, 1) = {dialect.text(OPENS_WITH[wanted.family])}"
             return f"case when {opens} then {dialect.text_as_json(text)} end"
     return dialect.text_as_json(text)
 

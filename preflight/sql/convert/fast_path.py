@@ -1,7 +1,8 @@
 """The common formats for which DuckDB's own lenient cast returns just what the exact conversion does."""
 
+from preflight.schema.date_formats import EPOCHS
 from preflight.schema.types import NUMBERS, TIMESTAMP, ColumnType
-from preflight.sql.convert import ValueFormat
+from preflight.sql.convert import PLAIN, ValueFormat
 from preflight.sql.dialects.duckdb import DUCKDB
 
 _SAFE_DIGITS = {16: 4, 32: 9, 64: 18}
@@ -11,6 +12,8 @@ _TIMESTAMP = _DATE + r"[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{
 
 def fast_regex(wanted: ColumnType, value_format: ValueFormat) -> str | None:
     """None where there is no such format. No match has a `|` in it."""
+    if (scale := _epoch_scale(wanted, value_format)) is not None:
+        return f"[0-9]{{1,{17 - scale}}}"
     if value_format.formats or (wanted.family in NUMBERS and value_format.decimal == ","):
         return None
     match wanted.family:
@@ -32,7 +35,13 @@ def fast_cast_can_fail(wanted: ColumnType) -> bool:
     return wanted.family not in ("integer", "float")
 
 
-def fast_cast(text: str, wanted: ColumnType) -> str:
+def fast_cast(text: str, wanted: ColumnType, value_format: ValueFormat = PLAIN) -> str:
+    if (scale := _epoch_scale(wanted, value_format)) is not None:
+        return DUCKDB.cast(f"try(make_timestamp(try_cast({text} as bigint) * {10**scale}))", wanted)
     if wanted.family == "timestamptz":
         return DUCKDB.zoned(DUCKDB.try_cast(text, TIMESTAMP))
     return DUCKDB.try_cast(text, wanted)
+
+
+def _epoch_scale(wanted: ColumnType, value_format: ValueFormat) -> int | None:
+    return EPOCHS.get(value_format.formats[0]) if value_format.formats and wanted.family != "date" else None

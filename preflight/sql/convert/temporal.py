@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from preflight.schema.date_formats import DIRECTIVES, MONTHS, regex_of, tokens
+from preflight.schema.date_formats import DIRECTIVES, EPOCHS, MONTHS, regex_of, tokens
 from preflight.schema.types import TEXT, TIMESTAMP, ColumnType
+from preflight.sql.convert.numbers import number_from_text
 from preflight.sql.dialects.base import Dialect
 
 DATE = "(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])-[0-9]{2}-[0-9]{2}"
@@ -13,16 +14,28 @@ OFFSET = "Z|UTC|[+-](?:0[0-9]|1[0-5])(?::?[0-5][0-9])?"
 TIMESTAMP_TEXT = f"{DATE}(?:[ T]{TIME}(?: ?(?:{OFFSET}))?)?"
 
 _INT32, _TIME = ColumnType("integer", 32), ColumnType("time")
+_YEARS_1_TO_9999 = "between -62135596800000000 and 253402300799999999"  # in microseconds
 
 
 def temporal_from_text(dialect: Dialect, text: str, wanted: ColumnType, formats: Sequence[str]) -> str:
     """The first format that fits is read, and then the plain one, unless a format would read that otherwise."""
-    branches = [(dialect.matches(f"lower({text})", regex_of(f)), _Parts(dialect, text, f).timestamp()) for f in formats]
+    patterns = [each for each in formats if each not in EPOCHS]
+    branches = [
+        (dialect.matches(f"lower({text})", regex_of(f)), _Parts(dialect, text, f).timestamp()) for f in patterns
+    ]
     if not any(pattern.startswith("%Y-%d") for pattern in formats):
         iso = f"replace(replace({dialect.without(f'upper({text})', ' ?UTC')}, ' +', '+'), ' -', '-')"
         branches.append((dialect.matches(f"upper({text})", TIMESTAMP_TEXT), f"replace({iso}, ' Z', 'Z')"))
     readings = [f"case when {fits} then {dialect.timestamp_from_iso(iso)} end" for fits, iso in branches]
+    for place, name in enumerate(formats):
+        readings[place:place] = [_from_epoch(dialect, text, EPOCHS[name])] if name in EPOCHS else []
     return temporal_from_timestamp(dialect, f"coalesce({', '.join(readings)})" if formats else readings[0], wanted)
+
+
+def _from_epoch(dialect: Dialect, text: str, scale: int) -> str:
+    number = number_from_text(dialect, text, ColumnType("numeric", precision=19, scale=scale), None)
+    whole = dialect.try_cast(f"{number} * {10**scale}", ColumnType("integer"))
+    return dialect.let(whole, lambda x: f"case when {x} {_YEARS_1_TO_9999} then {dialect.call('from_epoch_us', x)} end")
 
 
 def temporal_from_timestamp(dialect: Dialect, timestamp: str, wanted: ColumnType) -> str:

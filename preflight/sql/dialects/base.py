@@ -154,6 +154,10 @@ class Dialect(ABC):
     def exact_number(self, sql: str, found: ColumnType) -> str:
         """An integer or a numeric; null where the engine lets one be NaN."""
 
+    def let(self, sql: str, use: Callable[[str], str]) -> str:
+        """Like `once`, for a value that is too costly or too long to repeat on any engine."""
+        return self.once(sql, use)
+
     def is_blank(self, text: str) -> str:
         return f"{self.trimmed(text)} = ''"
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from preflight.schema.types import ColumnType
+from preflight.sql.dialects import duckdb_json
 from preflight.sql.dialects.base import SPACES, Dialect, named_types
 from preflight.sql.quoting import quote_name, quote_text
 
@@ -25,7 +26,8 @@ _FOUND_TYPES = named_types({
 _FOUND_TYPES |= {name: ColumnType("integer", bits) for name, bits in _INTEGER_BITS.items()}
 _FOUND_TYPES['"null"'] = ColumnType("null")
 # A contract's SQL is DuckDB's own, so these are only what preflight's SQL needs.
-_FUNCTIONS = {
+_FUNCTIONS = duckdb_json.FUNCTIONS | {
+    "from_epoch_us": "make_timestamp({0})",
     "add_microseconds": "({0} + to_microseconds({1}))",
     "in_byte_order": "{0}",
     "before_point": "split_part({0}, '.', 1)",
@@ -55,6 +57,9 @@ class DuckDB(Dialect):
 
     def once(self, sql: str, use: Callable[[str], str]) -> str:
         return use(sql)
+
+    def let(self, sql: str, use: Callable[[str], str]) -> str:
+        return f"list_transform([{sql}], lambda x: {use('x')})[1]"
 
     def exact_number(self, sql: str, found: ColumnType) -> str:
         return sql

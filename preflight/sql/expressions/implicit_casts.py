@@ -7,6 +7,7 @@ keeps its JSON quotes.
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from preflight.schema.paths import Path
 from preflight.schema.types import ColumnType
 
 Tree = dict[str, Any]
@@ -19,6 +20,7 @@ class ImplicitCasts:
 
     def __init__(self, types: Mapping[str, ColumnType], parsed: Callable[[str], Tree]) -> None:
         self._types, self._parsed = types, parsed
+        self.fields: list[Path] = []  # those that were met, each from its slot's name
 
     def adjusted(self, node: Any, wants_number: bool = False) -> Any:
         if isinstance(node, list):
@@ -26,6 +28,7 @@ class ImplicitCasts:
         if not isinstance(node, dict):
             return node
         if self._is_field(node):
+            self.fields += filter(None, [field_path(node)])
             text = _with_operands(self._parsed("json_extract_string(x, '$')"), lambda n: n if "literal" in n else node)
             return self._cast(text, "double") if wants_number else text
         if "class" in node:
@@ -72,6 +75,16 @@ class ImplicitCasts:
             return all(map(self._is_days, _operands(node)))
         is_widened = node.get("type_expr", {}).get("type_name", "").lower() == "bigint"
         return is_widened or self._type(node).family == "integer" or node.get("literal", {}).get("kind") == "INTEGER"
+
+
+def field_path(node: Tree) -> Path | None:
+    """The name and the steps of `s.x`, `s['x']` or `s.x[0]`; None where a step is not a constant."""
+    if node.get("type") != "ARRAY_EXTRACT":
+        return tuple(node.get("column_names", ())) or None
+    whole, step = field_path(node["children"][0]), node["children"][1].get("literal", {})
+    if whole is None or step.get("kind") not in ("INTEGER", "STRING") or step["text"].startswith(("-", "$", "/")):
+        return None
+    return (*whole, int(step["text"]) if step["kind"] == "INTEGER" else step["text"])
 
 
 def _operator(node: Tree) -> str | None:

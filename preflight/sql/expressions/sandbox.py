@@ -5,15 +5,17 @@ DuckDB parses it. What runs is printed from the checked tree, never the text as 
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
-from preflight.schema.columns import Schema
-from preflight.schema.types import TEXT, ColumnType
+from preflight.schema.columns import Column, Schema
+from preflight.schema.paths import Path
+from preflight.schema.types import COMPARABLE, TEXT, ColumnType
+from preflight.sql.convert.nested import value_of
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.expressions.functions import AGGREGATES, CLOCKS, SCALARS
-from preflight.sql.expressions.implicit_casts import ImplicitCasts, Tree
+from preflight.sql.expressions.implicit_casts import ImplicitCasts, Tree, field_path
 from preflight.sql.quoting import quote_text
 from preflight.sql.session import ask
 from preflight.text import closest, suggest
@@ -28,9 +30,12 @@ _Typed = tuple[tuple[str, ColumnType], ...]
 
 
 class Slot(NamedTuple):
-    """Something that an expression names. For a clock, `name` is the family of its type."""
+    """Something that an expression names. For a clock, `name` is the family of its type.
 
-    kind: Literal["column", "param", "word", "clock"]
+    A field is one that the contract declares. The column that holds it has a slot too.
+    """
+
+    kind: Literal["column", "field", "param", "word", "clock"]
     name: str
 
 
@@ -40,6 +45,7 @@ class Expression(NamedTuple):
     template: str
     marker: str
     slots: tuple[Slot, ...]
+    undeclared: tuple[Path, ...]  # the other fields that it reads, each from its column's name
 
     def names(self, kind: str) -> tuple[str, ...]:
         return tuple(slot.name for slot in self.slots if slot.kind == kind)
@@ -51,6 +57,8 @@ class Expression(NamedTuple):
             kind, name = self.slots[int(found[1])]
             if kind == "column" and schema.by_name[name].type.family == "array":
                 return f"json_extract_string({column(name)}, '$[*]')"  # stored as JSON, read as a list of texts
+            if kind == "field":
+                return f"({value_of(DUCKDB, schema.inner[name], schema, column)})"
             if kind == "clock":
                 return f"cast({DUCKDB.zoned(now)} as {name})"
             return f"({column(name) if kind == 'column' else param(name) if kind == 'param' else quote_text(name)})"
@@ -60,7 +68,8 @@ class Expression(NamedTuple):
 
 def expression_of(sql: str, schema: Schema, *, total: bool = False) -> Expression:
     """`total` allows aggregates, for a rule on the batch. Raises ValueError with what is wrong, and the remedy."""
-    return _parse(sql, schema.column_types, tuple(schema.params.items()), total)
+    fields = tuple(field for field in schema.inner.values() if field.type.family in COMPARABLE and not field.only_warns)
+    return _parse(sql, schema.column_types, fields, tuple(schema.params.items()), total)
 
 
 def syntax_tree(sql: str) -> list[Tree]:
@@ -77,7 +86,7 @@ def syntax_tree(sql: str) -> list[Tree]:
 
 
 @lru_cache(maxsize=4096)
-def _parse(sql: str, columns: _Typed, params: _Typed, total: bool) -> Expression:
+def _parse(sql: str, columns: _Typed, fields: tuple[Column, ...], params: _Typed, total: bool) -> Expression:
     try:
         statements = syntax_tree(f"select {sql}")
         node = statements[0]["node"]
@@ -86,14 +95,17 @@ def _parse(sql: str, columns: _Typed, params: _Typed, total: bool) -> Expression
         marker = "slot_"
         while marker in json.dumps(node):
             marker = "x" + marker
-        guard = _Guard(dict(columns), dict(params), total, marker)
+        guard = _Guard(dict(columns), fields, dict(params), total, marker)
         checked = guard.checked(node["select_list"], ())
-        node["select_list"] = ImplicitCasts(guard.types, _tree_of).adjusted(checked)
+        casts = ImplicitCasts(guard.types, _tree_of)
+        node["select_list"] = casts.adjusted(checked)
         tree = json.dumps({"error": False, "statements": [{"node": node}]})
     except RecursionError:
         raise ValueError("nests too deeply. Split it, or use `in (…)` for a long chain.") from None
     template = ask(f"select json_deserialize_sql({quote_text(tree)})").removeprefix("SELECT ")
-    return Expression(template, marker, tuple(guard.slots))
+    names = {f"{marker}{number}_": slot.name for number, slot in enumerate(guard.slots)}
+    undeclared = dict.fromkeys((names[str(path[0])], *path[1:]) for path in casts.fields)
+    return Expression(template, marker, tuple(guard.slots), tuple(undeclared))
 
 
 @cache
@@ -118,9 +130,15 @@ class _Guard:
     """Refuses what is not known to be harmless, and puts a slot in the place of each name."""
 
     def __init__(
-        self, columns: Mapping[str, ColumnType], params: Mapping[str, ColumnType], total: bool, marker: str
+        self,
+        columns: Mapping[str, ColumnType],
+        fields: Sequence[Column],
+        params: Mapping[str, ColumnType],
+        total: bool,
+        marker: str,
     ) -> None:
-        self._declared = {"column": columns, "param": params}
+        self._declared = {"column": columns, "field": {field.name: field.type for field in fields}, "param": params}
+        self._fields = {(str(field.within[0]).lower(), *field.within[1:]): field for field in fields}
         self.columns = {name.lower(): name for name in columns}
         self.params = {name.lower(): name for name in params}
         self.functions = SCALARS | AGGREGATES if total else SCALARS
@@ -134,6 +152,10 @@ class _Guard:
             return [self.checked(item, local) for item in node]
         if not isinstance(node, dict):
             return node
+        top, *steps = field_path(node) or ("",)
+        if (field := self._fields.get((str(top).lower(), *steps))) and str(top).lower() not in local:
+            self._slot("column", str(field.within[0]))
+            return self._slot("field", field.name)
         match node.get("class"):
             case "COLUMN_REF":
                 return self._column(node, local)

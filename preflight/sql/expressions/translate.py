@@ -8,16 +8,19 @@ every interval a number of microseconds.
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import duckdb
 
 from preflight.schema.columns import Schema
 from preflight.schema.types import NUMBERS, TEMPORAL, TIMESTAMP, ColumnType, parse_type
+from preflight.sql.convert import from_text
+from preflight.sql.convert.nested import inside, text_of, value_of
 from preflight.sql.dialects.base import Dialect
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.expressions.functions import AGGREGATES
-from preflight.sql.expressions.implicit_casts import Tree
+from preflight.sql.expressions.implicit_casts import Tree, field_path
 from preflight.sql.expressions.sandbox import Expression, syntax_tree
 from preflight.sql.expressions.translate_calls import INTERVAL, Term, call
 from preflight.sql.quoting import quote_text
@@ -51,8 +54,13 @@ def translate(
     column: Callable[[str], str],
     param: Callable[[str], str],
     now: str,
+    if_unreadable: str | None = None,
 ) -> str:
-    """Like `Expression.sql`, for another engine. Raises ValueError, naming what cannot be translated."""
+    """Like `Expression.sql`, for another engine. Raises ValueError, naming what cannot be translated.
+
+    DuckDB raises where an undeclared field is not the number that it is compared as. Here the field is null, and a
+    result that is then null becomes `if_unreadable`.
+    """
     sql, slots = expression.template, {}
     for number, (kind, name) in enumerate(expression.slots):
         slot = f"{expression.marker}{number}_"
@@ -61,17 +69,24 @@ def translate(
         elif kind == "clock":
             clock_type = ColumnType("date") if name == "date" else TIMESTAMP
             slots[slot] = Input(dialect.cast(now, clock_type), clock_type)
+        elif kind == "field":
+            slots[slot] = Input(value_of(dialect, schema.inner[name], schema, column), schema.inner[name].type)
         elif kind == "param":
             slots[slot] = Input(param(name), schema.params[name])
         else:
             slots[slot] = Input(column(name), schema.by_name[name].type)
     (statement,) = syntax_tree(f"select {sql}")
-    return _Translator(statement, slots, dialect).term(statement["node"]["select_list"][0]).sql
+    translator = _Translator(statement, slots, dialect)
+    sql = translator.term(statement["node"]["select_list"][0]).sql
+    if translator.unreadable and if_unreadable:
+        return f"coalesce({sql}, case when {' or '.join(translator.unreadable)} then {if_unreadable} end)"
+    return sql
 
 
 class _Translator:
     def __init__(self, statement: Tree, slots: Mapping[str, Input], dialect: Dialect) -> None:
         self.select, self.slots, self.dialect = statement["node"], slots, dialect
+        self.unreadable: list[str] = []
         self.row = ", ".join(["1", *(f"{DUCKDB.cast('null', slot.type)} as {name}" for name, slot in slots.items())])
 
     def term(self, node: Tree, wanted: str | None = None) -> Term:
@@ -80,6 +95,8 @@ class _Translator:
         own = self._type_name(source)
         if not re.search(r'"COLUMN_REF"|"function_name": "(?:' + "|".join(AGGREGATES) + ')"', json.dumps(node)):
             return self._constant(source, wanted or own)
+        if text := self._field(node["child"] if node["type"] == "OPERATOR_CAST" else node):
+            return self._field_as(text, _type(wanted or own), may_fail=node.get("try_cast", False))
         term = Term(self._sql(node, own), _type(own))
         return self._cast(term, _type(wanted)) if wanted else term
 
@@ -116,6 +133,23 @@ class _Translator:
             case "FUNCTION":
                 return self._call(node, type_name)
         raise ValueError(f"it uses {kind.lower().removeprefix('operator_').replace('_', ' ')}")
+
+    def _field(self, node: Tree) -> str | None:
+        """The text of the undeclared field that the node reads, if it does."""
+        arguments = [argument["expression"] for argument in node.get("arguments", ())]
+        if node.get("function_name") != "json_extract_string" or arguments[1].get("literal", {}).get("text") != "$":
+            return None
+        top, *steps = field_path(arguments[0]) or ("",)
+        if not steps or self.slots[str(top)].type.family not in ("struct", "json"):
+            return None
+        return inside(self.dialect, self.slots[str(top)].sql, tuple(steps), partial(text_of, self.dialect))
+
+    def _field_as(self, text: str, wanted: ColumnType, *, may_fail: bool) -> Term:
+        if wanted.family not in ("text", "float", "boolean", "date", "timestamp"):  # DuckDB would round
+            raise ValueError(f"it casts a field to {wanted} (declare the field's type under `fields`)")
+        value = self.dialect.let(text, lambda x: from_text(self.dialect, x, wanted))
+        self.unreadable += [] if may_fail or wanted.family == "text" else [f"({text} is not null and {value} is null)"]
+        return Term(value, wanted)
 
     def _slot(self, name: str, *fields: str) -> str:
         sql, slot_type = self.slots[name]

@@ -55,11 +55,12 @@ class Reader:
 
     def data(self, data, columns=None, **options):
         contract = contract_of(columns, **options) if columns else None
-        table = read(as_batch(data, self.session), contract, self.session)
-        try:
-            return self.scanned(table)
-        except duckdb.Error as error:
-            return self.scanned(table.recover(error))._replace(recovered=True)
+        table = first = read(as_batch(data, self.session), contract, self.session)
+        while True:
+            try:
+                return self.scanned(table)._replace(recovered=table is not first)
+            except duckdb.Error as error:
+                table = table.recover(error)
 
     def scanned(self, table):
         cells = "".join(f", c{position}::varchar" for position in range(len(table.fields)))

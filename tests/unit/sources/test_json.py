@@ -1,6 +1,11 @@
 import json
 
+import duckdb
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from preflight.sql.dialects.duckdb_json import is_plain
 
 RECORDS = [{"id": 1, "note": "é"}, {"id": 2, "note": None}]
 ROWS = [("1", '"é"'), ("2", None)]
@@ -132,3 +137,31 @@ def test_an_empty_array_lacks_no_column(reader):
 )
 def test_damaged_json_is_refused_with_its_cause(reader, content, says):
     assert says in reader.refusal(content, "id note", name="a.json")
+
+
+NUMBERS = "1.10 -0 0.0 1e3 1E-7 0.0000001 12345678901234567.89 0.30000000000000004 123456789012345678901234567890 2.5"
+NESTED = [
+    *(f'{{"a": {n}, "b": {{"c": [{n},{n}, {{"d" :{n}}}]}}}}' for n in NUMBERS.split()),
+    r'{"b": ["a, 1.10]", "\":1.0e1", 1.10], "a": "NaN"}',
+    r'{"*": {"\u00e9\n": [[], {}]}, "a\\\"": null, "": true}',
+    "{}",
+]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_duckdb_reads_nested_lines_as_python_does(reader, end):
+    usual = '{"b": {"text": "' + "x" * 100 + '"}}' + end
+    small, large = (reader.file(usual * count + end + end.join(NESTED), name="a.jsonl") for count in (1, 2500))
+    assert large.table.recover and not small.table.recover
+    assert large.table.fields == small.table.fields
+    assert large.rows[-len(NESTED) :] == small.rows[1:]
+    assert large.lines[-1] == 2501 + len(NESTED)
+
+
+@given(
+    st.lists(st.from_regex(r"-?(0|[1-9][0-9]{0,17})(\.0{0,8}[0-9]{1,17})?", fullmatch=True), min_size=20, max_size=20)
+)
+@settings(max_examples=25)
+def test_a_number_that_is_taken_as_plain_is_unchanged_by_duckdb(numbers):
+    changed = f"select list(x) from unnest({numbers}) t(x) where {is_plain('x')} and json(x)::varchar <> x"
+    assert duckdb.sql(changed).fetchall() == [(None,)]
