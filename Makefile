@@ -1,11 +1,12 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+ENGINES := $(or $(PREFLIGHT_ENGINES_DIR),.engines)
 SCHEDULERS := .engines/schedulers
 export DO_NOT_TRACK := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint test-postgres test-trino test-schedulers test-dbt-versions bench clean
+.PHONY: demo test lint test-postgres test-trino test-object-stores test-schedulers test-dbt-versions bench clean
 
 demo: $(VENV)/.has-dbt
 	$(BIN)/python demo/story.py
@@ -21,6 +22,19 @@ lint: $(VENV)/.has-dev
 # Each starts its engine on loopback, runs the dbt tests on it, and stops it.
 test-postgres test-trino: test-%: $(VENV)/.has-dev
 	PREFLIGHT_TEST_ENGINE=$* PREFLIGHT_REQUIRE_POSTGRES=1 $(BIN)/pytest -q -m engine
+
+# MinIO and Azurite, and their clients, run where there is only loopback. The tests start and stop the servers.
+test-object-stores: $(VENV)/.has-dev $(ENGINES)/minio/.installed $(ENGINES)/azurite/.installed
+	tests/support/loopback_only.sh $(BIN)/pytest -q tests/object_stores
+
+$(ENGINES)/minio/.installed:
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix $(abspath $(@D)) -c conda-forge minio-server
+	@touch $@
+
+$(ENGINES)/azurite/.installed:
+	npm install --prefix $(@D) --silent --no-audit --no-fund --ignore-scripts azurite@3.35.0
+	@touch $@
 
 # Airflow and Dagster pin much that dbt also pins, so they get an environment of their own.
 test-schedulers: $(SCHEDULERS)/.installed

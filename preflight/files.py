@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,19 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _WIDE = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+
+
+def is_remote(location: str) -> bool:
+    """Whether it is a URL, even with one slash, as a path's functions leave it; or a table in an Iceberg catalog."""
+    return re.match("iceberg:|[a-z][a-z0-9]+:/", location) is not None
+
+
+def has_secret(url: str) -> bool:
+    """Whether it has a password or a signed query, which every report would then show."""
+    return (
+        is_remote(url)
+        and re.search(r"^\w+://[^/]*:[^/]*@|(?i:[?&](sig|x-amz-\w+|x-goog-\w+|signature)=)", url) is not None
+    )
 
 
 def decode(content: bytes) -> str:

@@ -21,6 +21,7 @@ def check(
     data: object = None,
     *,
     tables: bool = False,
+    name: PathLike | None = None,
     accepted: PathLike | None = None,
     held: PathLike | None = None,
     enforce: Enforce = (),
@@ -49,9 +50,9 @@ def check(
             from preflight.api.check_tables import check_tables, tables_to_check
             from preflight.warehouse import WarehouseOptions
 
-            if accepted or held or baseline:
+            if accepted or held or baseline or name:
                 raise PreflightError(
-                    "No row leaves a table. Leave out --accepted, --held and --baseline, or check a file."
+                    "No row leaves a table. Leave out --accepted, --held, --baseline and --name, or check a file."
                 )
             work = tables_to_check(project, contract, items, enforce)
             db = stack.enter_context(WarehouseOptions(database, target, profiles_dir).open(session, project, "read")).db
@@ -60,7 +61,7 @@ def check(
             if len(errors) == 1 and not batches:
                 raise PreflightError(errors[0])
             return Report(tuple(batches), fail_on, errors=tuple(errors))
-        todo = find_work(session, project, contract, data, enforce)
+        todo = find_work(session, project, contract, data, enforce, name)
         outputs = None
         if accepted or held:
             from preflight.local.output_files import OutputFiles

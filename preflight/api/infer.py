@@ -106,7 +106,7 @@ def _update(
     if len(chosen) != 1:
         raise PreflightError(f"{wanted} has {listed((c.dataset for c in found), most=10)}. Pick one with --dataset.")
     sample = Sample(session)
-    for source in data_files(sources) or sources:
+    for source in data_files(sources, session) or sources:
         if isinstance(source, type) or (isinstance(source, str) and ":" in source.removeprefix("table:")):
             raise PreflightError(
                 "--update takes a batch: files or a table. Draft anew, and compare with `preflight diff`."

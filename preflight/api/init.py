@@ -4,6 +4,7 @@ from pathlib import Path
 
 from preflight.api.infer import infer
 from preflight.errors import PreflightError
+from preflight.files import is_remote
 from preflight.interop.infer.draft import NO_OWNER
 from preflight.interop.init import Scaffold
 from preflight.interop.text import Generated
@@ -20,11 +21,13 @@ def init(*files: PathLike, owner: str | None = None, project_dir: PathLike | Non
     root = Path(os.path.abspath(project_dir or "."))
     if (root.exists() and not root.is_dir()) or (root / FOLDER).is_file():
         raise PreflightError(f"{root / FOLDER if root.is_dir() else root} is a file. Move it, or give --project-dir.")
-    if absent := [file for file in files if not Path(file).is_file()]:
+    if absent := [file for file in files if not (os.path.exists(file) or is_remote(os.fspath(file)))]:
         raise PreflightError(f"{absent[0]} is not a file. Name a data file to draft a contract from, or none.")
     root.mkdir(parents=True, exist_ok=True)
     draft = (
-        infer(*map(Path, files), owner=owner, project_dir=root) if files else None
+        infer(*(f if is_remote(os.fspath(f)) else Path(f) for f in files), owner=owner, project_dir=root)
+        if files
+        else None
     )  # a bad file leaves nothing written
     scaffold = Scaffold(root)
     scaffold.set_up(owner)

@@ -25,6 +25,7 @@ def load(
     contract: ContractLike | None = None,
     data: object = None,
     *,
+    name: PathLike | None = None,
     replaces: str | None = None,
     again: bool = False,
     accept_shift: bool = False,
@@ -50,7 +51,7 @@ def load(
     batches: list[BatchReport] = []
     overdue: list[Finding] = []
     with Session(threads, memory_limit) as session:
-        todo = find_work(session, project, contract, data, enforce)
+        todo = find_work(session, project, contract, data, enforce, name)
         _require_one_batch(todo.feeds, replaces, again=again, is_named=data is not None)
         earlier, errors = sources_of(baseline, session) if baseline else [], list(todo.errors)
         options = WarehouseOptions(database, target, profiles_dir, project_dir)
@@ -119,14 +120,16 @@ def _drafted(unknown: Finding, root: Path) -> Finding:
     if unknown.action != "evolve" or unknown.subject is None:
         return unknown
     from preflight.api.infer import infer
-    from preflight.files import write_text
+    from preflight.files import is_remote, write_text
 
     file = root / unknown.subject
     inside = file.relative_to(root) if file.resolve().is_relative_to(root.resolve()) else Path(file.name)
     draft = Path(DRAFTS, f"{'_'.join(inside.parts)}.yml")
     try:
         if not (root / draft).exists():
-            write_text(root / draft, infer(file, project_dir=root).text)
+            write_text(
+                root / draft, infer(unknown.subject if is_remote(unknown.subject) else file, project_dir=root).text
+            )
     except PreflightError as error:
         return replace(unknown, remedy=f"No contract could be drafted for it: {error}")
     return replace(unknown, remedy=f"Review its draft contract, {draft}, then move that into contracts/.")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @click.argument("contract", required=False)
 @click.argument("files", nargs=-1)
 @click.option("--tables", is_flag=True, help="Check each contract's table where it is, and no files.")
+@options.name_option
 @click.option("--accepted", metavar="PATH", help="Write the accepted rows here: .parquet, .csv or .jsonl.")
 @click.option("--held", metavar="PATH", help="Write the held rows here, with their reasons.")
 @options.check_options
@@ -37,6 +38,7 @@ def check(contract: str | None, files: tuple[str, ...], format: str, output: str
 @click.command(short_help="Check batches, store the good rows and quarantine the rest.")
 @click.argument("contract", required=False)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
+@options.name_option
 @click.option("--replaces", metavar="BATCH", help="Swap out this batch, named by its id or its file, for FILE.")
 @click.option("--again", is_flag=True, help="Load FILE as a new batch that sorts last, though its content is known.")
 @options.accept_shift_option

@@ -49,6 +49,7 @@ owner_option = click.option("--owner", metavar="TEAM", help="The team that answe
 read_option = _repeatable(
     "--read", metavar="KEY=VALUE", callback=_pairs, help="A key of the draft's `read`, such as sheet=Orders."
 )
+name_option = click.option("--name", metavar="PATH", help="The path that identifies a pipe, as if it were that file.")
 now_option = click.option("--now", metavar="TIMESTAMP", help="Run as of this time.")
 output_option = together(
     click.option("--output", "-o", metavar="PATH", help="Write to this file, not to standard output."), _guard_inputs

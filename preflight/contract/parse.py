@@ -19,6 +19,7 @@ from preflight.contract.parse_rules import contract_rules
 from preflight.contract.parse_settings import DEFAULTS_KEYS, parse_settings
 from preflight.contract.placeholders import parse_pattern
 from preflight.contract.schedule import DeliveryOptions, parse_cron, parse_exception, parse_lag, parse_timezone
+from preflight.files import has_secret
 from preflight.parsing.fields import Fields
 from preflight.parsing.nodes import Entries, Node
 from preflight.parsing.problems import Problem
@@ -106,6 +107,8 @@ def _identifier(text: str) -> str:
 
 
 def _file_pattern(text: str) -> str:
+    if has_secret(text):
+        raise ValueError("the URL has a credential in it. Take that out, and set it in the environment.")
     parse_pattern(text)
     return text
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from preflight.contract.model import Contract
 from preflight.contract.placeholders import values_in
 from preflight.errors import PreflightError
+from preflight.files import is_remote
 from preflight.schema.types import TEMPORAL, ColumnType
 from preflight.sources.batch import Batch
 
@@ -49,7 +50,8 @@ def values_of(contract: Contract, batch: Batch, root: Path, params: Mapping[str,
     """From the batch's path; or, where that does not match, from `--param`."""
     if not contract.placeholders:
         return {}
-    if (found := path_values(contract, [os.path.abspath(batch.path)], root)) is not None:
+    location = batch.location if is_remote(batch.location) else os.path.abspath(batch.location)
+    if (found := path_values(contract, [location], root)) is not None:
         return dict(found)
     values = {name: str(params[name]) for name in contract.placeholders if name in params}
     if (period := contract.period) and period.name in values:
@@ -61,7 +63,7 @@ def values_of(contract: Contract, batch: Batch, root: Path, params: Mapping[str,
 
 
 def path_values(contract: Contract, paths: Iterable[str], root: Path) -> Mapping[str, str] | None:
-    """Each path is absolute, or counts from the root. A part of a folder has the folder's values."""
+    """Each path is absolute, a URL, or counts from the root. A part of a folder has the folder's values."""
     for path in paths:
         full = Path(os.path.normpath(root / path))
         forms = [Path(os.path.relpath(full, root)), full]

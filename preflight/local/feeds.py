@@ -12,18 +12,18 @@ from typing import NamedTuple
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
+from preflight.files import is_remote
 from preflight.findings import Finding
-from preflight.local.delivery import period_start, values_of
+from preflight.local.delivery import path_values, period_start, values_of
 from preflight.plan.redaction import quoting_nothing
 from preflight.plan.report import BatchReport, Rows
 from preflight.plan.verdict import verdict_of
-from preflight.project.files import files_beside, files_of, near_misses
 from preflight.project.links import named_first
-from preflight.project.project import ContractLike, Project
-from preflight.project.reading import label_of
+from preflight.project.project import ContractLike, PathLike, Project
 from preflight.schema.enforcement import ACTIONS, Action, parse_overrides
-from preflight.sources import as_batch, is_data_file
+from preflight.sources import as_batches, is_data_file
 from preflight.sources.batch import Batch
+from preflight.sources.discovery import Finder, require_whole_tables
 from preflight.sql.session import Session
 from preflight.text import listed
 
@@ -51,13 +51,20 @@ class Work(NamedTuple):
 
 
 def find_work(
-    session: Session, project: Project, wanted: ContractLike | None, data: object, enforce: Enforce = ()
+    session: Session,
+    project: Project,
+    wanted: ContractLike | None,
+    data: object,
+    enforce: Enforce = (),
+    name: PathLike | None = None,
 ) -> Work:
     """`data` is a path, a list of paths, or rows in memory. With None, each contract's `files` are read."""
+    if name is not None and data is None:
+        raise PreflightError("--name is for data that has no path of its own. Give the pipe too, such as /dev/stdin.")
     overrides = parse_overrides(enforce)
     chosen = [contract.enforced(overrides) for contract in project.select(wanted)]
     if data is not None:
-        return Work([_readable(the_only(chosen), sources_of(data, session), project.root)])
+        return Work([_readable(the_only(chosen), _named(sources_of(data, session), name), project.root)])
     with_files = [contract for contract in chosen if contract.files]
     errors = list(map(str, project.problems)) if wanted is None else []
     if not with_files and not errors:
@@ -67,8 +74,16 @@ def find_work(
             f" Name them, as in `preflight check {first.dataset} FILE`, or add `files:` to {first.position.file}."
             " To check tables where they are, give --tables."
         )
-    feeds = [_feed(contract, project.root) for contract in named_first(with_files, with_files)]
-    return Work(feeds, _unknown_files(with_files, project, everywhere=wanted is None), errors)
+    finder, feeds = Finder(project.root, session), []
+    for contract in named_first(with_files, with_files):
+        try:
+            feeds.append(_feed(contract, finder, project.root))
+        except PreflightError as error:
+            if len(with_files) == 1 and not errors:
+                raise
+            errors.append(str(error))
+    unknown = _unknown_files([feed.contract for feed in feeds], project, finder, everywhere=wanted is None)
+    return Work(feeds, unknown, errors)
 
 
 def the_only(chosen: Sequence[Contract]) -> Contract:
@@ -80,18 +95,27 @@ def the_only(chosen: Sequence[Contract]) -> Contract:
 
 def sources_of(data: object, session: Session) -> list[Batch]:
     are_paths = isinstance(data, list | tuple) and data and all(isinstance(d, str | os.PathLike) for d in data)
-    sources = [as_batch(item, session) for item in (data if are_paths and isinstance(data, Iterable) else [data])]
+    items = data if are_paths and isinstance(data, Iterable) else [data]
+    sources = [batch for item in items for batch in as_batches(item, session)]
     for source in sources:
-        if not source.path.exists():
+        if not (source.name or source.path.exists()):
             raise PreflightError(f"{source.label} is not there. Check the path; it counts from the current folder.")
     return sources
 
 
-def _feed(contract: Contract, root: Path) -> Feed:
+def _named(batches: list[Batch], name: PathLike | None) -> list[Batch]:
+    if name is None:
+        return batches
+    label = os.fsdecode(name)
+    if [type(batch) for batch in batches] != [Batch] or batches[0].is_folder or not label.strip():
+        raise PreflightError("--name gives a path to one pipe, file or frame, as in `--name in/orders.csv /dev/stdin`.")
+    return [replace(batches[0], label=label, name=label)]
+
+
+def _feed(contract: Contract, finder: Finder, root: Path) -> Feed:
     """In the order of their periods, and then of their names."""
-    found = files_of(contract, root)
-    paths = dict.fromkeys(path for matched in found.values() for path in matched)
-    batches = [Batch(label_of(path, root), path, named=False) for path in paths]
+    found = {pattern: finder.matches(pattern) for pattern in contract.files}
+    batches = list({batch.location: batch for matched in found.values() for batch in matched}.values())
     if contract.period:
         batches.sort(key=lambda batch: period_start(contract, values_of(contract, batch, root, {})) or datetime.min)
     feed = _readable(contract, batches, root)
@@ -104,8 +128,9 @@ def _readable(contract: Contract, batches: Sequence[Batch], root: Path) -> Feed:
     unread: dict[Batch, Finding] = {}
     part_files: dict[object, list[Batch]] = defaultdict(list)
     marker = contract.delivery.ready
+    require_whole_tables(batches)
     for batch in batches:
-        if batch.is_folder and marker and not (batch.path / marker).is_file():
+        if batch.is_folder and marker and not batch.has_file(marker):
             message, remedy = (
                 f"It has no {marker} yet, so it was not read",
                 "If it is late, ask whether its job failed.",
@@ -113,10 +138,10 @@ def _readable(contract: Contract, batches: Sequence[Batch], root: Path) -> Feed:
             unread[batch] = Finding(
                 "not_ready", None, "warn", message, None, remedy, (), contract.position_of("delivery")
             )
-        elif re.match("part-[0-9]{5}", batch.path.name) and not batch.is_folder:
+        elif re.match("part-[0-9]{5}", os.path.basename(batch.location)) and not batch.is_folder:
             values = values_of(contract, batch, root, {})
             if contract.write == "replace" or (contract.on_resend == "replace" and values):
-                part_files[batch.path.absolute().parent, *values.values()].append(batch)
+                part_files[Path(batch.location).absolute().parent, *values.values()].append(batch)
     for parts in (parts for parts in part_files.values() if len(parts) > 1):
         unread |= dict.fromkeys(parts, _one_by_one(contract, parts))
     reports = [
@@ -140,7 +165,9 @@ def _no_files(contract: Contract, pattern: str) -> BatchReport:
     return BatchReport(contract, pattern, "block", Rows(), (finding,))
 
 
-def _unknown_files(contracts: Sequence[Contract], project: Project, *, everywhere: bool) -> list[Finding]:
+def _unknown_files(
+    contracts: Sequence[Contract], project: Project, finder: Finder, *, everywhere: bool
+) -> list[Finding]:
     """Where contracts share a folder, the strictest of them decides.
 
     One dataset's run says nothing of others' files, unless its contract asks for more than a warning.
@@ -148,17 +175,25 @@ def _unknown_files(contracts: Sequence[Contract], project: Project, *, everywher
     root, suspects = project.root, []
     for contract in contracts:
         action = contract.enforcement.unknown_files
-        beside = files_beside(contract, root) if everywhere or action in ("evolve", "block") else []
-        misnamed = near_misses(contract, root) if contract.period else []
-        suspects += [(path, action) for path in (*beside, *misnamed) if path.is_dir() or is_data_file(path)]
+        beside = finder.beside(contract) if everywhere or action in ("evolve", "block") else []
+        misnamed = finder.near_misses(contract) if contract.period else []
+        suspects += [(b, action) for b in (*beside, *misnamed) if b.is_folder or is_data_file(Path(b.location))]
     if not suspects or project.problems:  # a contract with an error may be the one that claims a file
         return []
-    claimed = {p for c in (*contracts, *project.contracts) for paths in files_of(c, root).values() for p in paths}
-    actions: dict[Path, Action] = {}
-    for path, action in suspects:
-        if claimed.isdisjoint((path, *path.parents)):
-            actions[path] = max(action, actions.get(path, action), key=ACTIONS.index)
-    return [_unknown(label_of(path, root), action) for path, action in sorted(actions.items()) if action != "ignore"]
+    claimants = (*contracts, *project.contracts)
+    on_disk = {pattern for contract in claimants for pattern in contract.files if not is_remote(pattern)}
+    claimed = {Path(batch.location) for pattern in on_disk for batch in finder.matches(pattern)}
+
+    def is_claimed(location: str) -> bool:
+        if is_remote(location):  # with no listing, which this run may have no right to
+            return any(path_values(contract, [location], root) is not None for contract in claimants)
+        return not claimed.isdisjoint((Path(location), *Path(location).parents))
+
+    actions: dict[str, Action] = {}
+    for batch, action in suspects:
+        if not is_claimed(batch.location):
+            actions[batch.label] = max(action, actions.get(batch.label, action), key=ACTIONS.index)
+    return [_unknown(label, actions[label]) for label in sorted(actions, key=Path) if actions[label] != "ignore"]
 
 
 def _unknown(label: str, action: Action) -> Finding:

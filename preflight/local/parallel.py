@@ -19,7 +19,7 @@ def suits_threads(run: Run, feed: Feed) -> bool:
     return (
         len(feed.sources) >= _FEWEST_BATCHES
         and not (run.stored or run.related.wanted_from(feed.contract))
-        and all(source.size < _SMALL for source in feed.sources)
+        and all(not source.is_table and source.size < _SMALL for source in feed.sources)
     )
 
 

@@ -7,10 +7,9 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import date, time
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from typing import IO, Any
 from uuid import UUID
 
@@ -23,7 +22,6 @@ from preflight.sources.table import SEND_AGAIN, Field, RawTable, Unreadable
 from preflight.sql.quoting import quote_text
 from preflight.text import shortened
 
-_EPOCH = datetime(1970, 1, 1)
 _DIGITS = {"millis": 3, "micros": 6, "nanos": 9}
 _ESCAPED = {code: f"\\x{code:02X}" for code in range(256) if not 32 <= code < 127 or chr(code) in "\\'\""}
 _UUID = re.compile("[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
@@ -131,22 +129,24 @@ def _decimal(schema: dict[str, Any], value: bytes) -> object:
     return text if len(digits) - (unscaled < 0) <= schema["precision"] else _misfit(schema, text)
 
 
-def _date(schema: dict[str, Any], days: int) -> object:
-    with suppress(OverflowError):
-        return (_EPOCH + timedelta(days)).date().isoformat()
-    return _misfit(schema, f"day {days}")
+@lru_cache(2**14)
+def _day(days: int) -> str | None:
+    ordinal = days + date(1970, 1, 1).toordinal()
+    return date.fromordinal(ordinal).isoformat() if 1 <= ordinal <= date.max.toordinal() else None
 
 
 def _time(schema: dict[str, Any], count: int) -> object:
     """A time of day, or a timestamp."""
     kind, _, unit = schema["logicalType"].rpartition("-")
     seconds, fraction = divmod(count, 10 ** _DIGITS[unit])
-    with suppress(OverflowError):
-        text = f"{_EPOCH + timedelta(0, seconds)}.{fraction:0{_DIGITS[unit]}}"
-        if kind == "time" and text.startswith("1970-01-01"):
-            return text[11:]
-        if kind != "time" and abs(count) < 9 * 10**18:  # DuckDB's nanoseconds stop short of a long's
-            return f"{text}Z" if kind == "timestamp" else text
+    days, seconds = divmod(seconds, 86_400)
+    clock = (
+        f"{time(seconds // 3600, seconds // 60 % 60, seconds % 60).isoformat()}.{str(fraction).zfill(_DIGITS[unit])}"
+    )
+    if kind == "time" and not days:
+        return clock
+    if kind != "time" and (day := _day(days)) and abs(count) < 9 * 10**18:  # DuckDB's nanoseconds end before a long's
+        return f"{day} {clock}Z" if kind == "timestamp" else f"{day} {clock}"
     return _misfit(schema, f"{count} {unit}")
 
 
@@ -159,7 +159,7 @@ def _uuid(schema: dict[str, Any], value: str | bytes) -> object:
 # By the first letters of the DuckDB type.
 _CONVERTERS: dict[str, Callable[[dict[str, Any], Any], object]] = {
     "DECI": _decimal,
-    "DATE": _date,
+    "DATE": lambda schema, days: _day(days) or _misfit(schema, f"day {days}"),
     "TIME": _time,
     "UUID": _uuid,
     "BLOB": lambda _, value: value.decode("latin-1").translate(_ESCAPED),

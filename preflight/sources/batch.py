@@ -1,10 +1,15 @@
-"""Where a batch comes from: a file, or a folder of parts."""
+"""Where a batch comes from: a file, or a folder of parts. `objects.py` and `snapshots.py` have the other kinds."""
 
+import glob
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
+
+ICEBERG_METADATA = re.compile(r"(v[0-9]+|[0-9]+-[0-9a-f-]{36})(\.gz)?\.metadata\.json")
 
 
 @dataclass(frozen=True)
@@ -13,6 +18,7 @@ class Batch:
 
     A copy of data that was `in_memory` is in a form of our own choosing, so the contract's `read` does not describe it.
     `marker` is the name of the file that says a folder is ready, which is no part of it.
+    `name` is the path or the URL that identifies the batch, where `path` is only a copy. Read that through `fetch`.
     """
 
     label: str
@@ -20,6 +26,35 @@ class Batch:
     named: bool = True
     in_memory: bool = False
     marker: str | None = None
+    name: str | None = None
+    is_table: ClassVar[bool] = False
+
+    @property
+    def location(self) -> str:
+        return self.name or str(self.path)
+
+    @property
+    def fingerprint(self) -> str | None:
+        """What an object store's listing says of it. While that stays the same, so does the content."""
+        return None
+
+    def fetch(self) -> Path:
+        """The file that has its bytes."""
+        return self.path
+
+    def former_names(self) -> Mapping[str, tuple[str, ...]]:
+        """For each column, the names that it is known to have had."""
+        return {}
+
+    def has_file(self, name: str) -> bool:
+        return (self.path / name).is_file()
+
+    def table_at(self, folder: Path) -> str | None:
+        """Delta or Iceberg, if this folder above the batch's files is such a table."""
+        if os.path.isdir(folder / "_delta_log"):
+            return "Delta"
+        names = glob.glob("metadata/*.metadata.json", root_dir=folder)
+        return "Iceberg" if any(ICEBERG_METADATA.fullmatch(os.path.basename(name)) for name in names) else None
 
     @cached_property
     def is_folder(self) -> bool:
@@ -40,12 +75,19 @@ class Batch:
             return (
                 digests[0] if len(digests) == 1 else hashlib.sha256(" ".join(["folder", *digests]).encode()).hexdigest()
             )
-        with self.path.open("rb") as file:
+        path = self.fetch()
+        if "digest" in vars(self):  # a download takes it
+            return self.digest
+        with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def set_digest(self, digest: str) -> None:
+        """For one whose `fingerprint` was seen with this digest."""
+        vars(self)["digest"] = digest
 
     @property
     def size(self) -> int:
-        return sum(part.size for part in self.parts) if self.is_folder else self.path.stat().st_size
+        return sum(part.size for part in self.parts) if self.is_folder else self.fetch().stat().st_size
 
     def watch(self) -> None:
         """Call it before the batch is first read. `has_changed` counts from the first call."""

@@ -59,7 +59,7 @@ def read(batch: Batch, contract: Contract | None, session: Session) -> RawTable:
     """Raises Unreadable for a file that is damaged or can be read two ways."""
     options = contract.read if contract and not batch.in_memory else ReadOptions()
     try:
-        source = decompressed(Source(batch.path, session, contract.columns if contract else (), options))
+        source = decompressed(Source(batch.fetch(), session, contract.columns if contract else (), options))
         if members := zip_members(source, is_data_file):
             from preflight.sources.parts import read_parts
 

@@ -32,7 +32,7 @@ def spilled(data: Any, session: Session) -> Batch:
     elif isinstance(data, Iterable) and not isinstance(data, Mapping | bytes | bytearray) and not hasattr(data, "read"):
         return _spilled_dicts(data, path.with_suffix(".jsonl"))
     elif hasattr(data, "__arrow_c_stream__"):
-        label, write = "<arrow>", _write_scanned
+        label, write = "<arrow>", write_scanned
     else:
         raise PreflightError(f"A {type(data).__name__} is not data that can be checked. {_TAKES}")
     try:
@@ -100,7 +100,7 @@ def _write_pandas(frame: Any, path: Path, session: Session) -> None:
         selected.append(f"c{position}{cast} as {quote_name(scratch_name(position, str(name), is_json=is_json))}")
     if not columns:
         raise ValueError("it has no columns")
-    _write_scanned(pandas.DataFrame(columns, copy=False), path, session, ", ".join(selected))
+    write_scanned(pandas.DataFrame(columns, copy=False), path, session, ", ".join(selected))
 
 
 def _is_scanned_exactly(column: Any, pandas: Any) -> bool:
@@ -114,7 +114,7 @@ def _is_scanned_exactly(column: Any, pandas: Any) -> bool:
     return column.dtype.kind in "biufU" or isinstance(column.dtype, pandas.StringDtype | pandas.ArrowDtype)
 
 
-def _write_scanned(table: Any, path: Path, session: Session, columns: str = "*") -> None:
+def write_scanned(table: Any, path: Path, session: Session, columns: str = "*") -> None:
     name = session.new_name("frame")
     session.db.register(name, table)
     try:

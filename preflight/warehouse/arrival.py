@@ -6,6 +6,7 @@ from pathlib import Path
 
 from preflight.contract.model import Contract
 from preflight.errors import PreflightError
+from preflight.files import is_remote
 from preflight.sources.batch import Batch
 from preflight.warehouse.succession import Sent
 from preflight.warehouse.targets.base import explained, storable
@@ -20,11 +21,7 @@ class Arrival:
     def __init__(self, source: Batch, root: Path, scratch: Path, values: Mapping[str, str]) -> None:
         self.source, self.values = source, values
         source.watch()
-        path = source.path.resolve() if source.path.name in ("", "..") else source.path.absolute()
-        path = path.parent.resolve() / path.name
-        shown = path.relative_to(root.resolve()) if path.is_relative_to(root.resolve()) else path
-        # Data from memory or a pipe has no name that could come again.
-        self.path = None if path.is_relative_to(scratch.resolve()) else storable(shown.as_posix())
+        self.path = storable(source.location) if is_remote(source.location) else _on_disk(source, root, scratch)
 
     @property
     def sent(self) -> Sent:
@@ -46,3 +43,12 @@ class Arrival:
                 f"{self.source.label} changed while it was being read, so none of it was stored. Run again once it is"
                 " whole. A producer avoids this by writing under another name and then renaming."
             )
+
+
+def _on_disk(source: Batch, root: Path, scratch: Path) -> str | None:
+    """From the root, where it is inside. Data from memory or a pipe has no name that could come again."""
+    path = Path(source.location)
+    path = path.resolve() if path.name in ("", "..") else path.absolute()
+    path = path.parent.resolve() / path.name
+    shown = path.relative_to(root.resolve()) if path.is_relative_to(root.resolve()) else path
+    return None if path.is_relative_to(scratch.resolve()) else storable(shown.as_posix())

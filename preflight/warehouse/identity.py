@@ -29,6 +29,18 @@ class Identity:
         for batch in counted.values():
             self._by_digest[batch.digest].append(batch)
 
+    def recall(self, arrival: Arrival) -> None:
+        """An object that is listed as it was when last seen has the digest that it had, and needs no download."""
+        seen = self._paths.get(arrival.path or "")
+        if seen and seen.fingerprint and seen.fingerprint == arrival.source.fingerprint:
+            arrival.source.set_digest(seen.digest)
+
+    def is_recorded(self, arrival: Arrival) -> bool:
+        """Whether its path's record is up to date. The same bytes, uploaded again, may have another fingerprint."""
+        return (
+            bool(self.unchanged(arrival)) and self._paths[arrival.path or ""].fingerprint == arrival.source.fingerprint
+        )
+
     def unchanged(self, arrival: Arrival) -> StoredBatch | None:
         """The batch of a path whose content is what it was when last seen."""
         seen = self._paths.get(arrival.path or "")

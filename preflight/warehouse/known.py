@@ -54,7 +54,7 @@ def record_sighting(
     blocked = [b for b in blocked if timeline.may_be_of(b, arrival.values)]
     with db.transaction():
         supersede(db, blocked, batch.batch_id)
-        record_path(db, contract, arrival.path, Sighting(digest, batch.batch_id))
+        record_path(db, contract, arrival.path, Sighting(digest, batch.batch_id, arrival.source.fingerprint))
         arrival.require_unchanged()
     return replace(report, notes=(*report.notes, *(f"It supersedes the blocked batch {b.batch_id}." for b in blocked)))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from preflight.contract.model import Contract
+from preflight.errors import PreflightError
 from preflight.local.delivery import no_value, values_of
 from preflight.local.run import Run
 from preflight.plan.report import BatchReport, Rows
@@ -46,15 +47,22 @@ class Loader:
     def load(self, sources: Sequence[Batch]) -> Iterator[BatchReport]:
         """An error ends it, since a later file must not get ahead of an earlier one."""
         db, session, root, params = self.warehouse.db, self.run.session, self.warehouse.root, self.run.params
+        if self.contract.write != "replace" and (table := next((s for s in sources if s.is_table), None)):
+            raise PreflightError(
+                f"{table.label} is a table, and each of its snapshots has all its rows. To load it, set"
+                f" `write: replace` at {self.contract.position_of('write')}."
+            )
         TableSchema(db, self.contract).require_fit()
         waiting = [Arrival(s, root, session.scratch, values_of(self.contract, s, root, params)) for s in sources]
         is_plain = not (self.replaces or self.again or self.run.accept_shift)
         identity = self._identity(self.warehouse.timeline(self.contract))
+        for arrival in waiting:
+            identity.recall(arrival)
         has_news = False
         for at, arrival in enumerate(waiting):
             with session.scope(), session.progress(arrival.source.label), arrival.watched(self.contract):
                 # Most of a pattern's files are known, and to say so takes no lock.
-                batch = identity.unchanged(arrival) if is_plain else None
+                batch = identity.unchanged(arrival) if is_plain and identity.is_recorded(arrival) else None
                 report = self._stored_report(identity.timeline, arrival, Known(batch)) if batch else None
                 if report is None:
                     with self.warehouse.locked(self.contract):
@@ -96,7 +104,7 @@ class Loader:
             known = identity.known(arrival, rest)
         if known and not named and (report := self._stored_report(timeline, arrival, known)):
             return (
-                report if identity.unchanged(arrival) else record_sighting(db, timeline, arrival, known.batch, report)
+                report if identity.is_recorded(arrival) else record_sighting(db, timeline, arrival, known.batch, report)
             )
         own = known.batch if known else None
         if own and own not in named and own.rows_accepted and self.contract.write == "merge":

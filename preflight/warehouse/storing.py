@@ -46,7 +46,9 @@ class Storer:
             supersede(db, superseded, batch.batch_id, batch.loaded_at)
             if contract.write == "replace" and not is_blocked:
                 overtake_snapshots(db, [*(old for old in self.timeline.own if old not in superseded), batch])
-            record_path(db, contract, self.arrival.path, Sighting(batch.digest, batch.batch_id))
+            record_path(
+                db, contract, self.arrival.path, Sighting(batch.digest, batch.batch_id, self.arrival.source.fingerprint)
+            )
             self.arrival.require_unchanged()
         notes = (*taken_out_notes(contract, counts), *stored_notes(self.warehouse, batch, superseded, after.replaced))
         return replace(result, report=replace(result.report, notes=notes, batch_id=batch.batch_id))

@@ -38,6 +38,7 @@ def test_a_check_imports_nothing_slow(project):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert done.returncode == 1 and "duckdb" in imported
     assert not imported & {"sqlglot", "jinja2", "rich", "psycopg", "openpyxl", "pydantic", "pandas", "pyarrow", "dbt"}
+    assert not imported & {"fastavro", "obstore", "deltalake", "pyiceberg"}
 
 
 def test_every_public_name_is_there():

@@ -1,5 +1,7 @@
 """Drafts a contract from a sample. It enforces names and types; what the sample only hints at is suggested."""
 
+import glob
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from preflight.contract.model import Footer, ReadOptions
+from preflight.files import is_remote
 from preflight.interop.export.native import Keys, changed, given
 from preflight.interop.infer.draft import WATCHED, Draft, DraftColumn, dataset_name
 from preflight.interop.infer.file_pattern import DATED_FOLDER, JOB_ID, STAMP, pattern_for
@@ -15,6 +18,7 @@ from preflight.interop.infer.nested import Contents
 from preflight.interop.infer.sample import Sample, Values
 from preflight.project.reading import label_of
 from preflight.schema.types import COMPARABLE, NAMED_TYPES, NUMBERS, TEXT, WITH_CLOCK
+from preflight.sources.batch import Batch
 from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.text import listed, plural
 
@@ -123,15 +127,24 @@ def _has_only_country_codes(column: Values) -> bool:
     return bool(column.session.value(f"select count(*) > 1 and bool_and({is_code}) from {column.table}"))
 
 
-def draft_of_files(paths: Sequence[Path], sample: Sample, root: Path) -> Draft:
-    first = paths[0].absolute()
+def draft_of_files(batches: Sequence[Batch], sample: Sample, root: Path) -> Draft:
+    labels = [b.label if is_remote(b.label) else label_of(Path(b.label), root) for b in batches]
+    paths = [Path(os.path.abspath(batch.label)) for batch in batches]
+    first = paths[0]
+    if batches[0].is_table:
+        first = first.parents[1] if first.name.endswith("metadata.json") else first
+        first = first.with_name(first.name.rpartition(".")[2] or first.name)
     stem = re.sub(
         f"{JOB_ID}|{STAMP}", "", re.sub(r"(\.[A-Za-z]\w{0,7})?(\.(gz|zstd?|bz2|xz|zip))?$", "", first.name, count=1)
     )
     folder = Path(re.sub(rf"(?:\w+=)?{DATED_FOLDER}", "", first.parent.as_posix())).name
     dataset = dataset_name(stem) or dataset_name(folder) or "data"
     draft = Draft(dataset, f"{listed((path.name for path in paths), most=3)} ({plural(sample.rows, 'row')})")
-    patterns = pattern_for([label_of(path, root) for path in paths])
+    if batches[0].is_table:
+        patterns = [glob.escape(label).replace("{", "[{]") for label in labels]
+        draft.keys["write"] = "replace"
+    else:
+        patterns = pattern_for(labels)
     draft.keys["files"] = patterns[0] if len(patterns) == 1 else patterns
     fill_from_sample(draft, sample)
     return draft

@@ -3,10 +3,12 @@
 import glob
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from preflight.contract.model import ReadOptions
 from preflight.errors import PreflightError
+from preflight.files import is_remote
 from preflight.interop.infer.dbt_drafts import DbtDrafts, OpenWarehouse, find_table
 from preflight.interop.infer.draft import Draft, dataset_name
 from preflight.interop.infer.from_data import draft_of_files, fill_from_sample
@@ -15,7 +17,9 @@ from preflight.interop.infer.from_table import fill_from_table
 from preflight.interop.infer.reading import add_files
 from preflight.interop.infer.sample import Sample
 from preflight.project.project import Project
-from preflight.sources import as_batch, is_data_file
+from preflight.sources import as_batch, as_batches, is_data_file
+from preflight.sources.batch import Batch
+from preflight.sources.discovery import require_whole_tables
 from preflight.sql.session import Session
 from preflight.text import closest, listed, plural
 from preflight.warehouse import NoWarehouse
@@ -24,28 +28,34 @@ from preflight.warehouse.tables import raw_table
 _PREFIXES = ("table", "model", "seed", "source")
 
 
-def data_files(sources: Sequence[object]) -> list[Path]:
-    """The files that the sources name, patterns and folders written out; none if the one source is something else."""
-    files: list[Path] = []
+def data_files(sources: Sequence[object], session: Session) -> list[Batch]:
+    """The batches that the sources name, patterns and folders written out; none if the one source is something else."""
+    files: list[Batch] = []
     for source in sources:
         if not isinstance(source, str | os.PathLike):
             return []
-        path = Path(source)
-        found = [path] if path.is_file() else sorted(map(Path, glob.glob(os.fspath(source), recursive=True)))
-        if path.is_dir():
-            found = sorted(filter(is_data_file, path.iterdir()))
-        if not found and (len(sources) > 1 or is_data_file(path) or not isinstance(source, str)):
+        text = os.fsdecode(source)
+        names = [text] if is_remote(text) or os.path.exists(text) else sorted(glob.glob(text, recursive=True), key=Path)
+        batches = [batch for name in names for batch in as_batches(name, session)]
+        require_whole_tables(batches)
+        found = [file for batch in batches for file in (_files_in(batch) if batch.is_folder else [batch])]
+        if not found and (len(sources) > 1 or is_remote(text) or is_data_file(Path(text)) or text is not source):
             raise PreflightError(f"{source} is not there. Give data files, or one table, dbt model or Pydantic model.")
         files += found
-    return [] if len(files) == 1 and files[0].suffix in (".sql", ".yml", ".yaml", ".py") else files
+    return [] if len(files) == 1 and files[0].label.endswith((".sql", ".yml", ".yaml", ".py")) else files
+
+
+def _files_in(folder: Batch) -> list[Batch]:
+    own = (part for part in folder.parts if "/" not in part.label and is_data_file(Path(part.label)))
+    return [replace(part, label=part.location) for part in own]
 
 
 def draft_of(
     sources: Sequence[object], session: Session, project: Project, warehouse: OpenWarehouse, read: ReadOptions
 ) -> Draft:
     sample, root = Sample(session), project.root
-    if files := data_files(sources):
-        add_files(sample, [as_batch(file, session) for file in files], read)
+    if files := data_files(sources, session):
+        add_files(sample, files, read)
         return draft_of_files(files, sample, root)
     if read != ReadOptions():
         raise PreflightError("--read says how files are read, and no file is given. Leave it out.")

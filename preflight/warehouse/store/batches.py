@@ -173,7 +173,9 @@ def update_batch(db: Target, batch: StoredBatch, **changes: Any) -> None:
 def named_batches(batches: Collection[StoredBatch], name: str) -> list[StoredBatch]:
     """A batch is named by its id, or by the file that it came from."""
     found = [
-        batch for batch in batches if name in (batch.batch_id, batch.source) or batch.path == os.path.normpath(name)
+        batch
+        for batch in batches
+        if name in (batch.batch_id, batch.source) or batch.path in (os.path.normpath(name), name.rstrip("/"))
     ]
     if not found:
         newest = sorted(batches, key=lambda batch: (batch.loaded_at, batch.sequence), reverse=True)

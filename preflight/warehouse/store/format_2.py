@@ -24,7 +24,8 @@ _NEW_COLUMNS = {
 _VERSION = """table_name text not null, key_hash uuid not null, batch_id text not null, record json not null,
     kept_at timestamptz not null"""
 _NEW_TABLES = {
-    _PATHS: "dataset text not null, major integer not null, path text not null, digest text not null, batch_id text",
+    _PATHS: """dataset text not null, major integer not null, path text not null, digest text not null, batch_id text,
+        fingerprint text""",
     _VERSIONS: _VERSION,
     _DELETES: _VERSION,
     _MERGES: "table_name text not null, key json not null, columns json not null",
@@ -50,7 +51,7 @@ def add_deliveries(db: Target) -> None:
     pairs = ", ".join(f"({literal(batch_id)}, {position})" for batch_id, position in found.items())
     db.execute(f'update {batches} set "position" = place from (values {pairs}) as found(id, place) where batch_id = id')
     db.execute(
-        f"""insert into {db.name(_PATHS)} select dataset, major, path, digest, batch_id from (
+        f"""insert into {db.name(_PATHS)} select dataset, major, path, digest, batch_id, null from (
             select *, row_number() over (partition by dataset, major, path order by sequence desc) as age from (
                 select dataset, cast(split_part(version, '.', 1) as integer) as major, path, digest, batch_id, sequence
                 from {batches} where path is not null

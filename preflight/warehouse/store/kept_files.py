@@ -27,12 +27,12 @@ def keep_file(db: Target, contract: Contract, batch: StoredBatch, source: Batch,
 
 def keep_copy(db: Target, batch: StoredBatch, source: Batch) -> None:
     """A folder is kept as a zip file of its parts."""
-    path = source.path
+    path = source.fetch()
     if source.is_folder:
         path = db.session.scratch / db.session.new_name("folder")
         with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
             for member in source.parts:
-                archive.write(member.path, storable(member.label))
+                archive.write(member.fetch(), storable(member.label))
     with path.open("rb") as file:
         for number, part in enumerate(iter(lambda: file.read(_PART), b"")):
             content = base64.b64encode(zlib.compress(part, 1)).decode()
@@ -43,7 +43,7 @@ def may_be_misread(source: Batch) -> bool:
     """Whether `read:` has a say in how the file is split. Rows that were split wrongly are of no use to a replay."""
     if source.is_folder:
         return any(map(may_be_misread, source.parts))
-    with source.path.open("rb") as file:
+    with source.fetch().open("rb") as file:
         return not source.in_memory and file.read(4) != b"PAR1"
 
 

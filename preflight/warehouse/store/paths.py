@@ -10,15 +10,16 @@ from preflight.warehouse.targets.base import Target, literal
 class Sighting(NamedTuple):
     digest: str
     batch_id: str
+    fingerprint: str | None  # of an object, which need not be downloaded while it has this one
 
 
 def read_paths(db: Target, contract: Contract) -> dict[str, Sighting]:
     """As the contract's own major saw each path; or else, as the newest other one did."""
     found = db.rows(
-        f"select path, digest, batch_id from {db.name(PATHS)} where dataset = {literal(contract.dataset)}"
+        f"select path, digest, batch_id, fingerprint from {db.name(PATHS)} where dataset = {literal(contract.dataset)}"
         f" order by major = {contract.version.major}, major"
     )
-    return {path: Sighting(digest, batch_id) for path, digest, batch_id in found}
+    return {path: Sighting(*seen) for path, *seen in found}
 
 
 def record_path(db: Target, contract: Contract, path: str | None, sighting: Sighting) -> None:
@@ -27,4 +28,4 @@ def record_path(db: Target, contract: Contract, path: str | None, sighting: Sigh
     key = {"dataset": contract.dataset, "major": contract.version.major, "path": path}
     same = " and ".join(f"{name} = {literal(value)}" for name, value in key.items())
     db.execute(f"delete from {db.name(PATHS)} where {same}")
-    db.insert_values(PATHS, [key | {"digest": sighting.digest, "batch_id": sighting.batch_id}])
+    db.insert_values(PATHS, [key | sighting._asdict()])
