@@ -9,11 +9,11 @@ from preflight.text import listed
 
 
 def export(
-    contract: ContractLike, *, to: Literal["odcs", "pydantic"], project_dir: PathLike | None = None
+    contract: ContractLike, *, to: Literal["odcs", "pydantic", "avro"], project_dir: PathLike | None = None
 ) -> Generated:
     """The contract in another format: its `text`, and `notes` that name what could not be exported."""
-    if to not in ("odcs", "pydantic"):
-        raise PreflightError(f"A contract cannot be exported to {to}. Use odcs or pydantic.")
+    if to not in ("odcs", "pydantic", "avro"):
+        raise PreflightError(f"A contract cannot be exported to {to}. Use odcs, pydantic or avro.")
     found = find_project(project_dir, contract).select(contract)
     if to == "odcs" and (text := _as_it_is(found)):
         return Generated(text, (f"{found[0].position.file} is ODCS already, so it is returned whole and unchanged.",))
@@ -24,6 +24,10 @@ def export(
         from preflight.interop.export.odcs import to_odcs
 
         return to_odcs(found[0])
+    if to == "avro":
+        from preflight.interop.export.avro import to_avro
+
+        return to_avro(found[0])
     from preflight.interop.export.pydantic import to_pydantic
 
     return to_pydantic(found[0])

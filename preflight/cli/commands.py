@@ -30,7 +30,8 @@ def check(contract: str | None, files: tuple[str, ...], format: str, output: str
     """Check batches against their contracts, and store nothing.
 
     CONTRACT is a dataset's name or a contract's path. With no FILES, the contract's own `files` are read; with no
-    CONTRACT, every contract's. In place of a file, table:SCHEMA.NAME is checked in the warehouse.
+    CONTRACT, every contract's. In place of a file, table:SCHEMA.NAME is checked in the warehouse,
+    and an Avro schema is checked with no rows.
     """
     options.finish(preflight.check(contract, files or None, **given), format, output)
 
@@ -156,8 +157,9 @@ def impact(format: str, output: str | None, **given: Any) -> None:
 def infer(sources: tuple[str, ...], output: str | None, **given: Any) -> None:
     """Print a draft contract, or update one.
 
-    SOURCE is one or more data files, a table (raw.orders), a dbt model, seed or source's table (orders, shop.orders),
-    or a Pydantic model (module:Class). With --output FOLDER/, each source:NAME drafts every table of that dbt source.
+    SOURCE is one or more data files, an Avro schema, a table (raw.orders), a dbt model, seed or source's table (orders,
+    shop.orders), or a Pydantic model (module:Class). With --output FOLDER/, each source:NAME drafts every table of that
+    dbt source.
     """
     if output and given["update"]:
         raise click.UsageError("--update changes the contract's own file, and prints the diff. Leave out --output.")
@@ -169,11 +171,11 @@ def infer(sources: tuple[str, ...], output: str | None, **given: Any) -> None:
 
 @click.command
 @click.argument("contract")
-@click.option("--to", type=click.Choice(["odcs", "pydantic"]), required=True, help="The format to write.")
+@click.option("--to", type=click.Choice(["odcs", "pydantic", "avro"]), required=True, help="The format to write.")
 @options.output_option
 @options.project_option
 def export(contract: str, output: str | None, **given: Any) -> None:
-    """Print a contract as ODCS, or as a Pydantic model for its producer.
+    """Print a contract as ODCS, or as a Pydantic model or an Avro schema for its producer.
 
     What the other format cannot express is named on standard error.
     """

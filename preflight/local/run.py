@@ -27,6 +27,7 @@ from preflight.plan.report import BatchReport, Rows
 from preflight.rules.base import LookupRule, MetricRule, RowRule, UniqueRule
 from preflight.rules.quality import Query, Unenforced
 from preflight.sources import read
+from preflight.sources.avro_schema import AvroField, schema_in
 from preflight.sources.batch import Batch
 from preflight.sources.table import RawTable, Unreadable
 from preflight.sql.quoting import quote_name
@@ -69,8 +70,10 @@ class Run:
 
     def validate(self, contract: Contract, batch: Batch, delivery: Delivery) -> Result:
         """Call it outside any transaction."""
-        task = self._task(contract, batch.label, delivery)
         try:
+            if schema := schema_in(batch, contract):
+                return self._validate_schema(contract, batch.label, schema)
+            task = self._task(contract, batch.label, delivery)
             table = self.read(contract, batch, delivery)
         except Unreadable as error:
             return unreadable(contract, batch.label, error)
@@ -117,6 +120,13 @@ class Run:
             bool(loaded_as),
         )
         self.related.add(seen, () if is_blocked else replaced)
+
+    def _validate_schema(self, contract: Contract, label: str, schema: AvroField) -> Result:
+        from preflight.local.schema_check import check_schema
+
+        if self.writes_rows:
+            raise PreflightError(f"{label} is a schema, which has no rows to write. Give it to a plain `check`.")
+        return Result(check_schema(contract, label, schema, self.now.date()))
 
     def _task(self, contract: Contract, label: str, delivery: Delivery) -> Task:
         plan = plan_for(contract, self.related.target)

@@ -14,7 +14,7 @@ from typing import IO, Any
 from uuid import UUID
 
 from preflight.errors import import_extra
-from preflight.sources.avro_schema import MISFIT, columns_of, is_record, sql_type_of
+from preflight.sources.avro_schema import MISFIT, AvroField, columns_of, is_record, sql_type_of
 from preflight.sources.limits import check_unpacked_size
 from preflight.sources.scans import raw_table
 from preflight.sources.source import Source
@@ -40,11 +40,9 @@ def read(source: Source) -> RawTable:
             has_malformed |= "_malformed" in record
             longest = max(longest, lines.write(json.dumps(record) + "\n"))
     columns = columns_of(records.schema)
+    names = source.distinct_names([column.name for column in columns])
     fields = [
-        Field(name, "typed", column.type, column.sql_type, column.aliases)
-        if column.sql_type
-        else Field(name, "json", former_names=column.aliases)
-        for name, column in zip(source.distinct_names([column.name for column in columns]), columns, strict=True)
+        _field(name, column)._replace(former_names=column.aliases) for name, column in zip(names, columns, strict=True)
     ]
     types = {f"c{position}": column.sql_type or "JSON" for position, column in enumerate(columns)}
     types |= {"_malformed": "VARCHAR"} if has_malformed else {}
@@ -55,6 +53,12 @@ def read(source: Source) -> RawTable:
         f" columns = {{{', '.join(f'{name}: {quote_text(kind)}' for name, kind in types.items())}}})"
     )
     return raw_table(source, fields, f"select {cells} from {scan}", has_malformed=has_malformed)
+
+
+def _field(name: str, column: AvroField) -> Field:
+    if column.sql_type is None:
+        return Field(name, "json")
+    return Field(name) if column.type.family == "json" else Field(name, "typed", column.type, column.sql_type)
 
 
 class _Records:

@@ -1,10 +1,13 @@
 """An Avro schema in a contract's terms, and the files that hold only a schema: `.avsc`, or a registry's reply."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
+from preflight.contract.model import Contract
 from preflight.errors import PreflightError, import_extra
 from preflight.schema.types import NAMED_TYPES, ColumnType
+from preflight.sources.batch import Batch
 from preflight.sql.dialects.duckdb import contract_type
 from preflight.sql.quoting import quote_name
 from preflight.text import shortened
@@ -21,6 +24,20 @@ _SQL_TYPES = {
 }  # fmt: skip
 _MOST_DIGITS = 38
 _LONGEST_TYPE = 100_000  # named types that use each other can double it at every step
+_LARGEST_SCHEMA = 2**22
+_REPLY_KEYS = {
+    "subject",
+    "version",
+    "id",
+    "guid",
+    "schema",
+    "schemaType",
+    "references",
+    "metadata",
+    "ruleSet",
+    "ts",
+    "deleted",
+}
 MISFIT = "preflight.misfit"  # set on the schema of a type when one of its values does not fit
 
 
@@ -39,6 +56,9 @@ class AvroField(NamedTuple):
     has_default: bool = False
 
 
+UNTYPED = AvroField(ColumnType("other"), None)
+
+
 def sql_type_of(schema: dict[str, Any]) -> str | None:
     """Of a type that has no others inside. A logical type that is not known is ignored, as the standard says."""
     base, logical = schema["type"], schema.get("logicalType") or schema.get("connect.type")
@@ -55,8 +75,23 @@ def is_record(schema: Any) -> bool:
     return isinstance(schema, dict) and schema["type"] == "record"
 
 
-def read_schema(label: str, content: bytes) -> tuple[str, tuple[AvroField, ...]]:
-    """The record's name and its fields."""
+def schema_in(batch: Batch, contract: Contract | None) -> AvroField | None:
+    """The record that a named file describes, if it is an `.avsc` file, or JSON that can only be a schema."""
+    is_avsc = batch.label.lower().endswith(".avsc")
+    if batch.is_folder or batch.in_memory or not batch.named or not (is_avsc or batch.size < _LARGEST_SCHEMA):
+        return None
+    try:
+        content = batch.fetch().read_bytes()
+        found = None if is_avsc or not re.match(rb"(\xef\xbb\xbf)?\s*\{", content) else json.loads(content)
+    except (OSError, ValueError, RecursionError):  # the reader will say what is wrong
+        return None
+    is_reply = found and isinstance(found.get("schema"), str) and found.keys() <= _REPLY_KEYS
+    is_schema = is_reply or (found and found.get("type") == "record" and "name" in found and "fields" in found)
+    is_declared = contract and ("schema" if is_reply else "fields") in contract.by_name
+    return _parsed(batch.label, content) if is_avsc or (is_schema and not is_declared) else None
+
+
+def _parsed(label: str, content: bytes) -> AvroField:
     fastavro = import_extra("fastavro", "avro", "Reading Avro")
     try:
         schema = json.loads(content)
@@ -64,12 +99,10 @@ def read_schema(label: str, content: bytes) -> tuple[str, tuple[AvroField, ...]]
             if (kind := schema.get("schemaType") or "AVRO") != "AVRO":
                 raise PreflightError(f"{label} is a {kind} schema, and only Avro's are read. Check a sample of rows.")
             schema = json.loads(schema["schema"])
-        if isinstance(schema, dict) and "error_code" in schema:
-            raise PreflightError(f"{label} is a registry's error: {schema.get('message')} Check the subject's name.")
         parsed: Any = fastavro.parse_schema(schema)
         if not is_record(parsed):
             raise ValueError("it is not a record")
-        return parsed["name"].rpartition(".")[2], columns_of(parsed)
+        return _described(parsed, {})._replace(name=parsed["name"].rpartition(".")[2], doc=parsed.get("doc"))
     except PreflightError:
         raise
     except fastavro.schema.UnknownType as error:
@@ -78,7 +111,7 @@ def read_schema(label: str, content: bytes) -> tuple[str, tuple[AvroField, ...]]
             " its types: a registry's references are not followed."
         ) from None
     except Exception as error:  # fastavro raises whatever a wrong schema leads to
-        reason = f"it has no {error}" if isinstance(error, KeyError) else shortened(str(error), 160)
+        reason = shortened(str(error), 160)
         raise PreflightError(f"{label} is not the Avro schema of a record ({reason}). Fix it.") from None
 
 
@@ -86,7 +119,7 @@ def _described(schema: Any, named: dict[str, AvroField]) -> AvroField:
     if isinstance(schema, list):
         branches = [_described(branch, named) for branch in schema]
         filled = [branch for branch in branches if branch.type.family != "null"] or branches
-        one = filled[0] if len(filled) == 1 else AvroField(ColumnType("other"), None)
+        one = filled[0] if len(filled) == 1 else UNTYPED
         return one._replace(is_nullable=any(branch.is_nullable for branch in branches))
     if isinstance(schema, str):
         return named[schema] if schema in named else _described({"type": schema}, named)
@@ -125,6 +158,8 @@ def _record(fields: tuple[AvroField, ...]) -> AvroField:
 def _scalar(schema: dict[str, Any]) -> AvroField:
     if (sql_type := sql_type_of(schema)) is None:
         return AvroField(ColumnType("null"), "VARCHAR", is_nullable=True)
+    if schema["type"] == "string" and schema.get("sqlType") == "JSON":  # as BigQuery writes it
+        return AvroField(NAMED_TYPES["json"], sql_type)
     if sql_type == "DECIMAL":
         sql_type += f"({schema['precision']},{schema.get('scale', 0)})"
     found = contract_type(sql_type)

@@ -75,6 +75,8 @@ def read(batch: Batch, contract: Contract | None, session: Session) -> RawTable:
 
 def _read(source: Source, *names: str) -> RawTable:
     by_suffix = next(filter(None, (FORMAT_OF_SUFFIX.get(_suffix(name)) for name in names)), None)
+    if any(name.lower().endswith(".avsc") for name in names):
+        raise damaged("the file is an Avro schema, which has no rows", "Give it alone, to `check` or `infer`.")
     declared = source.options.format
     expected = declared or by_suffix
     if found := _binary_format(source.head()):

@@ -11,6 +11,7 @@ from preflight.errors import PreflightError
 from preflight.files import is_remote
 from preflight.interop.infer.dbt_drafts import DbtDrafts, OpenWarehouse, find_table
 from preflight.interop.infer.draft import Draft, dataset_name
+from preflight.interop.infer.from_avro import draft_of_schema
 from preflight.interop.infer.from_data import draft_of_files, fill_from_sample
 from preflight.interop.infer.from_pydantic import draft_of_model, import_model
 from preflight.interop.infer.from_table import fill_from_table
@@ -18,6 +19,7 @@ from preflight.interop.infer.reading import add_files
 from preflight.interop.infer.sample import Sample
 from preflight.project.project import Project
 from preflight.sources import as_batch, as_batches, is_data_file
+from preflight.sources.avro_schema import schema_in
 from preflight.sources.batch import Batch
 from preflight.sources.discovery import require_whole_tables
 from preflight.sql.session import Session
@@ -55,6 +57,8 @@ def draft_of(
 ) -> Draft:
     sample, root = Sample(session), project.root
     if files := data_files(sources, session):
+        if len(files) == 1 and (schema := schema_in(files[0], None)):
+            return draft_of_schema(files[0].label, schema)
         add_files(sample, files, read)
         return draft_of_files(files, sample, root)
     if read != ReadOptions():
