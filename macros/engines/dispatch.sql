@@ -7,7 +7,42 @@
 
 {% macro default___engine() %}{{ return(none) }}{% endmacro %}
 
-{% macro default___stored_record() %}{{ preflight._unsupported_adapter() }}{% endmacro %}
+{# What the macros need of the dialect: `varchar`, `timestamp`, `stand_ins`, `has_self_test` and some functions. #}
+{% macro _dialect() %}
+  {{ return(adapter.dispatch('_dialect', 'preflight')()) }}
+{% endmacro %}
+
+{% macro default___dialect() %}{{ return({'stand_ins': {}}) }}{% endmacro %}
+
+{# One of the dialect's functions, on one or two pieces of SQL. #}
+{% macro _call(function, first, second='') %}
+  {% set pieces = [] %}
+  {% for piece in (preflight._dialect().get(function) or preflight._unsupported_adapter()).split('«first»') %}
+    {% do pieces.append(piece.replace('«second»', second)) %}
+  {% endfor %}
+  {{ return(pieces | join(first)) }}
+{% endmacro %}
+
+{# A value as the engine's text type. An enum or a padded char counts as text. #}
+{% macro _as_varchar(sql) %}
+  {{ return('cast(' ~ sql ~ ' as ' ~ preflight._dialect().get('varchar', 'varchar') ~ ')') }}
+{% endmacro %}
+
+{# A query of `rows`, which are lists of SQL, under these column names. #}
+{% macro _values(names, rows) %}
+  {{ return(adapter.dispatch('_values', 'preflight')(names, rows)) }}
+{% endmacro %}
+
+{% macro default___values(names, rows) -%}
+  select * from (values {% for row in rows %}({{ row | join(', ') }}){{ ', ' if not loop.last }}{% endfor %}) as listed ({{ names | join(', ') }})
+{%- endmacro %}
+
+{# The type of a numeric with these sizes, where `usual` is that of the widest. #}
+{% macro _numeric_type(usual, precision, scale) %}
+  {{ return(adapter.dispatch('_numeric_type', 'preflight')(usual, precision, scale)) }}
+{% endmacro %}
+
+{% macro default___numeric_type(usual, precision, scale) %}{{ return(usual) }}{% endmacro %}
 
 {# The type that the model's table has in place of one of the dialect's. It is that type, wherever a table can have it. #}
 {% macro _stored_type(name) %}
@@ -80,8 +115,36 @@
 
 {# A name as an SQL identifier. Some adapters double the marks inside a name and some do not, so it is done here. #}
 {% macro _quoted(name) %}
+  {{ return(adapter.dispatch('_quoted', 'preflight')(name)) }}
+{% endmacro %}
+
+{% macro default___quoted(name) %}
   {% set marks = adapter.quote('') %}
   {{ return(marks[0] ~ name.replace(marks[-1], marks[-1] * 2) ~ marks[-1]) }}
+{% endmacro %}
+
+{# The same for a declared column, in the tables that are made for it. #}
+{% macro _declared_name(name) %}
+  {{ return(preflight._quoted(adapter.dispatch('_stored_name', 'preflight')(name))) }}
+{% endmacro %}
+
+{% macro default___stored_name(name) %}{{ return(name) }}{% endmacro %}
+
+{# Text in quotes, for an engine in which a backslash escapes. #}
+{% macro _backslashed(text, quote) %}
+  {{ return(quote ~ text.replace('\\', '\\\\').replace(quote, '\\' ~ quote).replace('\n', '\\n').replace('\r', '\\r') ~ quote) }}
+{% endmacro %}
+
+{# A query's rows, each by its columns' names in lower case. Snowflake returns them in upper case. #}
+{% macro _records(query) %}
+  {% set table, records = run_query(query), [] %}
+  {% set names = table.column_names | map('lower') | list %}
+  {% for row in table.rows %}
+    {% set record = {} %}
+    {% for name in names %}{% do record.update({name: row[loop.index0]}) %}{% endfor %}
+    {% do records.append(record) %}
+  {% endfor %}
+  {{ return(records) }}
 {% endmacro %}
 
 {# DuckDB runs a contract's conditions as written, and reads their times in the session's zone. Each node has its own. #}

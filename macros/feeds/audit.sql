@@ -3,7 +3,7 @@
 {% macro _count_breaches(rules, rows, batch, is_exempt) -%}
 flags as (
   select
-    _batch, _shape_warns{% for rule in rules if rule.kind in ['row'] %}, _breaks_{{ rule.name }}{% endfor %},
+    _batch, _shape_warns{% for rule in rules if rule.kind in ['row'] %}, _breaks_{{ rule.name }}{% endfor %}, 1 as _one,
     max({{ batch }}) as batch, max(_checked_at) as _checked_at, count(*) as _rows, count(_batch_id) as _loaded,
     count(case when _batch_id is null and not {{ is_exempt }} then 1 end) as _in_scope
   from {{ rows }} as checked
@@ -23,7 +23,7 @@ counts as (
     max(_checked_at) as checked_at{% for rule in rules if rule.kind in ['row'] %},
     case when count(_breaks_{{ rule.name }}) = count(_rows) then cast(coalesce(sum(case when _breaks_{{ rule.name }} then _rows end), 0) as bigint) end as {{ rule.name }}{% endfor %}
   from (select 1 as one) as always
-  left join flags on true
+  left join flags on flags._one = always.one
   group by 1
 )
 {%- endmacro %}

@@ -8,13 +8,14 @@
   {% set has_moved = caller %}
   {% set given = var('preflight_new_levels', {}).get(dataset, []) %}
   {% set new_starts = (given if given is sequence and given is not string else [given]) | map('string') | list %}
-  {% set good, names, blank = {}, ['_batch'], ['cast(null as varchar)'] %}
+  {% set no_text = preflight._as_varchar('null') %}
+  {% set good, names, blank = {}, ['_batch'], [no_text] %}
   {% for rule in rules %}
     {% do good.update({rule.name: []}) %}
     {% do names.extend([rule.name ~ '_moved', rule.name ~ '_change']) %}
-    {% do blank.extend(['0', 'cast(null as varchar)']) %}
+    {% do blank.extend(['0', no_text]) %}
   {% endfor %}
-  {% set results = ['(' ~ blank | join(', ') ~ ')'] %}
+  {% set results = [blank] %}
   {% if preflight._is_running() %}{% do preflight._use_utc() %}{% endif %}
   {% set columns %}_batch, verdict, rows_unloaded{% for rule in rules %}, _value_{{ rule.name }}{% endfor %}, batch{% endset %}
   {% set batches %}
@@ -42,11 +43,11 @@
       {% elif value is not none %}
         {% do passed.update({rule.name: {'value': value, 'weekday': weekday} }) %}
       {% endif %}
-      {% do cells.append('0' if is_new_start else 'null' if not is_known else '0' if not moved else '2' if only_warns else '1') %}
-      {% do cells.append(preflight._literal(preflight._figure(value) ~ ', and was ' ~ preflight._figure(baseline)) if is_known else 'null') %}
+      {% do cells.append('0' if is_new_start else 'cast(null as bigint)' if not is_known else '0' if not moved else '2' if only_warns else '1') %}
+      {% do cells.append(preflight._literal(preflight._figure(value) ~ ', and was ' ~ preflight._figure(baseline)) if is_known else no_text) %}
     {% endfor %}
     {% for name, value in passed.items() if verdict != 'block' and not blocking %}{% do good[name].append(value) %}{% endfor %}
-    {% do results.append('(' ~ cells | join(', ') ~ ')') %}
+    {% do results.append(cells) %}
   {% endfor %}
-  {{ return('select * from (values ' ~ results | join(', ') ~ ') as baselines (' ~ names | join(', ') ~ ')') }}
+  {{ return(preflight._values(names, results)) }}
 {% endmacro %}

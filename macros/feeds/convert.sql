@@ -36,17 +36,13 @@
     {% set sized = sql.replace('«precision»', precision | string).replace('«scale»', scale | string) %}
     {% do forms.update({kind: sized.replace('«whole»', (precision - scale) | string).replace('«widest»', (38 - scale) | string)}) %}
   {% endfor %}
+  {% do forms.update({'type': preflight._numeric_type(forms.type, precision, scale)}) %}
   {{ return(forms) }}
 {% endmacro %}
 
 {% macro _emptiness(name, source, templates) %}
   {% set is_text = source.type.family == 'text' %}
   {{ return(templates.empty.text.replace('«raw»', preflight._as_varchar(name)) if is_text else '(' ~ name ~ ' is null)') }}
-{% endmacro %}
-
-{# An enum or a padded char counts as text. #}
-{% macro _as_varchar(name) %}
-  {{ return('cast(' ~ name ~ ' as varchar)') }}
 {% endmacro %}
 
 {% macro _by_kind(entry) %}

@@ -25,9 +25,30 @@
   {{ return(rules) }}
 {% endmacro %}
 
+{#
+  The checked model keeps a row's flags as one text, `_breaks_rules`, which is null for most rows: a column for each rule
+  takes as long to write as the data does. Only a lookup's flag, which can be null, has a column of its own.
+#}
+{% macro _packed_flags(rules) %}
+  {% set flags, names = ['false'], [] %}
+  {% for rule in rules if rule.kind == 'row' and not rule.get('has_column') %}
+    {% do flags.append('_breaks_' ~ rule.name) %}
+    {% do names.append('case when _breaks_' ~ rule.name ~ " then '" ~ rule.name ~ "' end") %}
+  {% endfor %}
+  {{ return('case when ' ~ flags | join(' or ') ~ " then ' ' || " ~ preflight._joined(names, ' ') ~ " || ' ' end") }}
+{% endmacro %}
+
+{# A FROM item of the checked model, with a flag for each rule again. #}
+{% macro _checked_rows(stem) -%}
+  (select *
+  {%- for rule in preflight._rules(stem) if rule.kind == 'row' and not rule.get('has_column') -%}
+    , coalesce({{ preflight._call('contains:tt', '_breaks_rules', "' " ~ rule.name ~ " '") }}, false) as _breaks_{{ rule.name }}
+  {%- endfor %} from {{ ref(stem ~ '__checked') }})
+{%- endmacro %}
+
 {# A FROM clause of each `checked` row with its batch's row of the `audit`. #}
 {% macro _audited_rows(stem) -%}
-  (select * from {{ ref(stem ~ '__checked') }}) as checked
+  {{ preflight._checked_rows(stem) }} as checked
   join (select * from {{ ref(stem ~ '__audit') }}) as audit on audit._batch = checked._batch
 {%- endmacro %}
 
@@ -44,5 +65,6 @@
       else 'dbt.adapters cannot list that adapter. Use the tests has_columns, expect, required and no_repeats by hand.' %}
     {% do exceptions.raise_compiler_error('This was compiled for ' ~ listed | join(', ') ~ ', and the target is ' ~ target.type ~ '. ' ~ remedy) %}
   {% endif %}
+  {% if preflight._is_running() and preflight._dialect().has_self_test %}{% do preflight._require_known_answers() %}{% endif %}
   {{ return('') }}
 {% endmacro %}

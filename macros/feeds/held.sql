@@ -7,11 +7,11 @@
   {% set feed, rules = preflight._meta(stem, 'feed'), preflight._rules(stem) %}
   select
     {%- for name in ('dataset', 'version', 'owner', 'system') %}
-    cast({{ preflight._literal(feed[name]) if name in feed else 'null' }} as varchar) as {{ preflight._quoted(name) }},
+    {{ preflight._as_varchar(preflight._literal(feed[name]) if name in feed else 'null') }} as {{ preflight._declared_name(name) }},
     {%- endfor %}
     nullif(_batch, '') as batch,
     reasons,
-    {{ adapter.dispatch('_stored_record', 'preflight')() }} as record,
+    {{ preflight._call('stored_record', 'record') }} as record,
     _checked_at as held_at,
     _hash,
     row_number() over (partition by _hash order by reasons) as _copy
@@ -45,7 +45,7 @@
 {% macro _rows_held_now(stem) %}
   {% set is_partial = execute and preflight._meta(stem, 'incremental') %}
   select
-    {% for name in ('dataset', 'version', 'owner', 'system') %}held.{{ preflight._quoted(name) }}, {% endfor %}
+    {% for name in ('dataset', 'version', 'owner', 'system') %}held.{{ preflight._declared_name(name) }}, {% endfor %}
     held.batch, held.reasons, held.record, coalesce(kept.held_at, held.held_at) as held_at, held._hash, held._copy
   from ({{ preflight._held_rows(stem) }}) as held
   {{ '' if is_partial else 'left' }} join (select * from {{ ref(stem ~ '__quarantine') }}) as kept
@@ -63,7 +63,7 @@
   select
     coalesce(checked_at, {{ preflight._run_started_at() }}) as checked_at,
     nullif(_batch, '') as batch,
-    {% for name in results %}cast({{ name }} as {{ 'bigint' if name.startswith('rows') else 'varchar' }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+    {% for name in results %}{{ 'cast(' ~ name ~ ' as bigint)' if name.startswith('rows') else preflight._as_varchar(name) }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
   from (select * from {{ ref(stem ~ '__audit') }}) as audit
   {% if invocation_args_dict.get('empty') %}
   where false

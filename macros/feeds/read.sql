@@ -13,8 +13,8 @@
   {% do templates.empty.update({'text': own.get('empty', templates.empty.text)}) %}
   {% set matched = preflight._match_columns(relation, columns) %}
   {% set readings, passed_on, present, is_bad, raw, undeclared, missing = [], [], [], [], [], [], [] %}
-  {% set batch_id = matched.unread | selectattr('found', 'eq', '_batch_id') | first | default(none) %}
-  {% set parts = {'_batch_id': 'cast(' ~ ('_batch_id' if batch_id else 'null') ~ ' as varchar)'} %}
+  {% set batch_id = matched.unread | selectattr('found', 'in', ['_batch_id'] + ([] if preflight._keeps_case() else ['_BATCH_ID'])) | first | default(none) %}
+  {% set parts = {'_batch_id': preflight._as_varchar(preflight._quoted(batch_id.found) if batch_id else 'null')} %}
 
   {% for column in columns %}
     {% set number, sources = loop.index, matched.sources[loop.index0] %}
@@ -50,11 +50,11 @@
   {% set query %}
     select
       {{ (passed_on + present) | join(', ') }},
-      cast({{ batch_id.sql if batch_id else 'null' }} as varchar) as _batch_id,
+      {{ preflight._as_varchar(batch_id.sql if batch_id else 'null') }} as _batch_id,
       {{ has_extra | join(' or ') }} as _has_extra,
       {{ (preflight._schema_findings(relation, matched, columns, enforcement) | length > 0) | lower }} as _shape_warns,
       {{ preflight._run_started_at() }} as _checked_at,
-      {%- if scope %} cast({{ preflight._literal(tojson(scope.note)) }} as varchar) as _scope,{% endif %}
+      {%- if scope %} {{ preflight._as_varchar(preflight._literal(tojson(scope.note))) }} as _scope,{% endif %}
       {#- A row whose values all convert can be written out from them later, and only if it is held. #}
       {{ preflight._json_members(undeclared + matched.unread) }} as _undeclared,
       case when {{ (is_bad or ['false']) | join(' or ') }} then {{ preflight._json_members(raw + matched.unread) }} end as _record

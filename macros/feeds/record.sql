@@ -9,7 +9,7 @@
   {% set members = [] %}
   {% for column in columns %}
     {% set column_type = {'family': 'json'} if column.type in ('array', 'struct') else preflight._type(column.type) %}
-    {% set sql = prefix ~ preflight._quoted(column.name) %}
+    {% set sql = prefix ~ preflight._declared_name(column.name) %}
     {% do members.append({'found': column.name, 'sql': preflight._restored_json(sql) if column_type.family == 'json' else sql, 'type': column_type}) %}
   {% endfor %}
   {{ return(preflight._json_members(members)) }}
@@ -32,5 +32,9 @@
     {% for some in texts | batch(50) %}{% do parts.append(preflight._joined(some, separator)) %}{% endfor %}
     {{ return(preflight._joined(parts, separator)) }}
   {% endif %}
-  {{ return("nullif(concat_ws('" ~ separator ~ "', " ~ texts | join(', ') ~ "), '')" if texts else 'cast(null as varchar)') }}
+  {% if not texts or not execute %}{{ return(preflight._as_varchar('null')) }}{% endif %}
+  {% set mark, items = "'" ~ separator ~ "'", [] %}
+  {% set before, after = preflight._call('text_to_join', mark, '«text»').split('«text»') %}
+  {% for text in texts %}{% do items.append(before ~ text ~ after) %}{% endfor %}
+  {{ return('nullif(' ~ preflight._call('join_texts', mark, items | join(', ')) ~ ", '')") }}
 {% endmacro %}

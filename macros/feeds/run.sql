@@ -18,7 +18,7 @@
 {% endmacro %}
 
 {% macro _run_started_at() %}
-  {{ return("cast('" ~ preflight._in_utc(run_started_at) ~ "' as timestamp(6))") }}
+  {{ return("cast('" ~ preflight._in_utc(run_started_at) ~ "' as " ~ preflight._dialect().get('timestamp') ~ ')') }}
 {% endmacro %}
 
 {# dbt 2.0 reads no time without seconds, and can drop a zone only by way of text. #}

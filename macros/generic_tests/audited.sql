@@ -9,7 +9,7 @@
     {% if audit %}{% do preflight._use_utc() %}{% endif %}
     {% set stem = model.identifier if audit else preflight._tested_stem() %}
     {% set ask = ask or (not audit and (preflight._meta(stem, 'feed') or {}).get('ask')) %}
-    {% for row in run_query('select * from ' ~ ('(' ~ audit ~ ') as audit' if audit else model) ~ ' where is_newest') %}
+    {% for row in preflight._records('select * from ' ~ ('(' ~ audit ~ ') as audit' if audit else model) ~ ' where is_newest') %}
       {% set is_old = not audit and preflight._is_from_earlier_run(row['checked_at']) %}
       {% if is_old and row['verdict'] == 'block' and flags.WHICH != 'test' %}
         {% if count in row['broken_rules'].split() %}

@@ -17,7 +17,7 @@
       {% do found.update({'skipped': 1}) %}
       {% do preflight._say(stem ~ ': skipped ' ~ model.name ~ ', since the table does not have the declared columns.') %}
     {% else %}
-      {% for row in run_query('select * from (' ~ audit ~ ') as audit order by is_newest desc, _batch desc') %}
+      {% for row in preflight._records('select * from (' ~ audit ~ ') as audit order by is_newest desc, _batch desc') %}
         {% set broken = rules | selectattr('count', 'in', (row['broken_rules'] or '').split()) | list %}
         {% do found.update({'batches': found.batches + (1 if broken and not row['is_newest'] else 0)}) %}
         {% for rule in broken %}{% do found.update({'broken': found.broken + row[rule['count']] | int}) %}{% endfor %}

@@ -8,7 +8,7 @@
     {% do exceptions.raise_compiler_error('The tolerance ' ~ tolerance ~ ' is neither a share nor a count. Write it like 0.5% or 10.') %}
   {% endif %}
   {% set is_strict, whole_part, fraction, is_percent = parts[1], parts[2], parts[3] or '', parts[4] %}
-  {% set batch = preflight._quoted(batch_by) if batch_by else none %}
+  {% set batch = preflight._declared_name(batch_by) if batch_by else none %}
   {% set counts %}
     select count(case when _is_broken then 1 end) as broken, count(*) as total
     from (

@@ -26,6 +26,6 @@
 {% endmacro %}
 
 {% macro _batch_literal(settings, batch) %}
-  {% set has_zone = settings.batch_type.endswith(('tz', 'with time zone')) %}
+  {% set has_zone = settings.batch_has_zone %}
   {{ return('cast(' ~ preflight._literal(batch ~ ('+00:00' if has_zone else '')) ~ ' as ' ~ settings.batch_type ~ ')') }}
 {% endmacro %}

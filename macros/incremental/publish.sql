@@ -9,7 +9,7 @@
   {% set rewritten = preflight._rewritten(stem) %}
   {% if not rewritten %}{{ return(accepted) }}{% endif %}
   (
-    select checked.*, cast(null as varchar) as _identity, 1 as _copy
+    select checked.*, {{ preflight._as_varchar('null') }} as _identity, 1 as _copy
     from (select checked.* from {{ accepted }}) as checked
     where not coalesce({{ rewritten.has_row }}, false)
     union all
@@ -67,7 +67,7 @@
   {% set stored, wanted, settings = {}, {}, preflight._meta(stem, 'incremental') %}
   {% for name, kind in preflight._query_types('select * from ' ~ this) %}{% do stored.update({name | lower: kind | lower}) %}{% endfor %}
   {% set casts %}
-    select {% for column in model.columns.values() %}cast(null as {{ preflight._stored_type(column.data_type) }}) as {{ preflight._quoted(column.name) }}{{ ', ' if not loop.last }}{% endfor %}
+    select {% for column in model.columns.values() %}cast(null as {{ preflight._stored_type(column.data_type) }}) as {{ preflight._declared_name(column.name) }}{{ ', ' if not loop.last }}{% endfor %}
   {% endset %}
   {% for name, kind in preflight._query_types(casts) %}{% do wanted.update({name | lower: kind | lower}) %}{% endfor %}
   {% for name, kind in stored.items() if wanted.get(name) != kind %}

@@ -17,7 +17,7 @@
   {% set audit, held, published = preflight._built(stem ~ '__audit'), preflight._built(stem ~ '__held'), preflight._built(settings.published) %}
   {% if flags.FULL_REFRESH or preflight._node(settings.published).config.full_refresh or not (audit and published) %}{{ return(whole) }}{% endif %}
 
-  {% set newest = run_query('select * from ' ~ audit ~ ' where is_newest').rows | first | default({}) %}
+  {% set newest = preflight._records('select * from ' ~ audit ~ ' where is_newest') | first | default({}) %}
   {% if newest.get('_rules') and (newest['_key'] or '') != note.key %}
     {% do preflight._ask_for_full_refresh(stem, 'The primary key was (' ~ (newest['_key'] or '') ~ ') and is (' ~ note.key ~ ')') %}
   {% endif %}
@@ -31,7 +31,7 @@
     from {{ audit }}
   {% endset %}
   {% set stored = {} %}
-  {% for row in run_query(query) %}{% do stored.update({row['_batch'] or '': row}) %}{% endfor %}
+  {% for row in preflight._records(query) %}{% do stored.update({row['_batch'] or '': row}) %}{% endfor %}
   {% if not stored.values() | selectattr('is_published') | first | default(none) %}{{ return(whole) }}{% endif %}
   {% set counts = preflight._batch_counts(settings, batches) %}
   {% if not counts %}{{ return(whole) }}{% endif %}
@@ -84,13 +84,13 @@
   {% set fresh %}
     select
       *,
-      cast({{ preflight._literal(scope.note.get('rules', '')) }} as varchar) as _rules,
-      cast({{ preflight._literal(scope.note.get('key', '')) }} as varchar) as _key,
+      {{ preflight._as_varchar(preflight._literal(scope.note.get('rules', ''))) }} as _rules,
+      {{ preflight._as_varchar(preflight._literal(scope.note.get('key', ''))) }} as _key,
       false as _is_published
     from ({{ validated }}) as validated
   {% endset %}
   {% if not scope.carried %}{{ return(fresh) }}{% endif %}
-  {% set names = adapter.get_columns_in_relation(this) | map(attribute='name') | list %}
+  {% set names = adapter.get_columns_in_relation(this) | map(attribute='name') | map('lower') | list %}
   select {{ names | join(', ') }} from ({{ fresh }}) as fresh
   union all
   select {% for name in names %}{{ 'false' if name == 'is_newest' else name }}{{ ', ' if not loop.last }}{% endfor %}

@@ -20,9 +20,11 @@
   {% endfor %}
 
   {% set folded = '' if preflight._keeps_case() else 'lower' %}
+  {% set rows = [] %}
+  {% for entry in names %}{% do rows.append([loop.index0, preflight._literal(entry.name)]) %}{% endfor %}
   {% set join_sql %}
-    select declared.number, found.ordinal_position, found.column_name, found.data_type
-    from (values {% for entry in names %}({{ loop.index0 }}, {{ preflight._literal(entry.name) }}){{ ', ' if not loop.last }}{% else %}(cast(null as integer), ''){% endfor %}) as declared (number, name)
+    select declared.nth, found.ordinal_position, found.column_name, found.data_type
+    from ({{ preflight._values(['nth', 'name'], rows or [[-1, "''"]]) }}) as declared
     full outer join ({{ preflight._columns_sql(relation) }}) as found on {{ folded }}(found.column_name) = {{ folded }}(declared.name)
     order by 2, 1
   {% endset %}
@@ -31,7 +33,7 @@
   {% for number, position, name, data_type in run_query(join_sql).rows if position is not none %}
     {% do found.setdefault(position, {'found': name, 'data_type': data_type | lower, 'type': preflight._type(data_type, found=true)}) %}
     {#- Where two declared names differ only in case, only the exact one settles it. #}
-    {% if number is not none and 'found' not in names[number | int] and 'is_taken' not in found[position]
+    {% if names and number is not none and 'found' not in names[number | int] and 'is_taken' not in found[position]
       and (names[number | int].name == name or lowered.count(lowered[number | int]) == 1) %}
       {% do preflight._pair(names[number | int], found[position], exact=true) %}
     {% endif %}

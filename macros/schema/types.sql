@@ -1,10 +1,10 @@
 {# A contract's type, or with `found` the engine's, as its family and sizes. #}
 {% macro _type(name, found=false) %}
   {% set text = name | lower | trim %}
-  {% set base = modules.re.sub('(?s) *[(].*[)]', '', text) %}
+  {% set base = modules.re.sub('(?s)<.*>| *[(].*[)]', '', text) %}
   {% set sizes = modules.re.findall('[(,] *([0-9]+)(?=[,)])', text) | map('int') | list %}
   {% set named = preflight._found_types() if found else preflight._declared_types() %}
-  {% set plain = {'family': 'array'} if text.endswith(']') else named.get(base) or (none if found else preflight._any_engines_types().get(base)) %}
+  {% set plain = {'family': 'array'} if text.endswith(']') else named.get(base) or (none if found else preflight._found_types().get(base) or preflight._any_engines_types().get(base)) %}
   {% if not plain and not found %}
     {% do exceptions.raise_compiler_error(name ~ ' is not a type. Use ' ~ named | join(', ') ~ ', or a sized one such as numeric(10,2).') %}
   {% elif plain and plain.family == 'numeric' and sizes %}
@@ -19,7 +19,6 @@
 {% macro _any_engines_types() %}
   {% set types = preflight._declared_types() %}
   {% do types.update(preflight._known_types()) %}
-  {% do types.update({'int': types.int32, 'number': types.numeric, 'timestamp_ntz': types.timestamp, 'timestamp_tz': types.timestamptz}) %}
   {{ return(types) }}
 {% endmacro %}
 
@@ -27,6 +26,8 @@
 {% macro _is_met_by(declared, found) %}
   {% if declared.family in ('array', 'struct') and found.family == 'json' %}
     {{ return(true) }} {# `preflight load` stores both as JSON #}
+  {% elif declared != found and preflight._dialect().stand_ins.get(declared.family) == found.family and not found.get('scale') %}
+    {{ return(true) }} {# the engine has nothing nearer #}
   {% endif %}
   {{ return(declared == found if declared.bits or declared.precision else declared.family == found.family) }}
 {% endmacro %}

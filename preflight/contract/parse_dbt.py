@@ -39,8 +39,9 @@ def _adapters(fields: Fields) -> dict[str, Any]:
         return {}
     if not fields.items("adapters"):
         fields.complain("adapters", "adapters is empty. List one or more, such as [duckdb].")
-    known = [dialect.name for dialect in all_dialects()]
-    return {"adapters": tuple(sorted(set(fields.values("adapters", partial(one_of, words=known)))))}
+    known = {name: dialect.name for dialect in all_dialects() for name in (dialect.name, *dialect.other_adapters)}
+    listed = fields.values("adapters", partial(one_of, words=list(known)))
+    return {"adapters": tuple(sorted({known[name] for name in listed}))}
 
 
 def _copied(fields: Fields, *configs: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What stands in the way of a contract's dbt files, or would not do what it says, found before any is written."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from preflight.contract.model import Contract
 from preflight.dbt.feed import Feed
@@ -14,6 +15,11 @@ from preflight.text import closest
 _OWN_COLUMNS = ("_batch", "_record", "_undeclared", "_checked_at", "_shape_warns", "_rows", "_loaded", "_one")
 _OWN_IF_INCREMENTAL = ("_published_at", "_scope", "_batch_value", "_identity", "_copy", "_copies")
 _OWN_PREFIXES = ("_value_", "_empty_", "_bad_", "_has_", "_raw_", "_breaks_", "_references_", "_is_")
+# The names of the FROM items in which a declared column is looked for.
+_OWN_TABLES = (
+    "accepted", "batched", "cells", "checked", "converted", "due", "keyed", "marked", "model", "other", "ranked",
+    "readings", "side", "tested",
+)  # fmt: skip
 # A gate works only as it is materialized.
 _OUR_CONFIG = ("materialized", "incremental_strategy", "unique_key", "on_schema_change")
 # PostgreSQL's limits. An audit's row of counts must fit in a page.
@@ -25,6 +31,7 @@ def compile_errors(feeds: Sequence[Feed], project: DbtProject) -> Iterator[Probl
         yield from (_in_own_model if feed.contract.model else _in_feed)(feed, project)
         yield from _in_columns(feed)
         yield from _in_options(feed, project)
+        yield from _on_listed_engines(feed)
         if feed.gate and "postgres" in project.adapters.intersection(feed.contract.dbt.adapters):
             yield from _on_postgres(feed)
         if first := next((p for p in feeds if p is not feed and p.stem.lower() == feed.stem.lower()), None):
@@ -83,6 +90,17 @@ def _in_options(feed: Feed, project: DbtProject) -> Iterator[Problem]:
     paths = project.settings.get("test-paths")
     if feed.gate == "tests" and isinstance(paths, list) and all("{" in str(path) for path in paths):
         yield Problem(at, "gate: tests needs a folder for its tests. Add `tests` to test-paths in dbt_project.yml.")
+
+
+def _on_listed_engines(feed: Feed) -> Iterator[Problem]:
+    contract = feed.contract
+    for dialect, column in product(feed.dialects, contract.columns):
+        if not dialect.has(column.type):
+            message = f"{column.name} is {column.type}, which {dialect.title} does not have."
+            yield Problem(column.position, f"{message} Declare it as {column.type.family}.")
+        if dialect.name == "bigquery" and column.name.lower() in _OWN_TABLES:
+            remedy = f"Declare it under another name, with `aliases: [{column.name}]`."
+            yield Problem(column.position, f"BigQuery would take {column.name} for a table of the dbt models. {remedy}")
 
 
 def _on_postgres(feed: Feed) -> Iterator[Problem]:

@@ -10,11 +10,11 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from preflight.contract.model import Contract
-from preflight.dbt import jinja
+from preflight.dbt import jinja, self_test
 from preflight.plan.portable.steps import TEMPLATES, Counted, Rules, Text
 from preflight.schema.columns import Column
 from preflight.schema.enforcement import Enforcement
-from preflight.schema.types import FAMILIES, NAMED_TYPES, NUMBERS, TEXT, ColumnType
+from preflight.schema.types import FAMILIES, NAMED_TYPES, NUMBERS, TEXT, TIMESTAMP, ColumnType
 from preflight.sql.convert import PLAIN, ValueFormat, convert, from_text, is_empty_text, widened
 from preflight.sql.convert.temporal import truncated
 from preflight.sql.dialects import all_dialects
@@ -41,6 +41,8 @@ def templates(dialect: Dialect, wanted: ColumnType) -> Templates:
     found = {"type": dialect.type_name(wanted), "text": convert(dialect, RAW, TEXT, wanted).value}
     found["plain"] = from_text(dialect, RAW, wanted, PLAIN)
     for kind, raw_type in _KINDS.items():
+        if kind == "float32" and not dialect.has(raw_type):
+            continue
         value = convert(dialect, RAW, raw_type, wanted).value
         if value != from_text(dialect, dialect.as_text(RAW, raw_type), wanted):
             found[kind] = value
@@ -80,7 +82,7 @@ def conversion_name(column: Column) -> str:
 
 def shipped(dialect: Dialect) -> dict[str, Templates]:
     named = {shipped_name(wanted): wanted for wanted in NAMED_TYPES.values() if wanted.family != "numeric"}
-    entries = {name: templates(dialect, wanted) for name, wanted in named.items()}
+    entries = {name: templates(dialect, wanted) for name, wanted in named.items() if dialect.has(wanted)}
     for scale in (_SCALE, 0):
         wanted = ColumnType("numeric", precision=_PRECISION, scale=scale)
         entries[shipped_name(wanted)] = {kind: _marked(sql, scale) for kind, sql in templates(dialect, wanted).items()}
@@ -99,9 +101,20 @@ def macro_file() -> str:
         macros.append(_macro(f"{dialect.name}___found_types", _types(dialect.found_types)))
         macros.append(_macro(f"{dialect.name}___conversions", f"{{\n{''.join(entries)}  }}"))
         macros.append(_macro(f"{dialect.name}___engine", jinja.string(dialect.name)))
-        macros.append(_macro(f"{dialect.name}___stored_record", jinja.string(dialect.call("stored_record", "record"))))
-        found |= dialect.found_types
+        macros.append(_macro(f"{dialect.name}___dialect", jinja.data(_for_macros(dialect))))
+        found = {**dialect.found_types, **found} if dialect.has_self_test else {**found, **dialect.found_types}
     return "\n".join([_HEADING, *macros, _macro("_known_types", _types(found))])
+
+
+def _for_macros(dialect: Dialect) -> dict[str, object]:
+    functions = ("contains:tt", "join_texts", "stored_record", "text_to_join")
+    return {
+        "varchar": dialect.varchar,
+        "timestamp": dialect.type_name(TIMESTAMP),
+        "stand_ins": dialect.stand_ins,
+        "has_self_test": dialect.has_self_test,
+        **{name: dialect.call(name, "«first»", "«second»") for name in functions},
+    }
 
 
 class _RulesInJinja(Rules):
@@ -143,7 +156,7 @@ def _types(types: Mapping[str, ColumnType]) -> str:
 
 
 def _marked(sql: str, scale: int) -> str:
-    sql = sql.replace(f"< 1e{_PRECISION - scale} ", "< 1e«whole» ").replace(f"< 1e{38 - _SCALE} ", "< 1e«widest» ")
+    sql = re.sub(rf"\b1e{38 - _SCALE}\b", "1e«widest»", re.sub(rf"\b1e{_PRECISION - scale}\b", "1e«whole»", sql))
     return re.sub(rf"\b{_SCALE}\b", "«scale»", re.sub(rf"\b{_PRECISION}\b", "«precision»", sql))
 
 
@@ -161,4 +174,5 @@ def _lines(entry: Templates) -> str:
 
 if __name__ == "__main__":
     Path(MACRO_FILE).write_text(macro_file(), "utf-8", newline="\n")
+    Path(self_test.MACRO_FILE).write_text(f"{_HEADING}\n{self_test.macros()}", "utf-8", newline="\n")
     Path(STEPS_FILE).write_text(steps_file(), "utf-8", newline="\n")

@@ -29,6 +29,7 @@ def settings(feed: Feed) -> dict[str, Any]:
         "batch": in_properties(feed, lambda dialect: batch_value(contract, dialect)),
         "batch_as_text": in_properties(feed, lambda dialect: batch_key(contract, dialect, "_batch_value")),
         "batch_type": in_properties(feed, lambda dialect: dialect.type_name(batch_type(contract))),
+        "batch_has_zone": batch_type(contract).family == "timestamptz",
         "batch_by": contract.batch_by,
         "has_baselines": bool(drifts_of(plan)),
         "again": " or ".join(again) or "false",
@@ -47,7 +48,7 @@ def due_batches(engine: DbtEngine, digest: str) -> list[str]:
         engine.shared("keyed", _with_batch(engine, [name for key in keys for name in key], "key_columns"))
         arguments.append(f"keyed=keyed, keys={jinja.data([list(map(dialect.quote, key)) for key in keys])}")
     if suspects := list(_broken_by_other_datasets(engine)):
-        engine.shared("suspects", "\nunion\n".join(suspects))
+        engine.shared("suspects", "\nunion all\n".join(suspects))
         arguments.append("suspects=suspects")
     engine.preamble["scope"] = jinja.statement(f"set scope = preflight._due_batches({', '.join(arguments)})")
     value = values_of(contract.columns, dialect).get(str(contract.batch_by), BATCH_ID)

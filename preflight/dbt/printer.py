@@ -127,4 +127,5 @@ def require_adapter(feed: Feed) -> str:
 
 def in_properties(feed: Feed, text: Callable[[Dialect], str]) -> jinja.Live:
     """Each engine's text, where dbt's Jinja has no macros."""
-    return jinja.template(jinja.by_engine({dialect.name: text(dialect) for dialect in feed.dialects}, "target.type"))
+    forms = {name: text(dialect) for dialect in feed.dialects for name in (dialect.name, *dialect.other_adapters)}
+    return jinja.template(jinja.by_engine(forms, "target.type"))

@@ -146,8 +146,8 @@ def _constraints(feed: Feed) -> tuple[set[str], list[str]]:
 
 
 def _if_kept(feed: Feed, constraint: Properties) -> jinja.Live | list[Properties]:
-    lacking = [dialect.name for dialect in feed.dialects if not dialect.keeps_constraints]
-    if len(lacking) in (0, len(feed.dialects)):
+    lacking = [name for d in feed.dialects if not d.keeps_constraints for name in (d.name, *d.other_adapters)]
+    if not lacking or not any(dialect.keeps_constraints for dialect in feed.dialects):
         return [] if lacking else [constraint]
     return jinja.Live(f"{{{{ ([{jinja.data(constraint)}] if target.type not in {lacking} else []) | as_native }}}}")
 
@@ -159,7 +159,7 @@ def _column(feed: Feed, column: Column, not_null: bool) -> Properties:
         notes.append(f"It may go after {old.remove_after}." if old.remove_after else None)
     meta = _own_meta(column.meta) | _given({"unit": column.unit})
     entry = {
-        "name": column.name,
+        "name": _name(feed, column.name),
         # dbt puts the quotes in the names and arguments of the user's own tests, which are to stay as they were.
         "quote": not (column.dbt.get("data_tests") and _needs_no_quotes(column.name)),
         "data_type": in_properties(feed, lambda dialect: dialect.type_name(column.type)),
@@ -169,6 +169,11 @@ def _column(feed: Feed, column: Column, not_null: bool) -> Properties:
         "data_tests": jinja.as_written(column.dbt.get("data_tests", ())),
     }
     return jinja.OneLine(_given(entry))
+
+
+def _name(feed: Feed, name: str) -> str:
+    is_kept = all(dialect.stored_name(name) == name for dialect in feed.dialects)
+    return name if is_kept else in_properties(feed, lambda dialect: dialect.stored_name(name))
 
 
 def _needs_no_quotes(name: str) -> bool:
@@ -193,9 +198,7 @@ def _feed(feed: Feed, printer: Printer) -> dict[str, list[Properties]]:
     tests = stage_zero_tests(feed, arguments)
     nodes = {"models": _internal_models(feed, arguments, [] if feed.declares else tests)} if feed.has_models else {}
     if feed.declares:
-        nodes |= (
-            {"sources": [_source(feed, tests, printer)]} if feed.source else {"seeds": [_seed(feed.contract, tests)]}
-        )
+        nodes |= {"sources": [_source(feed, tests, printer)]} if feed.source else {"seeds": [_seed(feed, tests)]}
     return nodes
 
 
@@ -254,16 +257,21 @@ def _source(feed: Feed, tests: list[Properties], printer: Printer) -> Properties
             config["freshness"] = {"error_after" if check.holds else "warn_after": age}
     table = {"name": feed.source.table, "description": contract.description, "config": config, "data_tests": tests}
     place = {"name": feed.source.name, "database": contract.table.database, "schema": contract.table.schema}
-    return _given(place) | {"quoting": {"schema": True, "identifier": True}, "tables": [_given(table)]}
+    # Snowflake finds `raw.orders` only as RAW.ORDERS.
+    names = [part for part in (contract.table.schema, feed.source.table) if part]
+    folding = [d.name for d in feed.dialects if all(d.stored_name(n) == n.upper() for n in [*names, "a"])]
+    quotes = jinja.Live(f"{{{{ (target.type not in {folding}) | as_bool }}}}") if folding else True
+    return _given(place) | {"quoting": {"schema": quotes, "identifier": quotes}, "tables": [_given(table)]}
 
 
 def _loaded_at(feed: Feed, column: Column, printer: Printer) -> Properties:
     """A column that may come under another name or as text is read as the gate reads it."""
-    contract, name = feed.contract, quote_name(column.name)
+    contract = feed.contract
     is_replacement = any(old.deprecated and old.deprecated.replaced_by == column.name for old in contract.columns)
     is_lenient = "warn" in (contract.enforcement.changed_types, contract.enforcement.missing_columns)
     if not (column.aliases or column.may_be_absent or is_replacement or is_lenient):
-        return {"loaded_at_field": name if column.type.family != "date" else f"cast({name} as timestamp)"}
+        template = "cast({} as timestamp)" if column.type.family == "date" else "{}"
+        return {"loaded_at_field": in_properties(feed, lambda dialect: template.format(dialect.quote(column.name)))}
 
     def newest(engine: DbtEngine) -> str:
         engine.own_rows = "this"
@@ -273,10 +281,11 @@ def _loaded_at(feed: Feed, column: Column, printer: Printer) -> Properties:
     return {"loaded_at_query": jinja.template(printer.sql(feed, newest))}
 
 
-def _seed(contract: Contract, tests: list[Properties]) -> Properties:
+def _seed(feed: Feed, tests: list[Properties]) -> Properties:
     """As text, so that dbt rounds nothing on the way in. Rebuilt each time, or DuckDB would load it by position."""
+    contract, varchar = feed.contract, in_properties(feed, lambda dialect: dialect.varchar)
     names = [name for column in contract.columns for name in (column.name, *(alias.name for alias in column.aliases))]
-    config = {"full_refresh": True, "quote_columns": True, "column_types": dict.fromkeys(names, "varchar")}
+    config = {"full_refresh": True, "quote_columns": True, "column_types": dict.fromkeys(names, varchar)}
     return {"name": contract.seed, "config": jinja.OneLine(config), "data_tests": tests}
 
 

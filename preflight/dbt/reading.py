@@ -8,6 +8,7 @@ from preflight.dbt import jinja
 from preflight.dbt.feed import Feed
 from preflight.dbt.generated_macros import conversion_name, own_templates
 from preflight.plan.checks import CheckPlan
+from preflight.plan.portable.rows import lookups_of
 from preflight.plan.portable.steps import Counted, counted
 from preflight.rules.base import RowRule
 from preflight.schema.columns import Column
@@ -51,12 +52,15 @@ def read_call(
     return f"preflight._read({', '.join(arguments)})"
 
 
-def rule_records(plan: CheckPlan) -> list[dict[str, str]]:
+def rule_records(plan: CheckPlan) -> list[dict[str, Any]]:
     """For the macro `_rules`, which fills in what is left out."""
 
-    def record(rule: Counted) -> dict[str, str]:
+    lookups = {check.name for check in lookups_of(plan)}
+
+    def record(rule: Counted) -> dict[str, Any]:
         usual = {"kind": "row", "is_past": f"audit.{rule.name} > 0", "reason": rule.reason}
-        return {key: value for key, value in rule._asdict().items() if value != usual.get(key)}
+        given = {key: value for key, value in rule._asdict().items() if value != usual.get(key)}
+        return given | {"has_column": True} if rule.name in lookups else given
 
     return list(map(record, counted(plan, DUCKDB)))
 

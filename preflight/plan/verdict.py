@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from preflight.findings import VERDICTS, Finding, Outcome, Verdict
-from preflight.schema.values import Tolerance, show_value
+from preflight.schema.values import Tolerance
 
 # `quarantine` is not here, since it takes a held row to give that verdict.
 _VERDICT_OF: Mapping[Outcome, Verdict] = {"block": "block", "warn": "warn", "evolve": "warn", "skipped": "warn"}
@@ -11,8 +11,9 @@ _VERDICT_OF: Mapping[Outcome, Verdict] = {"block": "block", "warn": "warn", "evo
 
 def is_past(count: str, whole: str, tolerance: Tolerance) -> str:
     """SQL: whether so many of a batch's rows are more than the tolerance allows. Nothing is rounded."""
-    amount = show_value(tolerance.amount)
-    used, limit = (f"{count} * 100", f"{whole} * {amount}") if tolerance.is_percent else (count, amount)
+    # In whole numbers, since BigQuery reads 0.07 as a float.
+    amount, parts = tolerance.amount.as_integer_ratio()
+    used, limit = (f"{count} * {100 * parts}", f"{whole} * {amount}") if tolerance.is_percent else (count, str(amount))
     return f"({count} > 0 and {used} >= {limit})" if tolerance.strict else f"{used} > {limit}"
 
 

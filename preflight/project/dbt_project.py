@@ -13,6 +13,7 @@ import yaml
 from preflight.errors import PreflightError
 from preflight.project.profile import Profile
 from preflight.schema.columns import Source, TableName
+from preflight.sql.dialects import dialect_of
 
 SIGNATURE = "Written by `preflight compile`"
 
@@ -101,9 +102,9 @@ class DbtProject:
 
     @cached_property
     def adapters(self) -> set[str]:
-        """The types of the targets in the project's profile, if it can be found."""
+        """The engines of the targets in the project's profile, if it can be found."""
         try:
-            return Profile(self.root).adapters()
+            return {own.name if (own := dialect_of(name)) else name for name in Profile(self.root).adapters()}
         except PreflightError:  # `compile` needs no profile, and dbt itself reports a broken one.
             return set()
 

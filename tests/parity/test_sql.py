@@ -1,158 +1,20 @@
-"""Conversions, patterns and users' conditions give on PostgreSQL and Trino what they give on DuckDB."""
-
-import itertools
-import random
+"""Conversions, patterns, conditions and rules return on each engine what they return on DuckDB."""
 
 import pytest
-import yaml
 
-from preflight.rules.base import Cell, Context
-from preflight.rules.conditions import is_not_true
-from preflight.schema.types import TEXT, parse_type
-from preflight.sql.convert import PLAIN, ValueFormat, convert
-from preflight.sql.convert.temporal import truncated
-from preflight.sql.dialects.duckdb import DUCKDB
-from preflight.sql.session import Session
-from tests.support.contracts import contract_of
-from tests.support.dbt import ENGINE, Warehouse, comparable
+from preflight.dbt import self_test
+from tests.support.dbt import ENGINE, Warehouse
 from tests.support.rows import dialect_of, rows_sql
 
-pytestmark = [pytest.mark.engine, pytest.mark.postgres]
+pytestmark = [pytest.mark.engine, *[pytest.mark.postgres] * (ENGINE in ("duckdb", "postgres"))]
 
-
-def items(text):
-    return text.strip().replace("\n", "|").split("|")
-
-
-NUMBERS = items("""
-0|7|007|+7|-7|7.|7.0|7.5|.5|-.5|1e3|1E-2|1.5e1|1e400|1e-400|0e999|0x1F|1_000|NaN|Infinity|-inf|true|1.239|1.230|32767
-32768|-32768|2147483648|9223372036854775807|9223372036854775808|-9223372036854775808|9007199254740993|16777217|1e|1.2.3
-9007199254740992|1152921504606846976|99999999.99|100000000|3.5e38|1e-46|0.1|1,5|1.234,5|1,234.50|12,34,567|٣|-
-123456789012345678901234567890123456789012|0.0000000001|12345678901234567890.123456789
-""")
-TEMPORAL = items("""
-2026-01-22|2026-02-29|2024-02-29|2026-13-01|2026-00-10|2026-04-31|2026-01-00|0000-01-01|9999-12-31|1582-10-10
-2026-01-22 00:00|2026-01-22T10:30:15|2026-01-22t10:30:15z|2026-01-22 10:30:15.123456|2026-01-22 10:30:15.1234567|epoch
-2026-01-22 10:30:15.12345600000000000|2026-01-22 10:30+05:30|2026-01-22 10:30:00 -0800|2026-01-22 01:00:00+01|infinity
-2026-01-22 10:30:00+15:45|2026-01-22 10:30:00 UTC|2026-01-22 24:00:00|2026-03-08 02:30:00|2026-01-22 10:00:00 PM|24-1-5
-22/01/2026|31/02/2026|1/2/2026|22 Jan 26 3:05 pm|5 dec 70 12:00 AM|10:30|10:30:15.5|24:00|10:30:15.1234560|9:30|9h05
-""")
-OTHERS = items(r"""
-true|T| yes |OFF|2|123e4567-e89b-12d3-a456-426614174000|123E4567-E89B-12D3-A456-426614174000|{"a": [1, null]}
-123e4567e89b12d3a456426614174000|[]|[1 2]|{"a"}|"x\"y"|{1: 2}|[[[["é"]]]]|{"a": 1|tru|"a" "b"|-1.5|O'Brien|a\b|NA
-[1,]|{"a": 1, }|[NaN]|{"nan": "inf,]"}|["\"", nan]
-""")
-TEXTS = [*NUMBERS, *TEMPORAL, *OTHERS, None, "", "  ", "\u00a0", " 7\t", "7\n", "7\n8"]
-FORMATS = ValueFormat(formats=("%d/%m/%Y", "%d %b %y %I:%M %p"))
-FROM_TEXT = [
-    *itertools.product(
-        ["text", "int16", "int32", "integer", "numeric", "numeric(10,2)", "numeric(3,0)", "float32", "float"], [PLAIN]
-    ),
-    *itertools.product(["boolean", "date", "time", "timestamp", "timestamptz", "uuid", "binary"], [PLAIN]),
-    *itertools.product(["integer", "numeric(10,2)", "float"], [ValueFormat(","), ValueFormat(".")]),
-    *[("date", FORMATS), ("timestamp", FORMATS), ("time", ValueFormat(formats=("%Hh%M",)))],
-]
-TYPED = {
-    "int64": ["0", "1", "-7", "32768", "16777217", "9007199254740993", "9223372036854775807"],
-    "numeric(20,3)": ["0", "7", "1.5", "1.239", "-99999999.99", "100000000"],
-    "float64": ["0", "7", "0.1", "1.5", "0.001", "1e10", "1e19", "1e300", "16777217", "NaN", "Infinity"],
-    "float32": ["0.1", "7", "1.2345678", "1e19", "NaN"],
-    "boolean": ["true", "false"],
-    "date": ["2026-01-22"],
-    "timestamp": ["2026-01-22 00:00:00", "2026-03-08 02:30:00.000001"],
-    "timestamptz": ["2026-01-22 00:00:00+00:00", "2026-01-22 00:00:00+05:30"],
-}
-PATTERNS = [
-    r"a.c",
-    r"a|b",
-    r"[A-Z0-9]{2,3}",
-    r"\d+",
-    r"\w+",
-    r"\W",
-    r"\s",
-    r"\S+",
-    r"[\d-]+",
-    r"[^\s]+",
-    r"[[:alpha:]]+",
-    r"(?i)abc",
-    r"(?s)a.c",
-    r"^abc$",
-    r"\bab\b.*",
-    r"a\.c",
-    r"[a-c&&b]+",
-    r"[]a]+",
-    r"[a\]]+",
-    r"\Qa.\Ec",
-    r"(?P<x>a)b?c",
-    r"\x41+",
-    r"a{,2}",
-    r"[\s\S]*",
-    r"é+",
-    r"[+--]+",
-    r"[a[]+",
-    r"a*?b",
-]
-SUBJECTS = [
-    "abc",
-    "ABC",
-    "a.c",
-    "a\nc",
-    "abc\n",
-    "a",
-    "ab c",
-    "12",
-    "1-2",
-    "٣",
-    "é",
-    "É",
-    " ",
-    "\v",
-    "]a",
-    "a{,2}",
-    "&",
-    ",",
-]
-
-COLUMNS = {"i": "integer", "n": "numeric(10,2)", "f": "float", "r": "float32", "s": "text", "d": "date"}
-COLUMNS |= {
-    "t": "timestamp",
-    "z": "timestamptz",
-    "b": "boolean",
-    "c": "time",
-    "p": "numeric(12,6)",
-    "q": "numeric(12,8)",
-}
-VALUES = {
-    "i": ["0", "1", "2", "7", "-7"],
-    "n": ["0", "2.5", "3.5", "-2.5", "0.13", "7"],
-    "f": ["0", "0.125", "2.5", "-3.5", "7"],
-    "r": ["0.1", "2.5"],
-    "s": ["abc", "ABC", " a ", "a\\b", "a-b", "é", "B", "10%"],
-    "d": ["2026-01-31", "2026-03-08", "2025-12-31", "2026-02-28"],
-    "t": ["2026-01-31 00:00:00", "2026-03-08 02:30:00.000001", "2026-02-28 23:59:59"],
-    "z": ["2026-01-31 00:00:00+00:00", "2026-03-08 10:30:00+08:00", "2026-03-01 01:00:00+02:00"],
-    "b": ["true", "false"],
-    "c": ["09:30:00", "18:00:00"],
-    "p": ["999999.999999", "0.000001"],
-    "q": ["9999.99999999", "0.5"],
-}
-CONDITIONS = r"""
-i / 2 = 3.5; i // 2 = -3; i % 2 = -1; n / i > 1; f / i < 0; i * n - 1 >= f + 2; -i > 0; r = 0.1; r < f; abs(n) = 2.5
-round(f) in (3, -4); round(n) = 3; round(f, 2) = n; round(n, 1) = 0.1; floor(n) < ceil(f); f::int = 2; n::int = 3
-greatest(i, n) > 2; least(i, f, 1) = 1; coalesce(n, i, 0) > 1; nullif(i, 0) is null; i ** 2 = 49; i between 1 and 2.5
-s = abc; s in (abc, 'B'); s not in ('é'); s > 'Z'; length(s) = 1; lower(s) = 'abc'; trim(s) = 'a'; s || i = 'abc7'
-concat(s, i) = '7'; s like 'a\b'; s not like 'a%'; s ilike 'a_c'; s like '%!%' escape '!'; s similar to 'a.'; s ~ 'b'
-regexp_matches(s, '^\w+$'); starts_with(s, 'a'); ends_with(s, 'b'); contains(s, '-'); position('b' in s) = 2
-left(s, 1) = 'a'; right(s, 2) = 'bc'; substr(s, 2, 1) = 'b'; split_part(s, '-', 2) = ''; replace(s, 'a', '') = 'bc'
-d >= '2026-02-01'; d = t; t = z; z < '2026-03-01'; z >= '2026-03-08 04:30:00+02'; z::date = d; d + 28 = '2026-02-28'
-d + interval 1 month = '2026-02-28'; t - interval '1 day 2 hours' < d; t - d > interval 1 hour; t > z; d - d::date = 0
-t - z > interval 1 month; d + interval (i) day > t; t + i * interval 1 hour > z; d - date '2026-01-01' > 40
-year(d) = 2026; extract(month from z) = 2; dayofweek(d) = 0; isodow(t) = 7; hour(z) = 2; week(d) = 1; second(t) = 59
-date_trunc('month', z) = '2026-02-01'; date_diff('day', t, z) = 0; date_diff('month', d, t) = 1; epoch(t - z) > 0
-date_diff('hour', d, t) = 2; c < '12:00'; t::time > c; b; not b or i > 1; b is true; b = (i > 0); i is distinct from n
-case when b then i else n end > 2; case i when 7 then 'x' end = 'x'; if(b, f, 0) > 1; i::varchar = '7'; b::int = i
-d + i > d; d - 2 * i < d; p * q > 100000000; n * n = 6.25; i = 0 or 7 // i >= 0; i <> 0 and 7 % i = 1
-"""
+GROUPS = dict(self_test.groups())
+# The cloud's engines do not promise to stop at the first half, so the self-test cannot have these.
+GROUPS["guarded conditions"] = self_test.conditions(["i = 0 or 7 // i >= 0", "i <> 0 and 7 % i = 1"])
+# Those that `compile` refuses, for the lack of a 32-bit float or of ESCAPE.
+REFUSED = {"bigquery": ("float32", "expect r ", " escape ")}.get(ENGINE, ())
+# Spark's answers must depend neither on its zone nor on ANSI mode, which dbt-spark turns off.
+SPARK_SESSIONS = [["set time zone 'America/Los_Angeles'", f"set spark.sql.ansi.enabled = {on}"] for on in (True, False)]
 
 
 @pytest.fixture(scope="module")
@@ -160,87 +22,25 @@ def warehouse(tmp_path_factory):
     return Warehouse(tmp_path_factory.mktemp("sql"), "postgres" if ENGINE == "duckdb" else ENGINE)
 
 
-def differences(warehouse, columns, rows, cases):
-    """`cases` maps a name to (type, SQL for a dialect). Gives every (case, row, DuckDB's, the engine's) that differ."""
+def plain(text, kind):
+    if text is None or kind not in ("float", "numeric"):
+        return text
+    return float(text) if kind == "float" else text.rstrip("0").rstrip(".") if "." in text else text
 
-    def table(dialect):
-        return rows_sql(dialect, {"id": "integer"} | columns, [[str(n), *row] for n, row in enumerate(rows)])
 
-    def query(dialect, names, source):
-        return f"select {', '.join(cases[name][1](dialect) for name in names)} from {source} as v order by id"
-
-    warehouse.replace("given", table(dialect_of(warehouse)))
-    found, names = [], list(cases)
+@pytest.mark.parametrize("name", GROUPS)
+def test_the_answers_are_duckdbs(warehouse, name):
+    group, dialect = GROUPS[name], dialect_of(warehouse)
+    written, expected, differences = self_test.written_for(group, dialect), group.answers(), []
+    assert set(written) == {case for case in group.cases if not any(part in case for part in REFUSED)}
+    columns = {"nth": "integer"} | {f"text_{n}": "text" for n in range(len(group.columns))}
+    texts = rows_sql(dialect, columns, [[str(n), *row] for n, row in enumerate(group.rows)])
+    warehouse.replace("given", f"select nth, {group.inputs(dialect)} from ({texts}) as texts")
+    names = list(written)
     for some in (names[start : start + 12] for start in range(0, len(names), 12)):
-        with Session() as session:
-            expected = session.rows(query(DUCKDB, some, f"({table(DUCKDB)} limit 9999)"))
-        actual = warehouse.run(query(dialect_of(warehouse), some, "raw.given"))
-        for row, ours, theirs in zip(rows, expected, actual, strict=True):
-            for name, one, other in zip(some, ours, theirs, strict=True):
-                if comparable(one, cases[name][0]) != comparable(other, cases[name][0]):
-                    found.append((name, row, one, other))
-    return found
-
-
-def conversion(found, wanted, spelling=PLAIN):
-    return wanted, lambda d: d.cast(
-        convert(d, "v", found, parse_type(wanted), spelling, ["NA"]).value, parse_type(wanted)
-    )
-
-
-def test_text_converts_alike(warehouse):
-    cases = {(wanted, spelling): conversion(TEXT, wanted, spelling) for wanted, spelling in FROM_TEXT}
-    assert differences(warehouse, {"v": "text"}, [[text] for text in TEXTS], cases) == []
-
-
-def test_the_same_digits_are_truncated(warehouse):
-    texts = [[text] for text in (*TEMPORAL, "22.01.2026 10:30:15,123456789 +01:00", None)]
-    assert differences(warehouse, {"v": "text"}, texts, {"truncated": ("text", lambda d: truncated(d, "v"))}) == []
-
-
-def test_the_same_texts_are_json(warehouse):
-    cases = {wanted: conversion(TEXT, wanted) for wanted in ("json", "array", "struct")}
-    texts = [[text] for text in TEXTS if text not in NUMBERS or text in ("7", "007", "NaN", "-inf")]
-    assert differences(warehouse, {"v": "text"}, texts, cases) == []
-
-
-@pytest.mark.parametrize("found", TYPED)
-def test_typed_values_convert_alike(warehouse, found):
-    wanted = [
-        "int16",
-        "integer",
-        "numeric",
-        "numeric(10,2)",
-        "float32",
-        "float",
-        "boolean",
-        "date",
-        "timestamp",
-        "timestamptz",
-    ]
-    wanted += [] if found.startswith("float") else ["text"]  # engines write an exponent in their own ways
-    cases = {name: conversion(parse_type(found), name) for name in wanted}
-    assert differences(warehouse, {"v": found}, [[value] for value in (*TYPED[found], None)], cases) == []
-
-
-def test_patterns_match_alike(warehouse):
-    cases = {pattern: ("boolean", lambda d, p=pattern: d.matches("v", p)) for pattern in PATTERNS}
-    assert differences(warehouse, {"v": "text"}, [[text] for text in SUBJECTS], cases) == []
-
-
-def test_conditions_mean_the_same(warehouse):
-    contract = contract_of(yaml.dump({"columns": [{"name": name, "type": of} for name, of in COLUMNS.items()]}))
-
-    def condition(sql):
-        def outcome(dialect):
-            row = Context(dialect, contract, {name: Cell(name) for name in COLUMNS}, str, "null")
-            text = f"({row.expression(sql)})"
-            is_false = dialect.is_false_or_fails(text)
-            return f"case when {is_false} then false when not ({is_not_true(text, dialect)}) then true end"
-
-        return "boolean", outcome
-
-    pick = random.Random(1).choice
-    rows = [[pick([*VALUES[name], None]) for name in COLUMNS] for _ in range(120)]
-    cases = {sql.strip(): condition(sql) for sql in CONDITIONS.strip().replace("\n", ";").split(";")}
-    assert differences(warehouse, COLUMNS, rows, cases) == []
+        query = f"select {', '.join(f'{written[c]} as c{n}' for n, c in enumerate(some))} from raw.given order by nth"
+        for settings in SPARK_SESSIONS if ENGINE == "spark" else [[]]:
+            for case, found in zip(some, zip(*warehouse.run(*settings, query), strict=True), strict=True):
+                kind, answers = group.cases[case].kind, zip(group.rows, expected[case], found, strict=True)
+                differences += [(case, *a) for a in answers if plain(a[1], kind) != plain(a[2], kind)][:3]
+    assert differences == [], "\n".join(map(str, differences))

@@ -6,11 +6,9 @@ import json
 import os
 import re
 import struct
-import subprocess
-import sys
 import uuid
 from contextlib import ExitStack, closing
-from datetime import UTC
+from datetime import UTC, time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,21 +16,24 @@ import duckdb
 import yaml
 
 import preflight
-from tests.support import trino
+from tests.support import dbt_process, spark, trino
 from tests.support.postgres import postgres_server
 
 ENGINE = os.environ.get("PREFLIGHT_TEST_ENGINE", "duckdb")
-DBT = os.environ.get("PREFLIGHT_TEST_DBT") or Path(sys.executable).with_name("dbt")
 ROOT = Path(__file__).parents[2]
 # No verdict may depend on the zone of the machine or of the session.
 ZONE = "America/Los_Angeles"
+
+
+SERVERS = {"postgres": postgres_server, "trino": trino.trino_cluster, "spark": spark.spark_server}
+SERVERS |= {"spark cluster": functools.partial(spark.spark_server, has_worker=True)}
 
 
 @functools.cache
 def server(engine):
     """An engine's server, started once for all test modules and stopped when pytest ends."""
     stack = ExitStack()
-    running = stack.enter_context({"postgres": postgres_server, "trino": trino.trino_cluster}[engine]())
+    running = stack.enter_context(SERVERS[engine]())
     atexit.register(stack.close)  # last, so that it runs before Python removes the server's temporary folder
     return running
 
@@ -41,10 +42,10 @@ class Warehouse:
     """An empty schema for raw tables, and another that dbt builds in. Only Trino has a choice of `catalog`."""
 
     def __init__(self, folder: Path, engine=ENGINE, catalog="memory"):
-        self.engine, self.catalog = engine, catalog
+        self.engine, self.catalog, self.server = engine.split()[0], catalog, engine != "duckdb" and server(engine)
         self.raw, self.schema = "raw", "built"
-        self.database = server(self.engine).new_database() if self.engine == "postgres" else folder / "w.duckdb"
-        if self.engine == "trino":  # it has one catalog for all tests
+        self.database = self.server.new_database() if self.engine == "postgres" else folder / "w.duckdb"
+        if self.engine not in ("duckdb", "postgres"):  # there is one catalog for all tests
             self.raw, self.schema = (f"{name}_{uuid.uuid4().hex[:8]}" for name in (self.raw, self.schema))
         self.run(f"create schema {self.raw}")
         if self.engine == "postgres":
@@ -53,11 +54,15 @@ class Warehouse:
     @property
     def target(self):
         shared = {"type": self.engine, "schema": self.schema, "threads": 2}
-        if self.engine == "postgres":
-            return shared | vars(self.database)
-        if self.engine == "trino":
-            address = {"host": trino.HOST, "port": server(self.engine), "timezone": ZONE}
-            return shared | address | {"method": "none", "user": "test", "database": self.catalog, "threads": 4}
+        address = {"host": "127.0.0.1", "port": self.server, "user": "test"}
+        match self.engine:
+            case "postgres":
+                return shared | vars(self.database)
+            case "trino":
+                return shared | address | {"method": "none", "database": self.catalog, "threads": 4, "timezone": ZONE}
+            case "spark":
+                zone = {"server_side_parameters": {"spark.sql.session.timeZone": ZONE}}
+                return shared | address | zone | {"method": "thrift", "auth": "NOSASL", "poll_interval": 0}
         return shared | {"path": str(self.database)}
 
     def run(self, *statements):
@@ -77,17 +82,18 @@ class Warehouse:
         self.run(f"drop table if exists raw.{table}", f"create table raw.{table} as {query}")
 
     def _connect(self):
-        if self.engine == "postgres":
-            import psycopg
+        match self.engine:
+            case "postgres":
+                import psycopg
 
-            connection = psycopg.connect(self.database.url, autocommit=True)
-            psycopg.types.json.set_json_loads(bytes, connection)  # as text, like the other clients
-            return connection
-        return (
-            trino.connect(server(self.engine), self.catalog)
-            if self.engine == "trino"
-            else duckdb.connect(self.database)
-        )
+                connection = psycopg.connect(self.database.url, autocommit=True)
+                psycopg.types.json.set_json_loads(bytes, connection)  # as text, like the other clients
+                return connection
+            case "trino":
+                return trino.connect(self.server, self.catalog)
+            case "spark":
+                return spark.connect(self.server, **{"spark.sql.session.timeZone": "UTC"})
+        return duckdb.connect(self.database)
 
 
 def comparable(value, type_name):
@@ -100,7 +106,9 @@ def comparable(value, type_name):
         case "json" | "array" | "struct":
             return json.dumps(json.loads(value), sort_keys=True)
         case "timestamptz":
-            return value.astimezone(UTC)
+            return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+        case "time":
+            return time.fromisoformat(str(value))
         case "binary":
             return bytes(value)
     return str(value) if type_name == "uuid" else value
@@ -126,6 +134,8 @@ class DbtProject:
                 "packages.yml": yaml.dump({"packages": [{"local": str(ROOT)}]}),
             }
         )
+        if self.warehouse.engine not in ("duckdb", "postgres", "trino"):
+            self.write({"contracts/_defaults.yml": f"dbt: {{adapters: [{self.warehouse.engine}]}}\n"})
         (folder / "dbt_packages").mkdir()
         (folder / "dbt_packages" / "preflight").symlink_to(ROOT)  # what `dbt deps` would do, without its start-up
 
@@ -146,19 +156,12 @@ class DbtProject:
         results = self.folder / "target" / "run_results.json"
         if arguments != ("retry",):
             results.unlink(missing_ok=True)
-        done = subprocess.run(
-            [DBT, *arguments, "--log-level-file", "error"],
-            cwd=self.folder,
-            env=os.environ
-            | {"DO_NOT_TRACK": "1", "DBT_USE_COLORS": "false", "TZ": ZONE, "DBT_PROFILES_DIR": str(self.folder)},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+        environment = {"DBT_USE_COLORS": "false", "TZ": ZONE, "DBT_PROFILES_DIR": str(self.folder)}
+        code, log = dbt_process.run([*arguments, "--log-level-file", "error"], self.folder, environment)
         nodes = json.loads(results.read_text())["results"] if results.exists() else []
         statuses = {_name(node["unique_id"]): node["status"] for node in nodes}
         errors = "\n".join(str(node["message"]) for node in nodes if node["status"] == "error")
-        return Outcome(done.returncode, done.stdout + done.stderr, statuses, errors)
+        return Outcome(code, log, statuses, errors)
 
     def manifest(self):
         return json.loads((self.folder / "target" / "manifest.json").read_text())

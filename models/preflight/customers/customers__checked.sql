@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/customers.yml. Do not edit.
--- Rules: c7bda5aa5bc6
+-- Rules: 1d14a766579d
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_customers'), [
@@ -9,6 +9,10 @@
   {'name': 'joined_on', 'type': 'date'},
 ], enforcement={'changed_types': 'ignore'}) %}
 
+select
+  "customer_id", "email", "country", "joined_on", _batch_id, _shape_warns, _checked_at, _undeclared, _record, _batch,
+  {{ preflight._packed_flags(preflight._rules('customers')) }} as _breaks_rules
+from (
 with cells as (
   select *,
     _value_1 as "customer_id", (_value_1 is null and not _empty_1) as _bad_1,
@@ -33,3 +37,4 @@ select
   coalesce(("joined_on" is null and not _bad_4), false) as _breaks_required_joined_on,
   coalesce(((("customer_id" is null and not _bad_1)) or (("customer_id" is not null) and count(*) over (partition by "customer_id") > 1)), false) as _breaks_primary_key
 from cells
+) as marked

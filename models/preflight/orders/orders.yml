@@ -40,7 +40,7 @@ models:
       - {name: type_placed_at, label: 'type:placed_at', action: quarantine}
       - {name: type_coupon, label: 'type:coupon', action: quarantine}
       - {name: required_customer_id, label: 'required:customer_id', action: quarantine}
-      - {name: references_customer_id, label: 'references:customer_id', action: quarantine}
+      - {name: references_customer_id, label: 'references:customer_id', action: quarantine, has_column: true}
       - {name: required_status, label: 'required:status', action: quarantine}
       - {name: allowed_status, label: 'allowed:status', action: quarantine}
       - {name: required_amount, label: 'required:amount', action: quarantine}

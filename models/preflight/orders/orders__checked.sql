@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/orders.yml. Do not edit.
--- Rules: 886cc1d872f7
+-- Rules: f40d02f2c051
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_orders'), [
@@ -11,6 +11,10 @@
   {'name': 'coupon', 'type': 'text', 'may_be_absent': true},
 ], enforcement={'changed_types': 'ignore'}) %}
 
+select
+  "order_id", "customer_id", "status", "amount", "placed_at", "coupon", _batch_id, _shape_warns, _checked_at, _undeclared, _record, _batch, _breaks_references_customer_id,
+  {{ preflight._packed_flags(preflight._rules('orders')) }} as _breaks_rules
+from (
 with cells as (
   select *,
     _value_1 as "order_id", (_value_1 is null and not _empty_1) as _bad_1,
@@ -43,3 +47,4 @@ select
   coalesce(((("order_id" is null and not _bad_1)) or (("order_id" is not null) and count(*) over (partition by "order_id") > 1)), false) as _breaks_primary_key
 from cells
 left join (select distinct "customer_id" as _references_customer_id_0 from (select * from {{ ref('customers') }}) as other) as references_customer_id on _references_customer_id_0 = cells."customer_id"
+) as marked

@@ -36,7 +36,7 @@ models:
       - {name: type_method, label: 'type:method', action: quarantine}
       - {name: type_captured, label: 'type:captured', action: quarantine}
       - {name: required_order_id, label: 'required:order_id', action: quarantine}
-      - {name: references_order_id, label: 'references:order_id', action: quarantine}
+      - {name: references_order_id, label: 'references:order_id', action: quarantine, has_column: true}
       - {name: required_method, label: 'required:method', action: quarantine}
       - {name: allowed_method, label: 'allowed:method', action: quarantine}
       - {name: required_captured, label: 'required:captured', action: quarantine}

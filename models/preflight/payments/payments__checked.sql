@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/payments.yml. Do not edit.
--- Rules: e34169519d9c
+-- Rules: 1c0710d06176
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_payments'), [
@@ -9,6 +9,10 @@
   {'name': 'captured', 'type': 'numeric(10,2)'},
 ], enforcement={'changed_types': 'ignore'}) %}
 
+select
+  "payment_id", "order_id", "method", "captured", _batch_id, _shape_warns, _checked_at, _undeclared, _record, _batch, _breaks_references_order_id,
+  {{ preflight._packed_flags(preflight._rules('payments')) }} as _breaks_rules
+from (
 with cells as (
   select *,
     _value_1 as "payment_id", (_value_1 is null and not _empty_1) as _bad_1,
@@ -33,3 +37,4 @@ select
   coalesce(((("payment_id" is null and not _bad_1)) or (("payment_id" is not null) and count(*) over (partition by "payment_id") > 1)), false) as _breaks_primary_key
 from cells
 left join (select distinct "order_id" as _references_order_id_0 from (select * from {{ ref('orders') }}) as other) as references_order_id on _references_order_id_0 = cells."order_id"
+) as marked

@@ -154,9 +154,7 @@ def batch_value(contract: Contract, dialect: Dialect, value: str | None = None) 
 
 
 def period_start(contract: Contract, dialect: Dialect, timestamp: str) -> str:
-    start = (
-        timestamp if contract.batch_grain == "day" else dialect.call("start_of", str(contract.batch_grain), timestamp)
-    )
+    start = timestamp if contract.batch_grain == "day" else dialect.call(f"start_of {contract.batch_grain}", timestamp)
     return dialect.cast(start, batch_type(contract))
 
 
@@ -177,8 +175,6 @@ def stable_text(dialect: Dialect, sql: str, column_type: ColumnType) -> str:
     """The same text for the same value in every session."""
     if column_type.family == "timestamptz":
         return dialect.as_text(dialect.unzoned(sql), TIMESTAMP)
-    if column_type.family in ("integer", "numeric", "date", "boolean", "uuid"):
-        return f"cast({sql} as {dialect.varchar})"
     return sql if column_type.family == "text" else dialect.as_text(sql, column_type)
 
 
@@ -189,5 +185,6 @@ def joined(dialect: Dialect, texts: Sequence[str], separator: str) -> str:
         return joined(dialect, [joined(dialect, texts[n : n + _MOST_ARGUMENTS], separator) for n in starts], separator)
     if not texts:
         return f"cast(null as {dialect.varchar})"
-    listed = ",".join(f"\n      {text}" for text in texts)
-    return f"nullif({dialect.call('join_texts', dialect.text(separator), listed)}, '')"
+    mark = dialect.text(separator)
+    listed = ",".join(f"\n      {dialect.call('text_to_join', mark, text)}" for text in texts)
+    return f"nullif({dialect.call('join_texts', mark, listed)}, '')"

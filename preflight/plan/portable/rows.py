@@ -31,7 +31,7 @@ def checked_sql(plan: CheckPlan, readings: str, engine: Engine, more: Sequence[s
     stored = [
         name if (sql := engine.stored(name, kind)) == name else f"{sql} as {name}" for name, kind in names.items()
     ]
-    passed_on = [*_PASSED_ON, *more, *["_scope"] * plan.is_partial, *(name for name in roles if name != "_is_winner")]
+    passed_on = [*_passed_on(plan), *more]
     flags = [f"  {flag(check, plan, row, engine)} as {check.flag}" for check in checks]
     lines = [f"  {', '.join([*stored, *passed_on])}", f"  {batch_key(contract, dialect)} as _batch", *flags]
     joins = "".join(f"\n{lookup_join(check, plan, 'cells', engine)}" for check in lookups_of(plan))
@@ -40,6 +40,16 @@ def checked_sql(plan: CheckPlan, readings: str, engine: Engine, more: Sequence[s
         f"with cells as {dialect.materialized}(\n{cells}\n)\n\nselect\n" + ",\n".join(lines) + f"\nfrom cells{joins}"
     )
     return _with_earlier_keys(marked, [*names, *passed_on], plan, engine)
+
+
+def kept_columns(plan: CheckPlan, dialect: Dialect) -> list[str]:
+    """The columns of `checked_sql` before `_batch` and the flags."""
+    return [*(dialect.quote(column.name) for column in plan.contract.columns), *_passed_on(plan)]
+
+
+def _passed_on(plan: CheckPlan) -> list[str]:
+    roles = ["_is_delete"] * plan.contract.has_merge_options + ["_is_exempt"] * bool(plan.contract.where)
+    return [*_PASSED_ON, *["_scope"] * plan.is_partial, *roles]
 
 
 def lookups_of(plan: CheckPlan) -> list[Check]:
@@ -75,11 +85,16 @@ def breaks(rule: RowRule, contract: Contract, row: Context, engine: Engine, amon
     within = [batch_value(contract, engine.dialect)] if contract.batch_by else []
     key = [row.value(name) for name in rule.reads(contract)]
     if isinstance(rule, PrimaryKey) and rule.version:
-        values = (orderable(row.value(c.name), c.type, engine.dialect) for c in contract.columns)
+        values = (_to_partition_by(row.value(c.name), c.type, engine.dialect) for c in contract.columns)
         repeated = is_tied(key, [value for value in values if value not in key], within)
     else:
         repeated = is_repeated([f"case when {among} then {value} end" for value in key] if among else key, within)
     return repeated if alone == "false" else f"({alone} or {repeated})"
+
+
+def _to_partition_by(value: str, column_type: ColumnType, dialect: Dialect) -> str:
+    is_float = column_type.family == "float"
+    return dialect.call("partition_by_float", value) if is_float else orderable(value, column_type, dialect)
 
 
 def winners_sql(plan: CheckPlan, accepted: str, dialect: Dialect) -> str:

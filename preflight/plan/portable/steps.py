@@ -75,7 +75,7 @@ def count_breaches(rules: Rules, rows: str, batch: str, is_exempt: str) -> str:
     return f"""\
 flags as (
   select
-    _batch, _shape_warns{flags},
+    _batch, _shape_warns{flags}, 1 as _one,
     max({batch}) as batch, max(_checked_at) as _checked_at, count(*) as _rows, count(_batch_id) as _loaded,
     count(case when _batch_id is null and not {is_exempt} then 1 end) as _in_scope
   from {rows} as checked
@@ -94,7 +94,7 @@ counts as (
     count(case when _shape_warns then 1 end) > 0 as _shape_warns,
     max(_checked_at) as checked_at{rules.each(count, kind=_ON_ROWS)}
   from (select 1 as one) as always
-  left join flags on true
+  left join flags on flags._one = always.one
   group by 1
 )"""
 

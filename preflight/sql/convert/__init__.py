@@ -127,8 +127,8 @@ def _from_typed(dialect: Dialect, raw: str, found: ColumnType, wanted: ColumnTyp
     if families == ("float", "float") and found.stored_bits == wanted.stored_bits:
         return f"case when {dialect.is_finite(raw)} then {raw} end"
     if families == ("float", "integer"):
-        wide = raw if found.stored_bits == 64 else dialect.cast(raw, ColumnType("float"))  # Trino clips a float32
-        return f"case when {raw} = floor({raw}) then {dialect.try_cast(wide, wanted)} end"
+        wide = raw if found.stored_bits == 64 else dialect.cast(raw, ColumnType("float"))
+        return f"case when {raw} = {dialect.call('floor:f', raw)} then {dialect.float_as_integer(wide, wanted)} end"
     if families == ("float", "float") and found.stored_bits < wanted.stored_bits:
         return f"case when {dialect.is_finite(raw)} then {dialect.cast(dialect.as_text(raw, found), wanted)} end"
     if found.family in ("integer", "numeric", "boolean", "uuid", "binary") and wanted.holds_all_of(found):

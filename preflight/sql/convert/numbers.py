@@ -57,7 +57,7 @@ def _float(dialect: Dialect, text: str, wanted: ColumnType) -> str:
     """A fraction becomes the nearest float, as any float is written. A long whole number must keep every digit."""
     value = dialect.try_cast(text, wanted)
     long_whole = rf"[+-]?[0-9]{{{8 if wanted.stored_bits == 32 else 16},18}}(?:\.0*)?"
-    keeps_digits = f"{dialect.try_cast(value, _INT64)} = " + dialect.try_cast(
+    keeps_digits = f"{dialect.float_as_integer(value, _INT64)} = " + dialect.try_cast(
         dialect.call("before_point", text), _INT64
     )
     in_range = f"{dialect.is_finite(value)} and ({value} <> 0 or {dialect.matches(text, ZERO)})"

@@ -13,3 +13,8 @@ def all_dialects() -> tuple[Dialect, ...]:
 
     modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
     return tuple(dict.fromkeys(v for module in modules for v in vars(module).values() if isinstance(v, Dialect)))
+
+
+def dialect_of(adapter: str) -> Dialect | None:
+    """The dialect for one of dbt's adapters."""
+    return next((dialect for dialect in all_dialects() if adapter in (dialect.name, *dialect.other_adapters)), None)

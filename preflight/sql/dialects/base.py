@@ -10,13 +10,26 @@ from preflight.schema.types import NAMED_TYPES, TIMESTAMP, ColumnType
 from preflight.schema.values import Value, show_value
 
 SPACES = " \t\r\n\u00a0"
-_UNICODE_SPACES = (
-    "U&' " + "".join(f"\\{n:04x}" for n in (0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000)) + "'"
-)
+# What DuckDB's `trim` removes.
+UNICODE_SPACES = " " + "".join(map(chr, (0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000)))
+_UNICODE_SPACES = "U&' " + "".join(f"\\{ord(space):04x}" for space in UNICODE_SPACES[1:]) + "'"
+UNITS = ("year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond")
 
+# What preflight's own SQL needs, as most engines write it.
+OWN_FUNCTIONS = {
+    "before_point": "split_part({0}, '.', 1)",
+    "contains:tt": "(strpos({0}, {1}) > 0)",
+    "floor:f": "floor({0})",
+    "in_byte_order": "{0}",
+    "join_texts": "concat_ws({0},{1})",  # a separator, and a list of `text_to_join`
+    "text_to_join": "{1}",
+    "partition_by_float": "{0}",
+    "stored_record": "{0}",
+    **{f"start_of {unit}": f"date_trunc('{unit}', {{0}})" for unit in UNITS},
+}
 # DuckDB's functions, as standard SQL writes them. A dialect takes these only by listing them in its `functions`.
 # A key has the families of the arguments: t text, i integer, n exact number, f float, + a constant above zero.
-STANDARD_FUNCTIONS = {
+STANDARD_FUNCTIONS = OWN_FUNCTIONS | {
     **{f"{name}:t": f"{name}({{0}})" for name in ("length", "lower", "upper", "reverse")},
     "||:tt": "({0} || {1})",
     "trim:t": f"trim(both {_UNICODE_SPACES} from {{0}})",
@@ -26,7 +39,6 @@ STANDARD_FUNCTIONS = {
     "ltrim:tt": "trim(leading {1} from {0})",
     "rtrim:tt": "trim(trailing {1} from {0})",
     "strpos:tt": "strpos({0}, {1})",
-    "contains:tt": "(strpos({0}, {1}) > 0)",
     "starts_with:tt": "starts_with({0}, {1})",
     "ends_with:tt": "starts_with(reverse({0}), reverse({1}))",
     "replace:ttt": "case when {1} = '' then {0} else replace({0}, {1}, {2}) end",
@@ -46,6 +58,10 @@ STANDARD_FUNCTIONS = {
     "split_part:tt+": "case when {0} is not null then coalesce(split_part({0}, {1}, {2}), '') end",
     "lpad:t+t": "lpad({0}, {1}, {2})",
     "rpad:t+t": "rpad({0}, {1}, {2})",
+    "add_months": "({0} + interval '{1}' month)",
+    "boolean_as_integer": "cast({0} as integer)",
+    "decimal_literal": "{0}",
+    "time_to_extract": "{0}",
 }
 
 
@@ -61,6 +77,10 @@ class Dialect(ABC):
     materialized: str  # the keyword that makes a WITH query run once, where it would not otherwise
     keeps_constraints: bool
     not_always_stored: tuple[str, ...]  # those of `type_names` that some of the engine's tables cannot have
+    # Where it lacks some types of a family: the family, with no scale, of the columns that hold such values there.
+    stand_ins: Mapping[str, str] = {}
+    other_adapters: tuple[str, ...] = ()  # those that dbt dispatches to this one, and a contract may name
+    has_self_test = False  # whether a build first proves the SQL, which the tests cannot run on the real service
 
     def call(self, function: str, *arguments: str) -> str:
         """Raises ValueError where the engine has no form of it."""
@@ -69,23 +89,36 @@ class Dialect(ABC):
         return self.functions[function].format(*arguments)
 
     def type_name(self, column_type: ColumnType) -> str:
-        """The type in which such a column is stored."""
-        family = column_type.family
-        name = self.type_names[f"{family}{column_type.stored_bits}" if family in ("integer", "float") else family]
-        return "{}({},{})".format(name, *column_type.stored_digits) if family == "numeric" else name
+        """The type in which such a column is stored. Raises ValueError where there is none."""
+        if not self.has(column_type):
+            raise ValueError(f"{self.title} has no {column_type}")
+        name = self.type_names[_type_key(column_type)]
+        return "{}({},{})".format(name, *column_type.stored_digits) if column_type.family == "numeric" else name
+
+    def has(self, column_type: ColumnType) -> bool:
+        return _type_key(column_type) in self.type_names
 
     def column_type(self, name: str) -> ColumnType:
         """One of the engine's types in a contract's terms."""
         if name.endswith("]"):
             return ColumnType("array")
-        found = self.found_types.get(re.sub(r"(?s) *\(.*\)", "", name.lower()), ColumnType("other"))
+        found = self.found_types.get(re.sub(r"(?s)<.*>| *\(.*\)", "", name.lower()), ColumnType("other"))
         sizes = [int(size) for size in re.findall(r"(?<=[(,]) *([0-9]+)(?=[,)])", name)]
         if found.family == "numeric" and sizes:
             return found._replace(precision=sizes[0], scale=[*sizes, 0][1])
         return found._replace(length=sizes[0]) if "char" in name.lower().partition("(")[0] and sizes else found
 
+    def meets(self, declared: ColumnType, found: ColumnType) -> bool:
+        """Whether a table's column is of the declared type, as nearly as the engine has it."""
+        return declared.is_met_by(found) or (self.stand_ins.get(declared.family) == found.family and not found.scale)
+
+    def stored_name(self, name: str) -> str:
+        """What a declared column is called in the tables that are made for it."""
+        return name
+
     @abstractmethod
-    def quote(self, name: str) -> str: ...
+    def quote(self, name: str) -> str:
+        """A declared column's `stored_name`, as an identifier."""
 
     @abstractmethod
     def text(self, text: str) -> str: ...
@@ -161,6 +194,11 @@ class Dialect(ABC):
     def is_blank(self, text: str) -> str:
         return f"{self.trimmed(text)} = ''"
 
+    def float_as_integer(self, sql: str, wanted: ColumnType) -> str:
+        """For a float with no fraction: null where it is out of range. Some engines' casts clip it instead."""
+        limit = f"{2 ** (wanted.stored_bits - 1)}e0"
+        return f"case when {sql} >= -{limit} and {sql} < {limit} then {self.cast(sql, wanted)} end"
+
     def in_utc(self, sql: str, found: ColumnType) -> str:
         """A date or a timestamp of either kind, as a timestamp in UTC."""
         return self.unzoned(sql) if found.family == "timestamptz" else self.cast(sql, TIMESTAMP)
@@ -181,6 +219,17 @@ class Dialect(ABC):
         return self.cast(self.text(plain), column_type)
 
 
+def _type_key(column_type: ColumnType) -> str:
+    family = column_type.family
+    return f"{family}{column_type.stored_bits}" if family in ("integer", "float") else family
+
+
 def named_types(names: Mapping[str, str]) -> dict[str, ColumnType]:
     """For `found_types`: `names` maps each of a contract's types to the engine's names for it, with commas between."""
     return {name: NAMED_TYPES[own] for own, listed in names.items() for name in listed.split(", ")}
+
+
+def backslashed(text: str, quote: str = "'") -> str:
+    """Text in quotes, for an engine in which a backslash escapes. It is one line of what can be seen."""
+    escaped = text.replace("\\", "\\\\").replace(quote, "\\" + quote)
+    return quote + "".join(c if c.isprintable() or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in escaped) + quote

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from preflight.schema.types import ColumnType
 from preflight.sql.dialects import duckdb_json
-from preflight.sql.dialects.base import SPACES, Dialect, named_types
+from preflight.sql.dialects.base import OWN_FUNCTIONS, SPACES, Dialect, named_types
 from preflight.sql.quoting import quote_name, quote_text
 
 _TYPE_NAMES = {
@@ -26,13 +26,12 @@ _FOUND_TYPES = named_types({
 _FOUND_TYPES |= {name: ColumnType("integer", bits) for name, bits in _INTEGER_BITS.items()}
 _FOUND_TYPES['"null"'] = ColumnType("null")
 # A contract's SQL is DuckDB's own, so these are only what preflight's SQL needs.
-_FUNCTIONS = duckdb_json.FUNCTIONS | {
+_FUNCTIONS = {
+    **OWN_FUNCTIONS,
+    **duckdb_json.FUNCTIONS,
     "from_epoch_us": "make_timestamp({0})",
     "add_microseconds": "({0} + to_microseconds({1}))",
-    "in_byte_order": "{0}",
-    "before_point": "split_part({0}, '.', 1)",
-    "join_texts": "concat_ws({0},{1})",
-    "start_of": "date_trunc('{0}', {1})",
+    "contains:tt": "contains({0}, {1})",
     "stored_record": "cast({0} as json)",
 }
 _SPACES = " || ".join(f"chr({ord(space)})" for space in SPACES)
@@ -54,6 +53,9 @@ class DuckDB(Dialect):
 
     def try_cast(self, sql: str, column_type: ColumnType) -> str:
         return f"try_cast({sql} as {self.type_name(column_type)})"
+
+    def float_as_integer(self, sql: str, wanted: ColumnType) -> str:
+        return self.try_cast(sql, wanted)
 
     def once(self, sql: str, use: Callable[[str], str]) -> str:
         return use(sql)

@@ -4,6 +4,7 @@ The engines differ on `.`, `$`, `\\b` and the classes such as `\\w`, so each is 
 """
 
 import re
+from itertools import count
 from typing import NamedTuple
 
 _CLASSES = {"d": "0-9", "w": "0-9A-Za-z_", "s": r"\t\n\f\r "}
@@ -12,6 +13,7 @@ _POSIX = {
     "space": r"\t-\r ", "word": "0-9A-Za-z_", "xdigit": "0-9A-Fa-f", "punct": r"!-/:-@\[-`{-~", "graph": "!-~",
     "print": " -~", "ascii": r"\u0001-\u007f", "cntrl": r"\u0001-\u001f\u007f",
 }  # fmt: skip
+_CONTROLS = {"t": "\t", "n": "\n", "f": "\f", "r": "\r", "u0001": "\x01", "u001f": "\x1f", "u007f": "\x7f"}
 _WORD = f"[{_CLASSES['w']}]"
 _ESCAPE = r"\\x\{[0-9A-Fa-f]+\}|\\x[0-9A-Fa-f]{2}|\\[pP](?:\{\^?\w+\}|\w)|\\."
 _TOKEN = re.compile(
@@ -28,11 +30,41 @@ class RegexSyntax(NamedTuple):
 
     def translate(self, pattern: str, *, whole: bool) -> str:
         """A pattern to search with; with `whole`, one that only the whole text matches. Raises ValueError."""
-        leading = re.match(r"\(\?([is]+)\)", pattern)
-        flags = leading[1] if leading else ""
-        tokens = _TOKEN.findall(pattern[leading.end() if leading else 0 :])
+        flags, tokens = _parsed(pattern)
         body = "".join(_token(token, self, dot_takes_newline="s" in flags) for token in tokens)
         return ("(?i)" if "i" in flags else "") + (rf"\A(?:{body}){self.end}" if whole else body)
+
+
+def as_posix(pattern: str) -> tuple[str, bool]:
+    """The pattern in POSIX's extended syntax with `\\b`, and whether case is ignored. Raises ValueError."""
+    flags, tokens = _parsed(pattern)
+    syntax, body, follows_repeat = RegexSyntax(end="$", most_repeats=None, has_unicode_classes=False), "", False
+    for token in tokens:
+        if token == "?" and follows_repeat:  # a lazy repeat matches the same texts
+            follows_repeat = False
+            continue
+        follows_repeat = token in "*+?" or bool(re.fullmatch(r"\{[0-9].*", token))
+        written = token if token in (r"\b", r"\B") else _token(token, syntax, dot_takes_newline="s" in flags)
+        body += "^" if written == r"\A" else "(" + written[3:] if written.startswith("(?:") else written
+    plain = re.sub(r"\\(u[0-9a-f]{4}|.)", lambda found: _CONTROLS.get(found[1], found[0]), body, flags=re.DOTALL)
+    return plain, "i" in flags
+
+
+def among_all_groups(pattern: str, number: int) -> int:
+    """The number that a group has where every pair of brackets is one."""
+    openings = [token for token in _TOKEN.findall(pattern) if token.startswith("(")]
+    return [position for position, token in enumerate(openings, 1) if token == "("][number - 1]
+
+
+def with_only_group(pattern: str, number: int) -> str:
+    """The pattern in which no other group captures."""
+    groups = count(1)
+    return "".join("(?:" if t == "(" and next(groups) != number else t for t in _TOKEN.findall(pattern))
+
+
+def _parsed(pattern: str) -> tuple[str, list[str]]:
+    leading = re.match(r"\(\?([is]+)\)", pattern)
+    return leading[1] if leading else "", _TOKEN.findall(pattern[leading.end() if leading else 0 :])
 
 
 def _token(token: str, syntax: RegexSyntax, dot_takes_newline: bool) -> str:

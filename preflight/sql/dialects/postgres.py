@@ -35,9 +35,6 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "add_microseconds": "({0} + {1} * interval '1 microsecond')",
     "microseconds_between": "cast(extract(epoch from {1} - {0}) * 1000000 as bigint)",
     "in_byte_order": '({0} collate "C")',
-    "before_point": "split_part({0}, '.', 1)",
-    "join_texts": "concat_ws({0},{1})",
-    "start_of": "date_trunc('{0}', {1})",
     "stored_record": "cast({0} as jsonb)",
 }
 _REGEX = RegexSyntax(end=r"\Z", most_repeats=255, has_unicode_classes=False)

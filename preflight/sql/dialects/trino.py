@@ -42,11 +42,6 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
         "(date_diff('second', date_trunc('second', {0}), date_trunc('second', {1})) * 1000000"
         " + cast(substr(cast({1} as varchar), -6) as bigint) - cast(substr(cast({0} as varchar), -6) as bigint))"
     ),
-    "in_byte_order": "{0}",
-    "before_point": "split_part({0}, '.', 1)",
-    "join_texts": "concat_ws({0},{1})",
-    "start_of": "date_trunc('{0}', {1})",
-    "stored_record": "{0}",
 }
 _REGEX = RegexSyntax(end=r"\z", most_repeats=None, has_unicode_classes=True)
 _SPACES = "U&'" + "".join(f"\\{ord(space):04x}" for space in SPACES) + "'"

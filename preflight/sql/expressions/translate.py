@@ -201,7 +201,7 @@ class _Translator:
         if families[0] in NUMBERS and families[1] == "boolean":
             return Term(f"({term.sql} <> 0)", wanted)
         if families == ("boolean", "integer"):
-            return Term(self.dialect.cast(term.sql, ColumnType("integer", 32)), wanted)
+            return Term(self.dialect.call("boolean_as_integer", term.sql), wanted)
         if (families[0] in NUMBERS and families[1] == "float") or set(families) <= set(TEMPORAL):
             return Term(self.dialect.cast(term.sql, wanted), wanted)
         raise ValueError(f"it turns {term.type} into {wanted}")
@@ -210,7 +210,11 @@ class _Translator:
         families = (term.type.family, wanted.family)
         if families[1] == "text" and families[0] in ("integer", "numeric", "boolean", "date", "timestamp", "uuid"):
             return self.dialect.as_text(term.sql, term.type)
-        if set(families) <= {"integer", "numeric"} or families == ("timestamp", "time"):
+        if families == ("timestamp", "time"):
+            return self.dialect.try_cast(f"substr({self.dialect.as_text(term.sql, TIMESTAMP)}, 12)", wanted)
+        if families == ("numeric", "integer"):  # Spark's cast drops the fraction
+            term = Term(self.dialect.call("round:n", term.sql), term.type)
+        if set(families) <= {"integer", "numeric"}:
             return (self.dialect.try_cast if may_fail else self.dialect.cast)(term.sql, wanted)
         if families == ("float", "integer") and not may_fail:
             return call("round_to_even", [term], wanted, self.dialect)
@@ -230,7 +234,8 @@ class _Translator:
         if text is None:
             return Term(self.dialect.cast("null", wanted), wanted)
         if wanted.family in ("integer", "numeric", "boolean") and len(text) < 19:
-            return Term(f"({text})" if text.startswith("-") else text, wanted, text)
+            sql = self.dialect.call("decimal_literal", text) if "." in text else text
+            return Term(f"({sql})" if text.startswith("-") else sql, wanted, text)
         if wanted.family == "float":
             text = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}.get(text, text)
         literal = self.dialect.text(text)

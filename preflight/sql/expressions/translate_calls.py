@@ -99,15 +99,15 @@ def _on_temporal(name: str, terms: Sequence[Term], result: ColumnType, dialect: 
             return dialect.call("add_days", terms[0].sql, days)
         case "-", ("temporal", "temporal"):
             span = _span(timestamps[1], timestamps[0], dialect)
-            return span if result == INTERVAL else f"({span} / {_MICROSECONDS['day']})"
+            return span if result == INTERVAL else dialect.call("//:ii", span, str(_MICROSECONDS["day"]))
         case "date_diff", ("text", "temporal", "temporal") if unit in _MONTHS:
             start, end = (f"({_part('year', m, dialect)} * 12 + {_part('month', m, dialect)} - 1)" for m in timestamps)
-            return f"({end} / {_MONTHS[unit]} - {start} / {_MONTHS[unit]})"
+            return f"({' - '.join(dialect.call('//:ii', months, str(_MONTHS[unit])) for months in (end, start))})"
         case "date_diff", ("text", "temporal", "temporal") if unit in ("day", "hour", "minute", "second"):
-            start, end = (f"date_trunc('{unit}', {timestamp})" for timestamp in timestamps)
-            return f"({_span(start, end, dialect)} / {_MICROSECONDS[unit]})"
+            start, end = (dialect.call(f"start_of {unit}", timestamp) for timestamp in timestamps)
+            return dialect.call("//:ii", _span(start, end, dialect), str(_MICROSECONDS[unit]))
         case "date_trunc", ("text", "temporal") if unit in (*_MONTHS, *_MICROSECONDS):
-            return dialect.cast(f"date_trunc('{unit}', {timestamps[0]})", result)
+            return dialect.cast(dialect.call(f"start_of {unit}", timestamps[0]), result)
         case "date_part", ("text", _):
             return _on_temporal(_SYNONYMS.get(unit, unit), terms[1:], result, dialect)
         case "epoch", ("temporal",) | ("interval",):
@@ -116,7 +116,7 @@ def _on_temporal(name: str, terms: Sequence[Term], result: ColumnType, dialect: 
             )
             return f"({dialect.cast(span, _DOUBLE)} / 1000000)"
         case _, ("temporal",) | ("time",) if name in _PARTS:
-            return _part(name, timestamps[0] if timestamps else terms[0].sql, dialect)
+            return _part(name, timestamps[0] if timestamps else dialect.call("time_to_extract", terms[0].sql), dialect)
         case _, ("integer",) if name.startswith("to_") and name[3:-1] in _MICROSECONDS:
             return f"({dialect.cast(terms[0].sql, _INT64)} * {_MICROSECONDS[name[3:-1]]})"
         case "*", ("integer", "interval") | ("interval", "integer") if all(
@@ -139,5 +139,5 @@ def _moved(timestamp: str, sign: str, interval: Term, dialect: Dialect) -> str:
     months = int(interval.constant or 0)
     rest = str(int(interval.sql) - months * 30 * _MICROSECONDS["day"]) if months else interval.sql
     if months:
-        timestamp = f"({timestamp} {sign} interval '{months}' month)"
+        timestamp = dialect.call("add_months", timestamp, str(months if sign == "+" else -months))
     return timestamp if rest == "0" else dialect.call("add_microseconds", timestamp, f"{sign}({rest})")
