@@ -150,6 +150,10 @@ def steps_file() -> str:
     return "\n".join([_HEADING, *macros])
 
 
+def answers_file() -> str:
+    return f"{_HEADING}\n{self_test.macros()}"
+
+
 def _types(types: Mapping[str, ColumnType]) -> str:
     sized = {name: {"family": kind.family} | ({"bits": kind.bits} if kind.bits else {}) for name, kind in types.items()}
     return jinja.data(sized)
@@ -174,5 +178,5 @@ def _lines(entry: Templates) -> str:
 
 if __name__ == "__main__":
     Path(MACRO_FILE).write_text(macro_file(), "utf-8", newline="\n")
-    Path(self_test.MACRO_FILE).write_text(f"{_HEADING}\n{self_test.macros()}", "utf-8", newline="\n")
+    Path(self_test.MACRO_FILE).write_text(answers_file(), "utf-8", newline="\n")
     Path(STEPS_FILE).write_text(steps_file(), "utf-8", newline="\n")

@@ -16,7 +16,7 @@ import duckdb
 import yaml
 
 import preflight
-from tests.support import dbt_process, spark, trino
+from tests.support import dbt_process, fakesnow, spark, trino, zetasql
 from tests.support.postgres import postgres_server
 
 ENGINE = os.environ.get("PREFLIGHT_TEST_ENGINE", "duckdb")
@@ -27,6 +27,7 @@ ZONE = "America/Los_Angeles"
 
 SERVERS = {"postgres": postgres_server, "trino": trino.trino_cluster, "spark": spark.spark_server}
 SERVERS |= {"spark cluster": functools.partial(spark.spark_server, has_worker=True)}
+SERVERS |= {"bigquery": zetasql.zetasql_server, "snowflake": fakesnow.fakesnow_server}
 
 
 @functools.cache
@@ -63,6 +64,10 @@ class Warehouse:
             case "spark":
                 zone = {"server_side_parameters": {"spark.sql.session.timeZone": ZONE}}
                 return shared | address | zone | {"method": "thrift", "auth": "NOSASL", "poll_interval": 0}
+            case "bigquery":
+                return shared | {"database": zetasql.PROJECT, "address": self.server}
+            case "snowflake":
+                return shared | fakesnow.settings(self.server)
         return shared | {"path": str(self.database)}
 
     def run(self, *statements):
@@ -93,6 +98,10 @@ class Warehouse:
                 return trino.connect(self.server, self.catalog)
             case "spark":
                 return spark.connect(self.server, **{"spark.sql.session.timeZone": "UTC"})
+            case "bigquery":
+                return zetasql.Connection(self.server)
+            case "snowflake":
+                return fakesnow.connect(self.server)
         return duckdb.connect(self.database)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+_PATH = Path(__file__).parents[2], Path(__file__).with_name("zetasql_adapter")
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["tests.support.dbt_warm_up"])
 
@@ -24,7 +25,7 @@ def run(arguments, folder, environment):
         arguments, environment = list(map(str, arguments)), os.environ | environment
         process = _CONTEXT.Process(target=_main, args=(arguments, str(folder), environment, log.name))
         with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("PYTHONPATH", str(Path(__file__).parents[2]), prepend=os.pathsep)  # or it cannot find `tests`
+            patch.setenv("PYTHONPATH", os.pathsep.join(map(str, _PATH)))
             process.start()
         process.join()
         return process.exitcode, Path(log.name).read_text("utf-8")
@@ -37,7 +38,6 @@ def _main(arguments, folder, environment, log):
     os.environ.clear()
     os.environ.update(environment)
     time.tzset()
-    sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
     descriptor = os.open(log, os.O_WRONLY)
     os.dup2(descriptor, 1)
     os.dup2(descriptor, 2)

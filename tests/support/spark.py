@@ -1,20 +1,16 @@
 """Apache Spark for tests: the Thrift server that comes with pyspark, on loopback, alone or on a master and a worker."""
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-import pytest
+from tests.support.ports import HOST, free_port, wait_for
 
-HOST = "127.0.0.1"
-START_SECONDS = 300
 # For many small queries on few cores: each would otherwise compile a class, and write a file for each of 200 tasks.
 SETTINGS = {
     "spark.ui.enabled": "false",
@@ -42,13 +38,13 @@ def connect(port, **settings):
 def spark_server(*, has_worker=False) -> Iterator[int]:
     """Run a server for the length of the block, and give its port."""
     with tempfile.TemporaryDirectory(prefix="preflight-spark-") as name, ExitStack() as stack:
-        folder, port, master = Path(name), _free_port(), "local[2]"
+        folder, port, master = Path(name), free_port(), "local[2]"
         if has_worker:
-            master_port = _free_port()
+            master_port = free_port()
             master, where = f"spark://{HOST}:{master_port}", ("--host", HOST, "--webui-port", 0)
-            stack.enter_context(_java(folder, "deploy.master.Master", *where, "--port", master_port))
-            _wait_for(master_port, folder)
-            stack.enter_context(_java(folder, "deploy.worker.Worker", *where, "--work-dir", folder / "work", master))
+            stack.enter_context(_java(folder, master_port, "deploy.master.Master", *where, "--port", master_port))
+            worker = "deploy.worker.Worker", *where, "--port", (own := free_port()), "--work-dir", folder / "work"
+            stack.enter_context(_java(folder, own, *worker, master))
         settings = SETTINGS | {
             "spark.sql.warehouse.dir": folder / "tables",
             "spark.executor.extraJavaOptions": JVM_OPTIONS,
@@ -62,13 +58,12 @@ def spark_server(*, has_worker=False) -> Iterator[int]:
         options = ["--master", master, "--driver-memory", "3g", "--driver-java-options", JVM_OPTIONS]
         options += [f"--conf={key}={value}" for key, value in settings.items()]
         server = "--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2", "spark-internal"
-        stack.enter_context(_java(folder, "deploy.SparkSubmit", *options, *server))
-        _wait_for(port, folder)
+        stack.enter_context(_java(folder, port, "deploy.SparkSubmit", *options, *server))
         yield port
 
 
 @contextmanager
-def _java(folder: Path, main: str, *arguments) -> Iterator[None]:
+def _java(folder: Path, port: int, main: str, *arguments) -> Iterator[None]:
     home = Path(find_spec("pyspark").origin).parent
     environment = {
         "SPARK_HOME": str(home),
@@ -81,25 +76,8 @@ def _java(folder: Path, main: str, *arguments) -> Iterator[None]:
     with (folder / f"{main}.log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, env=os.environ | environment, stdout=log, stderr=log)
     try:
+        wait_for(port, process, Path(log.name))
         yield
     finally:
         process.terminate()  # a worker then stops its executors
         process.wait()
-
-
-def _wait_for(port: int, folder: Path) -> None:
-    deadline = time.monotonic() + START_SECONDS
-    while time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if probe.connect_ex((HOST, port)) == 0:
-                return
-        logs = "\n".join(path.read_text()[-3000:] for path in folder.glob("*.log"))
-        if "Exception in thread" in logs:
-            break
-        time.sleep(1)
-    pytest.fail(f"Spark did not start:\n{logs}")
-
-
-def _free_port() -> int:
-    with socket.create_server((HOST, 0)) as server:
-        return server.getsockname()[1]

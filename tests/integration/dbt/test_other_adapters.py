@@ -1,5 +1,8 @@
 """An adapter with no dialect of its own: a real plugin, made of dbt-duckdb's parts under another name."""
 
+import sys
+from pathlib import Path
+
 import pytest
 import yaml
 
@@ -48,6 +51,7 @@ def test_it_takes_the_sql_of_the_adapter_that_it_is_dispatched_to_and_no_other(
         }
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "plugins"))
+    monkeypatch.setenv("PREFLIGHT_TEST_DBT", str(Path(sys.executable).with_name("dbt")))  # a new process, to find it
     project.warehouse.replace("t", "select 'a' as code")
     project.contract("t", "columns: [{name: code, type: text, pattern: '[a-z]'}]\n")
     project.compile()

@@ -1,0 +1,2 @@
+name: dbt_bigquery
+version: 1.0.0
