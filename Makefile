@@ -6,7 +6,7 @@ SCHEDULERS := .engines/schedulers
 export DO_NOT_TRACK := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test lint test-postgres test-trino test-object-stores test-schedulers test-dbt-versions bench clean
+.PHONY: demo test lint test-postgres test-trino test-spark test-bigquery test-snowflake test-object-stores test-schedulers test-dbt-versions bench clean
 
 demo: $(VENV)/.has-dbt
 	$(BIN)/python demo/story.py
@@ -34,6 +34,24 @@ $(ENGINES)/minio/.installed:
 
 $(ENGINES)/azurite/.installed:
 	npm install --prefix $(@D) --silent --no-audit --no-fund --ignore-scripts azurite@3.35.0
+	@touch $@
+
+test-spark: $(ENGINES)/spark/.installed
+	PREFLIGHT_TEST_ENGINE=spark $(<D)/bin/pytest -q $(addprefix tests/parity/,test_sql.py test_dbt_parity.py) tests/engines/spark.py
+
+# Neither service is reached: the SQL runs on ZetaSQL, and dbt-snowflake on fakesnow, where there is only loopback.
+test-bigquery: $(ENGINES)/bigquery/.installed
+	PREFLIGHT_TEST_ENGINE=bigquery tests/support/loopback_only.sh $(<D)/bin/pytest -q \
+		$(addprefix tests/parity/,test_sql.py test_dbt_parity.py) tests/engines/bigquery.py
+
+test-snowflake: $(ENGINES)/snowflake/.installed
+	PREFLIGHT_TEST_ENGINE=snowflake tests/support/loopback_only.sh $(<D)/bin/pytest -q tests/engines/snowflake.py
+
+# fakesnow needs an older sqlglot than the one that is pinned.
+$(foreach engine,spark bigquery snowflake,$(ENGINES)/$(engine)/.installed): $(ENGINES)/%/.installed: tests/engines/%.txt pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	grep -v ^sqlglot= constraints.txt > $(@D)/constraints.txt
+	$(@D)/bin/pip install --quiet --no-compile --constraint $(@D)/constraints.txt --requirement $< --editable '.[dbt]' hypothesis pytest
 	@touch $@
 
 # Airflow and Dagster pin much that dbt also pins, so they get an environment of their own.

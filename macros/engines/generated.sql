@@ -676,7 +676,7 @@
 {% endmacro %}
 
 {% macro spark___dialect() %}
-  {{ return({'varchar': 'string', 'timestamp': 'timestamp_ntz', 'stand_ins': {'time': 'text', 'uuid': 'text', 'json': 'text'}, 'has_self_test': true, 'contains:tt': 'contains(«first», «second»)', 'join_texts': 'concat_ws(«first»,«second»)', 'stored_record': '«first»', 'text_to_join': '«second»'}) }}
+  {{ return({'varchar': 'string', 'timestamp': 'timestamp_ntz', 'stand_ins': {'time': 'text', 'uuid': 'text', 'json': 'text', 'array': 'text', 'struct': 'text'}, 'has_self_test': true, 'contains:tt': 'contains(«first», «second»)', 'join_texts': 'concat_ws(«first»,«second»)', 'stored_record': '«first»', 'text_to_join': '«second»'}) }}
 {% endmacro %}
 
 {% macro trino___found_types() %}

@@ -57,13 +57,14 @@ class Case:
                 row[comes_as or column["name"]] = value_for(row)
 
 
-def generate(seed):
-    chance = random.Random(seed)
-    decks = {form: _dealt(KINDS, chance) for form in ("text", "seed")}
+def generate(seed, refused=()):
+    """`refused` are the types and column names that the engine does not take."""
+    chance, kinds = random.Random(seed), [kind for kind in KINDS if kind.type not in refused]
+    decks = {form: _dealt(kinds, chance) for form in ("text", "seed")}
     # An array or a struct has no typed form that all engines share.
-    decks["typed"] = _dealt([kind for kind in KINDS if kind.type not in ("array", "struct")], chance)
-    decks["other"] = _dealt([kind for kind in KINDS if kind.other], chance)
-    names = _dealt(NAMES, chance)
+    decks["typed"] = _dealt([kind for kind in kinds if kind.type not in ("array", "struct")], chance)
+    decks["other"] = _dealt([kind for kind in kinds if kind.other and kind.other[0] not in refused], chance)
+    names = _dealt([name for name in NAMES if name not in refused], chance)
     cases = [_plain("lookup", LOOKUP)]
     for number, (form, settings, batches) in enumerate(PLOTS):
         case = _frame(f"case_{number}", form, settings, batches, chance)

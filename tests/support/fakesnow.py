@@ -16,7 +16,7 @@ from tests.support.ports import HOST, free_port, wait_for
 def settings(port):
     return {
         "host": HOST, "port": port, "protocol": "http", "account": "test", "user": "test", "password": "test",
-        "database": "lake", "insecure_mode": True, "platform_detection_timeout_seconds": 0.0,
+        "database": "lake", "platform_detection_timeout_seconds": 0.0,
     }  # fmt: skip
 
 

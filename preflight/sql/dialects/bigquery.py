@@ -33,6 +33,7 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "~~:tt": r"({0} like replace({1}, '\\', '\\\\'))",
     "~~*:tt": r"(lower({0}) like replace(lower({1}), '\\', '\\\\'))",
     "split_part:tt+": "case when {0} is not null then coalesce(split({0}, {1})[safe_ordinal({2})], '') end",
+    "out_of_range": "error('out of range: ' || cast({0} as string))",
     "//:ii": "div({0}, {1})",
     **dict.fromkeys(("floor:i", "ceil:i"), "{0}"),
     "isfinite:f": "not (is_inf({0}) or is_nan({0}))",

@@ -32,6 +32,7 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "strlen:t": "octet_length({0})",
     "~~:tt": "({0} like replace({1}, '!', '!!') escape '!')",
     "~~*:tt": "({0} ilike replace({1}, '!', '!!') escape '!')",
+    "out_of_range": "cast('out of range: ' || {0} as number)",
     "//:ii": "cast(({0} - mod({0}, {1})) / {1} as bigint)",  # its own quotient is rounded to six places
     "isfinite:f": "(abs({0}) < cast('inf' as float))",
     **dict.fromkeys(("trunc:n", "trunc:f"), "trunc({0})"),

@@ -47,6 +47,7 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
         f"{sign}:ii": _or_error(f"try_{name}({{0}}, {{1}})", "integer overflow")
         for sign, name in (("+", "add"), ("-", "subtract"), ("*", "multiply"))
     },
+    "out_of_range": "raise_error('out of range: ' || {0})",
     "//:ii": _or_error("{0} div nullif({1}, 0)", "division by zero"),
     **{f"%:{kinds}": _or_error("mod({0}, nullif({1}, 0))", "division by zero") for kinds in _EXACT},
     # Its own `floor` and `ceil` of a float return a bigint, and its `sign` a float.
@@ -86,7 +87,7 @@ class Spark(Dialect):
     varchar, materialized = "string", ""
     keeps_constraints = False  # only some table formats do, and the others fail once the table is made
     not_always_stored = ()
-    stand_ins = dict.fromkeys(("time", "uuid", "json"), "text")
+    stand_ins = dict.fromkeys(("time", "uuid", "json", "array", "struct"), "text")
     has_self_test = True
 
     def quote(self, name: str) -> str:

@@ -215,7 +215,11 @@ class _Translator:
         if families == ("numeric", "integer"):  # Spark's cast drops the fraction
             term = Term(self.dialect.call("round:n", term.sql), term.type)
         if set(families) <= {"integer", "numeric"}:
-            return (self.dialect.try_cast if may_fail else self.dialect.cast)(term.sql, wanted)
+            fitting = self.dialect.try_cast(term.sql, wanted)
+            if may_fail or "out_of_range" not in self.dialect.functions:
+                return fitting if may_fail else self.dialect.cast(term.sql, wanted)
+            error = self.dialect.call("out_of_range", term.sql)  # the engine's own cast would let it through
+            return f"coalesce({fitting}, case when {term.sql} is not null then {error} end)"
         if families == ("float", "integer") and not may_fail:
             return call("round_to_even", [term], wanted, self.dialect)
         return self._cast(term, wanted).sql
