@@ -30,7 +30,7 @@ def has_secret(url: str) -> bool:
     """Whether it has a password or a signed query, which every report would then show."""
     return (
         is_remote(url)
-        and re.search(r"^\w+://[^/]*:[^/]*@|(?i:[?&](sig|x-amz-\w+|x-goog-\w+|signature)=)", url) is not None
+        and re.search(r"^\w+://[^/]*:.*@|(?i:[?&](sig|x-amz-\w+|x-goog-\w+|signature)=)", url) is not None
     )
 
 

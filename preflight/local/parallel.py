@@ -18,6 +18,7 @@ def suits_threads(run: Run, feed: Feed) -> bool:
     """Only where no batch leaves anything for a later one, and no warehouse is attached."""
     return (
         len(feed.sources) >= _FEWEST_BATCHES
+        and not any(batch.name for batch in run.baseline)  # each thread would fetch it
         and not (run.stored or run.related.wanted_from(feed.contract))
         and all(not source.is_table and source.size < _SMALL for source in feed.sources)
     )
@@ -29,11 +30,10 @@ def validated_in_parallel(run: Run, feed: Feed) -> Iterator[BatchReport]:
 
     def validate(batch: Batch) -> BatchReport:
         with Session(beside=run.session) as session:
-            return (
-                replace(run, session=session)
-                .validate(feed.contract, batch, run.delivery_of(feed.contract, batch))
-                .report
-            )
+            result = replace(run, session=session).validate(feed.contract, batch, run.delivery_of(feed.contract, batch))
+        for download in (batch.parts or [batch]) if batch.fingerprint else ():
+            download.path.unlink(missing_ok=True)
+        return result.report
 
     threads, done = min(run.session.value("select current_setting('threads')"), _MOST_THREADS), 0
     with (

@@ -125,7 +125,7 @@ def _on_values(contract: Contract, found: dict[str, AvroField]) -> Iterator[Find
     for name, field in found.items():
         column = contract.described(name)
         if field.type.family == "other":
-            message = f"The schema gives {name} no one type, so only its values can be checked"
+            message = f"The schema gives {name} no one type that a contract has, so only its values can be checked"
             yield Finding("type_changed", name, "skipped", message, position=column.position)
         if field.is_nullable and name in required:
             remedy = "Take null out of the field's type, or be sure that it is always filled."

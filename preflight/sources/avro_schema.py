@@ -163,5 +163,6 @@ def _scalar(schema: dict[str, Any]) -> AvroField:
     if sql_type == "DECIMAL":
         sql_type += f"({schema['precision']},{schema.get('scale', 0)})"
     found = contract_type(sql_type)
-    is_typed = MISFIT not in schema and (found.precision or 0) <= _MOST_DIGITS
-    return AvroField(found, sql_type if is_typed else None, symbols=tuple(schema.get("symbols", ())))
+    if (found.precision or 0) > _MOST_DIGITS:
+        return UNTYPED
+    return AvroField(found, None if MISFIT in schema else sql_type, symbols=tuple(schema.get("symbols", ())))

@@ -3,8 +3,9 @@
 import glob
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from preflight.contract.model import Contract
@@ -19,10 +20,11 @@ from preflight.sql.session import Session
 
 
 class Finder:
-    """It lists a folder of an object store only once."""
+    """It looks for each pattern only once."""
 
     def __init__(self, root: Path, session: Session) -> None:
         self._root, self._session, self._stores = root, session, Stores(session)
+        self._candidates = cache(self._find)
 
     def matches(self, pattern: str) -> list[Batch]:
         """In name order."""
@@ -40,10 +42,13 @@ class Finder:
         }
         return [batch for folder in sorted(folders) for _, batch in self._found(f"{folder}/*", is_folder=False)]
 
-    def _candidates(self, text: str) -> Iterator[tuple[Batch, bool]]:
+    def _find(self, text: str) -> list[tuple[Batch, bool]]:
+        """Each with whether its name gives the placeholders their values."""
         pattern = parse_pattern(text)
-        for name, batch in self._found(pattern.glob, is_folder=pattern.is_folder):
-            yield replace(batch, named=False), not pattern.groups or pattern.values(name) is not None
+        return [
+            (replace(batch, named=False), not pattern.groups or pattern.values(name) is not None)
+            for name, batch in self._found(pattern.glob, is_folder=pattern.is_folder)
+        ]
 
     def _found(self, wildcards: str, *, is_folder: bool) -> list[tuple[str, Batch]]:
         """Each with its name as the pattern has it. A wildcard passes over a writer's folders, such as `_temporary`."""

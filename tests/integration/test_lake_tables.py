@@ -8,8 +8,11 @@ import sys
 import deltalake
 import duckdb
 import pyarrow
+import pyarrow.parquet
 import pytest
 from pyiceberg import catalog as catalogs
+from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
+from pyiceberg.typedef import Record
 from pyiceberg.utils.config import Config
 
 LOAD = "load --database w.duckdb"
@@ -176,6 +179,23 @@ def test_iceberg_by_its_metadata_file(project, monkeypatch):
     assert "only its catalog knows the current one" in project.run("check").out
     assert "Name the table by its current metadata.json" in project.run("check t lake/shop/t").out
     assert "Check the table's name" in project.run("check t iceberg:lake.shop.absent").out
+
+
+def test_iceberg_position_deletes_apply_to_their_own_file(project, monkeypatch):
+    """pyiceberg writes none, so the delete file is made here."""
+    made = Iceberg(project.root, monkeypatch)
+    made.append(1, 2, 3)
+    (task,) = made.table.scan().plan_files()
+    made.append(4, 5)
+    path = project.root / "deletes.parquet"
+    pyarrow.parquet.write_table(pyarrow.table({"file_path": [task.file.file_path], "pos": [1]}), path)
+    kind = {"content": DataFileContent.POSITION_DELETES, "file_format": FileFormat.PARQUET, "partition": Record()}
+    deletes = DataFile.from_args(**kind, file_path=str(path), record_count=1, file_size_in_bytes=path.stat().st_size)
+    deletes.spec_id = 0
+    with made.table.transaction() as change, change.update_snapshot().fast_append() as snapshot:
+        snapshot.append_data_file(deletes)
+    project.contract(f"files: {made.name}\nwrite: replace\n{COLUMNS}")
+    assert (project.run(LOAD).code, stored()) == (0, [1, 3, 4, 5])
 
 
 def test_data_that_is_named_like_metadata_stays_data(project):

@@ -160,7 +160,7 @@ def test_a_token_that_rides_in_the_request_is_not_shown(project, place, monkeypa
 
 
 def test_a_secret_in_a_url_is_refused_and_not_repeated(project, place):
-    url = place.url.replace("://", f"://{USER}:{SECRET}@")
+    url = place.url.replace("://", f"://{USER}:a/{SECRET}@")
     project.contract(COLUMNS)
     project.contract(f"files: {url}/*.csv\n{COLUMNS}", dataset="u")
     for command in (f"check t {url}/a.csv", f"check t {place.url}/a.csv?sig={SECRET}", "lint", f"infer {url}/a.csv"):

@@ -9,6 +9,7 @@ from preflight.contract.model import Contract
 from preflight.contract.odcs.heading import format_of
 from preflight.contract.odcs.native import CUSTOM_PROPERTY
 from preflight.contract.odcs.spellings import anchored, java_of, strftime_of, whole_value
+from preflight.files import is_remote
 from preflight.interop.export.native import Keys, column_keys, contract_keys, given, span_of
 from preflight.interop.text import Generated, block
 from preflight.schema.columns import Column
@@ -76,7 +77,7 @@ def _support(contact: str | None) -> list[Keys]:
 
 
 def _servers(contract: Contract, rest: Keys) -> list[Keys]:
-    if not contract.files or any("{" in pattern for pattern in contract.files):
+    if not contract.files or any("{" in pattern or is_remote(pattern) for pattern in contract.files):
         return []
     encoding = _take(rest, "read", "encoding")
     return [

@@ -18,7 +18,7 @@ def draft_of_schema(label: str, schema: AvroField) -> Draft:
 
 def _keys(draft: Draft, name: str, field: AvroField, depth: int) -> Keys:
     kind = str(field.type)
-    if field.type.family in ("other", "null") or (field.type.precision or 0) > 38:
+    if field.type.family in ("other", "null"):
         kind = "text" if field.type.family == "null" else "json"
         draft.notes.append(f"No type of a contract's is that of {name}, so it is drafted as {kind}.")
     keys: Keys = {"type": kind, "description": field.doc, "required": not field.is_nullable or None}

@@ -142,7 +142,10 @@ def draft_of_files(batches: Sequence[Batch], sample: Sample, root: Path) -> Draf
     draft = Draft(dataset, f"{listed((path.name for path in paths), most=3)} ({plural(sample.rows, 'row')})")
     if batches[0].is_table:
         patterns = [glob.escape(label).replace("{", "[{]") for label in labels]
+        patterns = [text if re.search("^iceberg:|metadata.json$", text) else f"{text}/" for text in patterns]
         draft.keys["write"] = "replace"
+        if labels[0].endswith("metadata.json"):
+            draft.notes.append("`files` is one snapshot. To follow the table, write iceberg:CATALOG.NAMESPACE.TABLE.")
     else:
         patterns = pattern_for(labels)
     draft.keys["files"] = patterns[0] if len(patterns) == 1 else patterns
