@@ -137,7 +137,7 @@
 
 {# A query's rows, each by its columns' names in lower case. Snowflake returns them in upper case. #}
 {% macro _records(query) %}
-  {% set table, records = run_query(query), [] %}
+  {% set table, records = preflight._run_in_utc(query), [] %}
   {% set names = table.column_names | map('lower') | list %}
   {% for row in table.rows %}
     {% set record = {} %}
@@ -147,12 +147,26 @@
   {{ return(records) }}
 {% endmacro %}
 
-{# DuckDB runs a contract's conditions as written, and reads their times in the session's zone. Each node has its own. #}
-{% macro _use_utc() %}
-  {{ return(adapter.dispatch('_use_utc', 'preflight')()) }}
+{# DuckDB runs a contract's conditions as written, and reads their times in the session's zone. This sets it. #}
+{% macro _utc_header() %}
+  {{ return(adapter.dispatch('_utc_header', 'preflight')()) }}
 {% endmacro %}
 
-{% macro default___use_utc() %}{% endmacro %}
+{% macro default___utc_header() %}{{ return('') }}{% endmacro %}
+
+{# For a node's own SQL. Each node has its own session, but in dbt 2.0 each call has. #}
+{% macro _use_utc() %}
+  {% set header = preflight._utc_header() %}
+  {% if header and execute %}
+    {% do run_query(header) %}
+  {% elif header and not dbt_version.startswith('1.') and model.name.endswith(('__checked', '__audit')) %}
+    {% do config(sql_header=header) %}
+  {% endif %}
+{% endmacro %}
+
+{% macro _run_in_utc(query) %}
+  {{ return(run_query(preflight._utc_header() ~ query)) }}
+{% endmacro %}
 
 {% macro _conversions() %}
   {{ return(adapter.dispatch('_conversions', 'preflight')()) }}

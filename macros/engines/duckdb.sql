@@ -34,4 +34,4 @@
   {{ return(run_query(header ~ 'select column_name, column_type from (describe\n' ~ query ~ '\n)').rows) }}
 {% endmacro %}
 
-{% macro duckdb___use_utc() %}{% do run_query("set session TimeZone = 'UTC'") %}{% endmacro %}
+{% macro duckdb___utc_header() %}{{ return("set session TimeZone = 'UTC';\n") }}{% endmacro %}

@@ -16,14 +16,13 @@
     {% do blank.extend(['0', no_text]) %}
   {% endfor %}
   {% set results = [blank] %}
-  {% if preflight._is_running() %}{% do preflight._use_utc() %}{% endif %}
   {% set columns %}_batch, verdict, rows_unloaded{% for rule in rules %}, _value_{{ rule.name }}{% endfor %}, batch{% endset %}
   {% set batches %}
     select {{ columns }} from ({{ history }}) as history
     {% if carried %}union all select {{ columns }} from ({{ carried }}) as carried{% endif %}
     order by batch nulls first
   {% endset %}
-  {% for row in (run_query(batches).rows if preflight._is_running() else []) %}
+  {% for row in (preflight._run_in_utc(batches).rows if preflight._is_running() else []) %}
     {% set batch, verdict, rows_unloaded = row[0] or '', row[1], row[2] %}
     {% set cells, passed, blocking = [preflight._literal(batch)], {}, [] %}
     {% for rule in rules %}

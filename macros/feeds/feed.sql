@@ -16,6 +16,7 @@
 
 {# The rules of a feed, or those that are listed, as the macros of audit.sql take them. #}
 {% macro _rules(given) %}
+  {% if model.name.endswith('__audit') %}{% do preflight._use_utc() %}{% endif %}
   {% set rules = [] %}
   {% for rule in ([] if not execute else preflight._meta(given, 'rules') if given is string else given) %}
     {% set usual = {'kind': 'row', 'is_past': 'audit.' ~ rule.name ~ ' > 0', 'reason': preflight._literal(rule.label)} %}

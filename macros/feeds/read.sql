@@ -7,8 +7,8 @@
   With the `scope` of an incremental gate, it has only the rows whose `batch` is due. That is SQL on «_value_N» and the like.
 #}
 {% macro _read(relation, columns, enforcement=none, spellings={}, scope=none, batch=none, needs_all=true) %}
-  {% if not execute %}{{ return('') }}{% endif %}
   {% do preflight._use_utc() %}
+  {% if not execute %}{{ return('') }}{% endif %}
   {% set templates, own = preflight._conversions(), spellings.get(preflight._engine(), {}) %}
   {% do templates.empty.update({'text': own.get('empty', templates.empty.text)}) %}
   {% set matched = preflight._match_columns(relation, columns) %}

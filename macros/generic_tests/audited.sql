@@ -6,7 +6,6 @@
   {{ config(fail_calc='max(failures)', tags=['preflight']) }}
   {% set result = {'failures': 0, 'skipped': 0} %}
   {% if preflight._is_validating() %}
-    {% if audit %}{% do preflight._use_utc() %}{% endif %}
     {% set stem = model.identifier if audit else preflight._tested_stem() %}
     {% set ask = ask or (not audit and (preflight._meta(stem, 'feed') or {}).get('ask')) %}
     {% for row in preflight._records('select * from ' ~ ('(' ~ audit ~ ') as audit' if audit else model) ~ ' where is_newest') %}

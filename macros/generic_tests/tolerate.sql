@@ -20,8 +20,7 @@
 
   {% set result = {'failures': 0} %}
   {% if preflight._is_validating() %}
-    {% do preflight._use_utc() %}
-    {% set broken, total = run_query(counts).rows[0] | map('int') %}
+    {% set broken, total = preflight._run_in_utc(counts).rows[0] | map('int') %}
     {# In whole numbers, so that nothing is rounded. #}
     {% set used = broken * 10 ** (fraction | length) * (100 if is_percent else 1) %}
     {% set limit = (whole_part ~ fraction) | int * (total if is_percent else 1) %}

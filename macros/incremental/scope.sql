@@ -48,7 +48,7 @@
       {% do due.update({batch: true}) %}
     {% endif %}
   {% endfor %}
-  {% for row in (run_query(suspects) if suspects else []) %}{% do due.update({row[0] or '': true}) %}{% endfor %}
+  {% for row in (preflight._run_in_utc(suspects) if suspects else []) %}{% do due.update({row[0] or '': true}) %}{% endfor %}
   {% for batch in (order | reject('in', due) | reverse | list)[:settings.lookback] + order[-1:] %}{% do due.update({batch: true}) %}{% endfor %}
 
   {# A batch that changes or leaves can move the baselines of those after it, and free a key that one of them repeats. #}

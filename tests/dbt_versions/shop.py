@@ -10,11 +10,13 @@ EVENTS = """table: raw.events
 batch_by: day
 primary_key: [id]
 params: {since: timestamp}
-rules: [{name: recent, expect: day >= $since}]
+rules: [{name: recent, expect: day >= $since}, {name: in_utc, expect: "seen::date = day"}]
+metrics: [{name: hour_in_utc, value: "max(hour(seen))", max: 0}]
 freshness: {column: day, max_age: 36h}
 columns:
   - {name: id, type: integer}
   - {name: day, type: date}
+  - {name: seen, type: timestamptz}
   - {name: amount, type: integer, max: 5000, max_shift: {value: 5x, action: warn}}
 """
 BY_HAND = """sources:
@@ -22,12 +24,16 @@ BY_HAND = """sources:
     schema: raw
     tables:
       - name: by_hand
-        data_tests: [{preflight.expect: {name: few_large, arguments: {condition: amount < 10, tolerance: 0.5%}}}]
+        data_tests:
+          - preflight.expect:
+              name: few_large
+              arguments: {condition: amount < 10 and seen::date = day, tolerance: 0.5%}
 """
 
 
 def events(days, amount="5"):
-    return f"select i as id, date '2026-03-01' + i::int // 40 as day, {amount} as amount from range({days * 40}) t(i)"
+    day = "date '2026-03-01' + i::int // 40 as day, timezone('UTC', day::timestamp) as seen"
+    return f"select i as id, {day}, {amount} as amount from range({days * 40}) t(i)"
 
 
 def build(project, day):
@@ -67,7 +73,7 @@ def test_bad_rows_are_held_and_bad_batches_blocked(shop):
     run("drop table built.raw_payments")
     for table in ("events", "tested", "by_hand"):
         shop.warehouse.replace(table, events(4, "case when i = 130 then 9000 when i >= 120 then 500 else 5 end"))
-    run("insert into raw.events select 1000 + i, '2026-03-03', 9000 from range(3) t(i)")
+    run("insert into raw.events select 1000 + i, '2026-03-03', '2026-03-03 00:00:00+00', 9000 from range(3) t(i)")
 
     second = build(shop, "2026-03-05")
     for line in (
