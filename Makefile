@@ -37,12 +37,12 @@ $(ENGINES)/azurite/.installed:
 	@touch $@
 
 test-spark: $(ENGINES)/spark/.installed
-	PREFLIGHT_TEST_ENGINE=spark $(<D)/bin/pytest -q $(addprefix tests/parity/,test_sql.py test_dbt_parity.py) tests/engines/spark.py
+	PREFLIGHT_TEST_ENGINE=spark $(<D)/bin/pytest -q $(addprefix tests/parity/,test_sql.py test_dbt_parity.py test_nested.py) tests/engines/spark.py
 
 # Neither service is reached: the SQL runs on ZetaSQL, and dbt-snowflake on fakesnow, where there is only loopback.
 test-bigquery: $(ENGINES)/bigquery/.installed
 	PREFLIGHT_TEST_ENGINE=bigquery tests/support/loopback_only.sh $(<D)/bin/pytest -q \
-		$(addprefix tests/parity/,test_sql.py test_dbt_parity.py) tests/engines/bigquery.py
+		$(addprefix tests/parity/,test_sql.py test_dbt_parity.py test_nested.py) tests/engines/bigquery.py
 
 test-snowflake: $(ENGINES)/snowflake/.installed
 	PREFLIGHT_TEST_ENGINE=snowflake tests/support/loopback_only.sh $(<D)/bin/pytest -q tests/engines/snowflake.py

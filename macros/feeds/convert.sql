@@ -17,12 +17,30 @@
   {% if column.get('truncate') and kind in ('text', 'time', 'timestamp', 'timestamptz') %}
     {% set written = preflight._as_varchar(name) if kind == 'text' else preflight._by_kind(templates['as text'])[kind].replace('«raw»', name) %}
     {% set value = forms['text' if kind == 'text' else 'plain'].replace('«raw»', own.truncated.replace('«raw»', written)) %}
+  {% elif column.get('epoch') and found.family in ('integer', 'numeric', 'float') %}
+    {% set value = forms.text.replace('«raw»', preflight._by_kind(templates['as text'])[kind].replace('«raw»', name)) %}
   {% elif kind in forms %}
     {% set value = forms[kind].replace('«raw»', preflight._as_varchar(name) if kind == 'text' else name) %}
   {% else %}
     {% set value = forms.plain.replace('«raw»', preflight._by_kind(templates['as text'])[kind].replace('«raw»', name)) %}
   {% endif %}
   {{ return(('cast(' ~ value ~ ' as ' ~ forms.type ~ ')', preflight._emptiness(name, source, templates))) }}
+{% endmacro %}
+
+{# Like `_conversion`, for the path or the alias at `place` of a column that has one. It also returns the path's reach. #}
+{% macro _conversion_at_path(source, column, place, templates, own) %}
+  {% set key = ' ' ~ place ~ ' of ' ~ column.name %}
+  {% if not (source and source.is_top and 'value' ~ key in own) %}
+    {{ return((preflight._conversion(source, column, templates, own) | list) + ['0' if source else '1']) }}
+  {% endif %}
+  {% set name = preflight._quoted(source.found) %}
+  {% set json, empty = preflight._conversion(source, {'type': 'json'}, templates, own) %}
+  {% set json = {'json': name, 'text': own['text as json'].replace('«raw»', preflight._as_varchar(name))}.get(source.type.family, json) %}
+  {% set parts = [] %}
+  {% for part in ('value', 'empty', 'reach') %}
+    {% do parts.append(own[part ~ key].replace('«empty»', empty).replace('«raw»', json)) %}
+  {% endfor %}
+  {{ return(['cast(' ~ parts[0] ~ ' as ' ~ preflight._forms(preflight._type(column.type), templates).type ~ ')'] + parts[1:]) }}
 {% endmacro %}
 
 {# The templates that give a type, by the kind of column. #}

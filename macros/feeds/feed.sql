@@ -28,7 +28,7 @@
 
 {#
   The checked model keeps a row's flags as one text, `_breaks_rules`, which is null for most rows: a column for each rule
-  takes as long to write as the data does. Only a lookup's flag, which can be null, has a column of its own.
+  takes as long to write as the data does. Only a flag that can be null, such as a lookup's, has a column of its own.
 #}
 {% macro _packed_flags(rules) %}
   {% set flags, names = ['false'], [] %}

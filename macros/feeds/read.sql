@@ -23,14 +23,18 @@
     {% for position in range(column.get('aliases', []) | length + 1) %}
       {% set suffix = '_' ~ position if position else '' %}
       {% set source = sources | selectattr('suffix', 'eq', suffix) | first | default(none) %}
-      {% set value, empty = preflight._conversion(source, column, templates, own) %}
+      {% set value, empty, reach = preflight._conversion_at_path(source, column, position, templates, own) %}
+      {% if column.get('tops') %}
+        {% do readings.append(reach ~ ' as _reach_' ~ number ~ suffix) %}
+        {% do passed_on.append('_reach_' ~ number ~ suffix) %}
+      {% endif %}
       {% do readings.append(value ~ ' as _value_' ~ number ~ suffix ~ ', ' ~ empty ~ ' as _empty_' ~ number ~ suffix) %}
       {% do parts.update({'_value_' ~ number ~ suffix: value, '_empty_' ~ number ~ suffix: empty}) %}
       {% do passed_on.append('_value_' ~ number ~ suffix ~ ', _empty_' ~ number ~ suffix) %}
       {% if source %}
         {% do is_bad.append('(_value_' ~ number ~ suffix ~ ' is null and not _empty_' ~ number ~ suffix ~ ')') %}
-        {% do raw.append(source) %}
-        {% if source.is_alias %}{% do undeclared.append(source) %}{% endif %}
+        {% if not source.is_top %}{% do raw.append(source) %}{% endif %}
+        {% if source.is_alias and not source.is_top %}{% do undeclared.append(source) %}{% endif %}
       {% endif %}
     {% endfor %}
   {% endfor %}

@@ -22,7 +22,7 @@
       {% do found.append(('missing', name, actions.missing_columns, name ~ ' (' ~ column.type ~ ') is missing.' ~ hint)) %}
     {% endif %}
     {% for source in sources %}
-      {% if source.is_alias and (sources | length == 1 or not preflight._is_all_null(relation, source.found)) %}
+      {% if source.is_alias and not source.is_top and (sources | length == 1 or not preflight._is_all_null(relation, source.found)) %}
         {% do found.append(('alias', name, 'warn', name ~ ' is read from its alias ' ~ source.found ~ '.')) %}
       {% endif %}
       {% if source.ambiguity %}
@@ -31,7 +31,7 @@
         {% do found.append(('respelled', name, actions.respelled_columns, source.name ~ ' is spelled ' ~ source.found ~ '.')) %}
       {% endif %}
       {% set is_met = preflight._is_met_by(declared, source.type) or source.type.family in column.get('takes', []) %}
-      {% if actions.changed_types != 'ignore' and not is_met %}
+      {% if actions.changed_types != 'ignore' and not is_met and not (source.is_top and column.get('is_nested')) %}
         {% set is_harmless = preflight._holds_all_of(declared, source.type) or preflight._is_all_null(relation, source.found) %}
         {% set message = source.found ~ ' is ' ~ source.data_type ~ ', not ' ~ column.type ~ '.' %}
         {% do found.append(('type_changed', name, 'warn' if is_harmless else actions.changed_types, message)) %}

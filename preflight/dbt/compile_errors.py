@@ -14,7 +14,7 @@ from preflight.text import closest
 
 _OWN_COLUMNS = ("_batch", "_record", "_undeclared", "_checked_at", "_shape_warns", "_rows", "_loaded", "_one")
 _OWN_IF_INCREMENTAL = ("_published_at", "_scope", "_batch_value", "_identity", "_copy", "_copies")
-_OWN_PREFIXES = ("_value_", "_empty_", "_bad_", "_has_", "_raw_", "_breaks_", "_references_", "_is_")
+_OWN_PREFIXES = ("_value_", "_empty_", "_bad_", "_has_", "_raw_", "_reach_", "_breaks_", "_references_", "_is_")
 # The names of the FROM items in which a declared column is looked for.
 _OWN_TABLES = (
     "accepted", "batched", "cells", "checked", "converted", "due", "keyed", "marked", "model", "other", "ranked",
@@ -94,7 +94,7 @@ def _in_options(feed: Feed, project: DbtProject) -> Iterator[Problem]:
 
 def _on_listed_engines(feed: Feed) -> Iterator[Problem]:
     contract = feed.contract
-    for dialect, column in product(feed.dialects, contract.columns):
+    for dialect, column in product(feed.dialects, contract.flattened.columns):
         if not dialect.has(column.type):
             message = f"{column.name} is {column.type}, which {dialect.title} does not have."
             yield Problem(column.position, f"{message} Declare it as {column.type.family}.")
@@ -172,9 +172,6 @@ def _in_columns(feed: Feed) -> Iterator[Problem]:
         ) or column.name.lower().startswith(_OWN_PREFIXES):
             remedy = f"Declare it under another name, with `aliases: [{column.name}]`."
             yield Problem(column.position, f"the dbt models use the name {column.name} themselves. {remedy}")
-    for column in contract.columns:
-        if column.path or column.fields or column.items or any("%" not in pattern for pattern in column.formats):
-            yield Problem(column.position, "dbt cannot yet run path, fields, items or a Unix time. Use check or load.")
     batch = contract.batch_column
     if batch and batch.type.family not in (*ORDERED, "text"):
         message = f"batch_by must tell the newest batch, but {batch.name} is {batch.type}. Use a date, number or text."

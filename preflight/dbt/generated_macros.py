@@ -11,6 +11,7 @@ from pathlib import Path
 
 from preflight.contract.model import Contract
 from preflight.dbt import jinja, self_test
+from preflight.plan.portable.nested import as_json, read_path
 from preflight.plan.portable.steps import TEMPLATES, Counted, Rules, Text
 from preflight.schema.columns import Column
 from preflight.schema.enforcement import Enforcement
@@ -59,7 +60,10 @@ def shipped_name(wanted: ColumnType) -> str:
 
 
 def own_templates(dialect: Dialect, columns: Sequence[Column], contract: Contract) -> Templates:
-    """What reads text where the package's templates do not: by `conversion_name`, `empty` and `truncated`."""
+    """What reads text where the package's templates do not: by `conversion_name`, `empty` and `truncated`.
+
+    A path has one for each part of its reading, on the JSON at its top.
+    """
     null_values = contract.read.null_values
     own = {"empty": is_empty_text(dialect, RAW, null_values)} if null_values else {}
     if null_values and any(map(contract.keeps_blanks_in, columns)):
@@ -73,6 +77,11 @@ def own_templates(dialect: Dialect, columns: Sequence[Column], contract: Contrac
             plain = from_text(dialect, RAW, column.type, PLAIN)
             value = value.replace(own["empty"], "«empty»") if null_values else value
             own[conversion_name(column)] = value if plain == RAW else value.replace(plain, "«plain»")
+    for column in columns:
+        for place, path in ((place, path) for place, path in enumerate(column.paths) if path[1:]):
+            reading = read_path(dialect, RAW, "«empty»", path[1:], column, contract)
+            own["text as json"] = as_json(dialect, RAW, TEXT)
+            own |= {f"{part} {place} of {column.name}": sql for part, sql in reading._asdict().items()}
     return own
 
 

@@ -8,7 +8,7 @@ from preflight.dbt.feed import Feed
 from preflight.dbt.printer import DbtEngine, require_adapter
 from preflight.dbt.reading import enforcement_argument, rule_records
 from preflight.plan.portable.audit import audit_sql
-from preflight.plan.portable.rows import checked_sql, kept_columns, lookups_of, winners_sql
+from preflight.plan.portable.rows import checked_sql, kept_columns, may_be_skipped, winners_sql
 from preflight.schema.columns import BATCH_ID, Column
 from preflight.schema.types import TIMESTAMP
 from preflight.sql.dialects.duckdb import DUCKDB
@@ -30,7 +30,7 @@ def _checked(engine: DbtEngine) -> str:
     # dbt's `state:modified` does not look at meta, where the actions and tolerances are.
     engine.preamble["heading"] = f"-- Rules: {digest}\n{require_adapter(feed)}"
     marked = _marked_rows(engine, *incremental.due_batches(engine, digest) if feed.plan.is_partial else ())
-    own_flags = [check.flag for check in lookups_of(feed.plan)]
+    own_flags = [check.flag for check in may_be_skipped(feed.plan)]
     kept = ", ".join([*kept_columns(feed.plan, engine.dialect), "_batch", *own_flags])
     packed = jinja.evaluated(f"preflight._packed_flags(preflight._rules('{feed.stem}'))")
     return f"select\n  {kept},\n  {packed} as _breaks_rules\nfrom (\n{marked}\n) as marked"

@@ -269,7 +269,7 @@ def _loaded_at(feed: Feed, column: Column, printer: Printer) -> Properties:
     contract = feed.contract
     is_replacement = any(old.deprecated and old.deprecated.replaced_by == column.name for old in contract.columns)
     is_lenient = "warn" in (contract.enforcement.changed_types, contract.enforcement.missing_columns)
-    if not (column.aliases or column.may_be_absent or is_replacement or is_lenient):
+    if not (column.path or column.is_epoch or column.aliases or column.may_be_absent or is_replacement or is_lenient):
         template = "cast({} as timestamp)" if column.type.family == "date" else "{}"
         return {"loaded_at_field": in_properties(feed, lambda dialect: template.format(dialect.quote(column.name)))}
 
@@ -284,7 +284,7 @@ def _loaded_at(feed: Feed, column: Column, printer: Printer) -> Properties:
 def _seed(feed: Feed, tests: list[Properties]) -> Properties:
     """As text, so that dbt rounds nothing on the way in. Rebuilt each time, or DuckDB would load it by position."""
     contract, varchar = feed.contract, in_properties(feed, lambda dialect: dialect.varchar)
-    names = [name for column in contract.columns for name in (column.name, *(alias.name for alias in column.aliases))]
+    names = [str(path[0]) for column in contract.columns for path in column.paths]
     config = {"full_refresh": True, "quote_columns": True, "column_types": dict.fromkeys(names, varchar)}
     return {"name": contract.seed, "config": jinja.OneLine(config), "data_tests": tests}
 

@@ -8,7 +8,7 @@ from preflight.dbt import jinja
 from preflight.dbt.feed import Feed
 from preflight.dbt.generated_macros import conversion_name, own_templates
 from preflight.plan.checks import CheckPlan
-from preflight.plan.portable.rows import lookups_of
+from preflight.plan.portable.rows import may_be_skipped
 from preflight.plan.portable.steps import Counted, counted
 from preflight.rules.base import RowRule
 from preflight.schema.columns import Column
@@ -55,19 +55,25 @@ def read_call(
 def rule_records(plan: CheckPlan) -> list[dict[str, Any]]:
     """For the macro `_rules`, which fills in what is left out."""
 
-    lookups = {check.name for check in lookups_of(plan)}
+    may_be_null = {check.name for check in may_be_skipped(plan)}
 
     def record(rule: Counted) -> dict[str, Any]:
         usual = {"kind": "row", "is_past": f"audit.{rule.name} > 0", "reason": rule.reason}
         given = {key: value for key, value in rule._asdict().items() if value != usual.get(key)}
-        return given | {"has_column": True} if rule.name in lookups else given
+        return given | {"has_column": True} if rule.name in may_be_null else given
 
     return list(map(record, counted(plan, DUCKDB)))
 
 
 def _declared(column: Column) -> dict[str, Any]:
     aliases = [{"name": name, "until": str(until)} if until else name for name, until in column.aliases]
-    optional = {"aliases": aliases, "may_be_absent": column.may_be_absent, "takes": list(column.takes_families)}
+    optional: dict[str, Any] = {
+        "aliases": aliases,
+        "may_be_absent": column.may_be_absent,
+        "takes": list(column.other_families),
+    }
+    optional["tops"] = [path[0] for path in column.paths] if column.path else []
+    optional["is_nested"] = any(path[1:] for path in column.paths)
     return {"name": column.name, "type": str(column.type)} | {key: value for key, value in optional.items() if value}
 
 
@@ -80,6 +86,7 @@ def _to_read(column: Column, contract: Contract) -> dict[str, Any]:
         "spelling": column.formats and conversion_name(column),
         "in_overlap": in_overlap,
         "truncate": column.truncate,
+        "epoch": column.is_epoch,
         "keep_blanks": contract.keeps_blanks_in(column),
     }
     return _declared(column) | {key: value for key, value in optional.items() if value}

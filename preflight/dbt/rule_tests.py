@@ -10,8 +10,9 @@ from preflight.dbt.printer import DbtEngine, Printer, require_adapter
 from preflight.plan.checks import Check
 from preflight.plan.portable import batch_key, context_for
 from preflight.plan.portable.audit import audit_sql, why_skipped
+from preflight.plan.portable.nested import Missing
 from preflight.plan.portable.rows import breaks, flag, lookup_join, lookups_of, row_roles, with_roles
-from preflight.rules.base import Cell, Context, LookupRule, MetricRule, RowRule
+from preflight.rules.base import Cell, Context, MetricRule, RowRule
 from preflight.rules.implied import AliasConflict, Convertible
 from preflight.schema.columns import Column
 from preflight.schema.types import TEXT
@@ -52,7 +53,8 @@ def model_tests(feed: Feed, printer: Printer) -> list[Properties]:
         rule = check.rule
         if isinstance(rule, AliasConflict) or check.action == "ignore" or _is_kept_by_type(check, feed):
             continue
-        if check.skipped or check.is_on_batch or isinstance(rule, LookupRule) or contract.where or contract.batch_grain:
+        needs_audit = check.is_on_batch or isinstance(rule, Missing) or why_skipped(check, feed.plan)
+        if needs_audit or contract.where or contract.batch_grain:
             audit = jinja.template(require_adapter(feed) + printer.sql(feed, partial(_audit_of_model, check)))
             tests.append(_audited(feed, check, {"ask": whom_to_ask(feed), "audit": audit}, fails=check.holds))
         elif isinstance(rule, RowRule):

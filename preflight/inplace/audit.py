@@ -11,22 +11,27 @@ from preflight.findings import Example, Finding, Outcome
 from preflight.inplace.engine import TableEngine
 from preflight.local.batch_rules import empty_batch, finding, may_be_shown, skipped
 from preflight.local.decide import in_order, over_the_limit
+from preflight.local.matching import Match
+from preflight.local.nested import with_paths
 from preflight.local.row_findings import broken_rule
 from preflight.local.run import lacking, not_run, unreadable
 from preflight.local.scan import Filled, fields_to_count
 from preflight.local.schema_findings import Observed, schema_findings
 from preflight.plan.checks import Check
-from preflight.plan.portable import HasExtra, portable, stable_text
+from preflight.plan.portable import HasExtra, context_for, portable, stable_text
 from preflight.plan.portable.audit import audit_sql, is_over_limit, why_skipped
 from preflight.plan.portable.measures import measure
+from preflight.plan.portable.nested import as_json
 from preflight.plan.portable.rows import checked_sql, spares_loaded_rows
 from preflight.plan.portable.steps import counted
 from preflight.plan.report import BatchReport, Rows
 from preflight.plan.verdict import verdict_of
 from preflight.rules.base import Context, RowRule
 from preflight.rules.implied import AliasConflict
+from preflight.rules.nested import Inside
 from preflight.schema.columns import Column
 from preflight.sources.table import Unreadable
+from preflight.sql.convert.nested import inside, obstacle, text_of
 from preflight.sql.dialects.base import SPACES
 from preflight.text import listed, plural, shortened
 from preflight.warehouse.targets.base import Refused
@@ -73,7 +78,7 @@ class _Audit:
         extra = layout.extra if contract.enforcement.extra_columns == "quarantine" else ()
         checks += [Check(_Extra(layout.fields[n].name, (), n), "quarantine", name=f"_extra_{n}") for n in extra]
         self.plan = replace(plan, checks=tuple(checks))
-        raw = [*(match.field for matches in layout.matches.values() for match in matches), *extra]
+        raw = list(dict.fromkeys([*(match.field for own in layout.matches.values() for match in own), *extra]))
         cells = [
             *table.readings(contract.columns),
             *(f"{table.raw(n)} as _raw_{n}" for n in raw),
@@ -163,11 +168,12 @@ class _Audit:
 
     def _stage_zero(self, counts: Mapping[Hashable, int]) -> Iterator[Finding]:
         """A seed is text, so it has no types to change; and `load` stores arrays and structs as JSON."""
-        contract, layout = self.contract, self.table.layout
+        contract = self.table.as_stored
+        layout = with_paths(contract, self.table.layout, {})
         fields = list(layout.fields)
         for name, matches in layout.matches.items():
             is_nested = contract.by_name[name].type.family in ("array", "struct")
-            for n in (match.field for match in matches):
+            for n in (match.field for match in matches if match.top < 0):
                 if contract.seed or (is_nested and self.table.type(n).family == "json"):
                     fields[n] = fields[n]._replace(type=None)
 
@@ -231,9 +237,14 @@ class _Audit:
         rule = check.rule
         if isinstance(rule, _Extra):
             return self._text(rule.field)
+        if isinstance(rule, Inside):
+            return f"coalesce({rule.example(context_for(self.contract, self.engine))}, '')"
         if isinstance(rule, AliasConflict):
             return self._named(
-                {match.name: self._text(match.field) for match in self.table.layout.matches[rule.columns[0]]}
+                {
+                    match.name: self._text_at(rule.columns[0], match)
+                    for match in self.table.layout.matches[rule.columns[0]]
+                }
             )
         texts = {name: self._text_of(name) for name in rule.reads(self.contract)}
         return self._named(texts) if len(texts) > 1 else next(iter(texts.values()), "''")
@@ -243,8 +254,16 @@ class _Audit:
         return " || ', ' || ".join(f"{text(f'{name}=')} || coalesce({sql}, '')" for name, sql in texts.items())
 
     def _text_of(self, column: str) -> str:
-        texts = [f"nullif({self._text(match.field)}, '')" for match in self.table.layout.matches.get(column, ())]
+        texts = [f"nullif({self._text_at(column, match)}, '')" for match in self.table.layout.matches.get(column, ())]
         return f"coalesce({', '.join(texts)}, '')" if texts else "''"
+
+    def _text_at(self, column: str, match: Match) -> str:
+        if not (steps := self.table.as_stored.by_name[column].path_of(match.name)[1:]):
+            return self._text(match.field)
+        dialect = self.engine.dialect
+        json = as_json(dialect, f"_raw_{match.field}", self.table.type(match.field))
+        in_the_way = inside(dialect, json, (), lambda top: obstacle(dialect, top, steps))
+        return f"coalesce({inside(dialect, json, steps, partial(text_of, dialect))}, {in_the_way})"
 
     def _text(self, field: int) -> str:
         """Bytes need not be text, and are left out."""

@@ -1,13 +1,14 @@
 """A table under a contract: which of its columns are the declared ones, and the SQL that converts them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any, Protocol
 
 from preflight.contract.model import Contract
-from preflight.errors import PreflightError
 from preflight.local.matching import match_columns
+from preflight.plan.portable.nested import as_json, read_path
 from preflight.schema.columns import BATCH_ID, Column, TableName
 from preflight.schema.types import TEXT, WITH_CLOCK, ColumnType
 from preflight.sources.table import Field
@@ -39,14 +40,13 @@ class Table:
 
     def __init__(self, db: Connection, name: TableName, contract: Contract, today: date) -> None:
         self._dialect, self.contract = db.dialect, contract
-        if contract.inner or any(column.path for column in contract.columns):
-            raise PreflightError(f"{contract.position}: path, fields and items cannot yet be checked in a table.")
         # dbt does not quote all names, and the engine then folds them.
         for spelled in dict.fromkeys((name, name._replace(schema=name.schema.lower(), name=name.name.lower()))):
             if described := db.describe(spelled):
                 break
         self.sql = db.name(spelled) if described else "(select 1 as one where 1 = 0) as nothing"
-        declared = [name for c in contract.columns for name in (c.name, *(alias.name for alias in c.aliases))]
+        self.as_stored = contract = _as_stored(contract, described)
+        declared = [str(path[0]) for column in contract.columns for path in column.paths]
         as_declared = {} if db.keeps_case else {name.lower(): name for name in declared if name.lower() not in declared}
         fields = [
             Field(as_declared.get(name, name), "typed", db.dialect.column_type(type_name), type_name)
@@ -60,9 +60,20 @@ class Table:
         """`_value_N` and `_empty_N` for each of the columns' names."""
         for number, column in enumerate(columns, 1):
             fields = {match.name: match.field for match in self.layout.matches.get(column.name, ())}
-            for position, name in enumerate((column.name, *(alias.name for alias in column.aliases))):
-                value, empty = self._converted(fields[name], column) if name in fields else ("null", "true")
+            stored = self.as_stored.by_name[column.name]
+            for position, name in enumerate((stored.comes_as, *(alias.name for alias in column.aliases))):
+                if name not in fields:
+                    value, empty, reach = "null", "true", "1"
+                elif steps := stored.path_of(name)[1:]:
+                    top = (
+                        as_json(self._dialect, self.raw(fields[name]), self.type(fields[name])),
+                        self.is_empty(fields[name]),
+                    )
+                    value, empty, reach = read_path(self._dialect, *top, steps, column, self.contract)
+                else:
+                    (value, empty), reach = self._converted(fields[name], column), "0"
                 suffix = f"{number}_{position}" if position else number
+                yield from [f"{reach} as _reach_{suffix}"] if column.path else []
                 yield f"{self._dialect.cast(value, column.type)} as _value_{suffix}, {empty} as _empty_{suffix}"
 
     def type(self, field: int) -> ColumnType:
@@ -86,3 +97,10 @@ class Table:
         raw = truncated(dialect, raw) if column.truncate and found.family == "text" else raw
         keeps_blanks = contract.keeps_blanks_in(column)
         return convert(dialect, raw, found, column.type, written, contract.null_values, keep_blanks=keeps_blanks)
+
+
+def _as_stored(contract: Contract, names: Collection[str]) -> Contract:
+    """`load`, and a model that keeps the contract, store a path's value under the column's name."""
+    stored = set(map(str.lower, names)) if BATCH_ID in names or contract.model else set()
+    flat = [replace(c, path=(), aliases=()) if c.path and c.name.lower() in stored else c for c in contract.columns]
+    return replace(contract, columns=tuple(flat)) if any(column.path for column in contract.columns) else contract

@@ -8,7 +8,7 @@ from preflight.local.matching import Layout, Match, Spot
 from preflight.schema.columns import Column
 from preflight.schema.paths import Path, parse_path, show_path
 from preflight.schema.types import TEXT, ColumnType
-from preflight.sources.json.lines import cell_at
+from preflight.sources.json.lines import BLOCKED, cell_at
 from preflight.sources.table import Field
 from preflight.sql.convert import from_text
 from preflight.sql.dialects.duckdb import DUCKDB
@@ -79,7 +79,10 @@ def as_json(layout: Layout, field: int, *, opens_strings: bool = False) -> str:
     raw, found = f"c{field}", layout.fields[field].type or TEXT
     if layout.fields[field].kind == "json":
         opened = DUCKDB.text_as_json(f"json_extract_string({raw}, '$')")
-        return f"""if(starts_with({raw}, '"'), cast({opened} as varchar), {raw})""" if opens_strings else raw
+        whens = (
+            f"""when starts_with({raw}, '"') then cast({opened} as varchar) when not starts_with({raw}, '{BLOCKED}')"""
+        )
+        return f"case {whens} then {raw} end" if opens_strings else raw
     text = f"cast({raw} as varchar)"
     if found.family != "text":
         return text if found.family == "json" else f"cast(to_json({raw}) as varchar)"

@@ -26,10 +26,13 @@ from preflight.plan.redaction import is_header_certain, quoting_nothing, redact
 from preflight.plan.report import BatchReport, Rows
 from preflight.rules.base import LookupRule, MetricRule, RowRule, UniqueRule
 from preflight.rules.quality import Query, Unenforced
+from preflight.schema.paths import show_path
 from preflight.sources import read
 from preflight.sources.avro_schema import AvroField, schema_in
 from preflight.sources.batch import Batch
 from preflight.sources.table import RawTable, Unreadable
+from preflight.sql.convert.nested import is_present
+from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name
 from preflight.sql.session import Session
 
@@ -64,6 +67,7 @@ class Run:
 
     def read(self, contract: Contract, batch: Batch, delivery: Delivery) -> RawTable:
         columns = [contract.by_name[name] for name in contract.placeholders if name in contract.by_name]
+        columns = [column for column in columns if not column.path]
         return read(
             batch, contract, self.session, {c.name: delivery.text_for(contract, c.name, c.type) for c in columns}
         )
@@ -239,9 +243,9 @@ def _without_evidence(task: Task, found: Scan) -> Iterator[Finding]:
     """The search for a field stops at the first row that has it."""
     row, rows = task.context(found.projection.cells), found.projection.over(found.table.rows or found.table.numbered)
     for rule in (check.rule for check in found.checks if check.rule not in found.bitmap.counts):
-        for name, sql in rule.evidence(row).items() if isinstance(rule, RowRule) else ():
-            if not task.session.rows(f"select 1 from {rows} where {sql} is not null limit 1"):
-                yield skipped(rule, f"no record has {name}")
+        for path in rule.unsure_fields(task.contract) if isinstance(rule, RowRule) else ():
+            if not task.session.rows(f"select 1 from {rows} where {is_present(DUCKDB, path, row.value)} = 1 limit 1"):
+                yield skipped(rule, f"no record has {show_path(path)}")
                 break
 
 

@@ -12,6 +12,7 @@ from preflight.rules.comparison import Names, Setting, written
 from preflight.rules.syntax import Form, Syntax
 from preflight.schema.columns import Column, Schema
 from preflight.schema.enforcement import Action
+from preflight.schema.paths import Path
 from preflight.schema.types import ColumnType
 from preflight.schema.values import Tolerance, show_value
 from preflight.sql.convert import Converted
@@ -45,6 +46,7 @@ class Context:
     period_start: str | None = None
     # For each field that the executor has taken out of its column already: what stands in for `inside`.
     fields: Mapping[str, Callable[[Callable[[str], str]], str]] = field(default_factory=dict)
+    batch: str = ""  # what goes in `over (…)` for the rows of one batch
 
     def value(self, column: str) -> str:
         return self.cells[column].value
@@ -163,9 +165,9 @@ class RowRule(Rule):
     def explain(self, schema: Schema, count: int) -> str:
         """What is wrong, to follow "3 rows": `are above 500`."""
 
-    def evidence(self, row: Context) -> Mapping[str, str]:
-        """By name, what is null in a row that lacks it. The rule is skipped if all lack one, and none breaks it."""
-        return {}
+    def unsure_fields(self, schema: Schema) -> tuple[Path, ...]:
+        """The undeclared fields that it reads. It is skipped if no row has one of them, and no row breaks it."""
+        return ()
 
     def remedy(self, schema: Schema, examples: Sequence[str]) -> str:
         return f"Have them fixed; or, if they are right, change the rule at {self.position}."

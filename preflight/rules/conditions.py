@@ -1,6 +1,6 @@
 """The rules on a row that a contract writes in SQL: `expect` and `empty_only_when`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,8 +8,7 @@ from preflight.rules.base import Context, RowRule, Rule
 from preflight.rules.comparison import Names, Setting
 from preflight.rules.syntax import Form, Key, Syntax
 from preflight.schema.columns import Schema
-from preflight.schema.paths import show_path
-from preflight.sql.convert.nested import has_value_at
+from preflight.schema.paths import Path
 from preflight.sql.dialects.base import Dialect
 from preflight.sql.expressions.sandbox import expression_of
 from preflight.sql.expressions.validation import validate_condition
@@ -64,9 +63,8 @@ class Expect(Conditional):
         is_false = row.dialect.is_false_or_fails(f"({row.expression(self.sql, if_unreadable='false')})")
         return f"({' and '.join([*self._reads_no_bad_value(row), is_false])})"
 
-    def evidence(self, row: Context) -> Mapping[str, str]:
-        paths = expression_of(self.sql, row.schema).undeclared
-        return {show_path(path): has_value_at(row.dialect, row.value(str(path[0])), path[1:]) for path in paths}
+    def unsure_fields(self, schema: Schema) -> tuple[Path, ...]:
+        return expression_of(self.sql, schema).undeclared
 
     def explain(self, schema: Schema, count: int) -> str:
         return f"{verb(count, 'breaks')} {self._quoted}"

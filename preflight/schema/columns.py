@@ -82,7 +82,11 @@ class Column:
     @property
     def other_families(self) -> tuple[str, ...]:
         """Those that a typed source's column may have, besides the declared one."""
-        return self.takes_families + (NUMBERS if EPOCHS.keys() & self.formats else ())
+        return self.takes_families + (NUMBERS if self.is_epoch else ())
+
+    @property
+    def is_epoch(self) -> bool:
+        return bool(EPOCHS.keys() & self.formats)
 
     @property
     def key(self) -> str | None:

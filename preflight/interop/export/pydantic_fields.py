@@ -83,7 +83,7 @@ class ModelField:
         family = self.column.type.family
         kind = "temporal" if family in TEMPORAL else "json" if family in _JSON_KINDS else family
         used = {"number": family in NUMBERS, "literal": self.is_literal, "field": bool(self._arguments)}
-        used |= {"truncate": self.column.truncate, "epoch": bool(EPOCHS.keys() & self.column.formats)}
+        used |= {"truncate": self.column.truncate, "epoch": self.column.is_epoch}
         return {kind, *(part for part in used if used[part])}
 
     @property

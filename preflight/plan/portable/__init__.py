@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from preflight.contract.model import Contract
 from preflight.plan.checks import Check, CheckPlan
+from preflight.plan.portable.nested import checks_on_keys
 from preflight.rules.base import Cell, Context, MetricRule, RowRule, Rule
 from preflight.rules.baselines import Drift
 from preflight.rules.comparison import Names, Setting
@@ -96,6 +97,7 @@ def portable(plan: CheckPlan) -> CheckPlan:
     contract = plan.contract
     # The `shift` warning needs tertiles, which only the local profile has.
     checks = [check for check in plan.checks if not (check.is_on_batch and check.rule.is_implied)]
+    checks += checks_on_keys(contract)
     names = unique_names([f"{check.rule.check}_{check.rule.subject or ''}" for check in checks], _RESERVED)
     checks = [
         c._replace(name=n, skipped=c.skipped or _why_not(c.rule, contract)) for c, n in zip(checks, names, strict=True)
@@ -127,7 +129,8 @@ def unique_names(texts: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 def context_for(contract: Contract, engine: Engine, cells: Mapping[str, Cell] | None = None) -> Context:
     """With no `cells`, on converted columns under their declared names."""
     cells = cells or {name: Cell(engine.dialect.quote(name)) for name in contract.by_name}
-    return Context(engine.dialect, contract, cells, partial(engine.param, contract), engine.now)
+    batch = f"partition by {batch_value(contract, engine.dialect)}" if contract.batch_by else ""
+    return Context(engine.dialect, contract, cells, partial(engine.param, contract), engine.now, batch=batch)
 
 
 def translated(rule: Rule, engine: Engine, sql: Callable[[], str]) -> str:

@@ -7,9 +7,11 @@ from preflight.plan.portable import NEEDS_BATCHES, Engine, batch_value
 from preflight.plan.portable.measures import Measure, is_open, measure, waits_for_period
 from preflight.plan.portable.steps import count_breaches, decide_verdicts
 from preflight.plan.verdict import is_past
-from preflight.rules.base import LinkRule, MetricRule
+from preflight.rules.base import LinkRule, MetricRule, RowRule
 from preflight.rules.baselines import Drift
+from preflight.schema.paths import show_path
 from preflight.schema.types import DOUBLE
+from preflight.text import listed
 
 
 def audit_sql(plan: CheckPlan, rows: str, engine: Engine) -> str:
@@ -44,6 +46,8 @@ def _why_not_measured(check: Check, plan: CheckPlan) -> str | None:
             return drift.why_not_compared(None)[0] if plan.contract.batch_by else NEEDS_BATCHES
         case MetricRule():
             return rule.why_skipped
+        case RowRule() if paths := rule.unsure_fields(plan.contract):
+            return f"no record has {listed(map(show_path, paths), 'or')}"
     return None
 
 

@@ -14,6 +14,7 @@ from preflight.rules.conditions import Expect
 from preflight.rules.keys import PrimaryKey
 from preflight.schema.types import ColumnType
 from preflight.sql.convert import comparable, orderable
+from preflight.sql.convert.nested import is_present
 from preflight.sql.dialects.base import Dialect
 
 _PASSED_ON = ("_batch_id", "_shape_warns", "_checked_at", "_undeclared", "_record")
@@ -54,6 +55,14 @@ def _passed_on(plan: CheckPlan) -> list[str]:
 
 def lookups_of(plan: CheckPlan) -> list[Check]:
     return [check for check in plan.row_checks if isinstance(check.rule, LookupRule)]
+
+
+def may_be_skipped(plan: CheckPlan) -> list[Check]:
+    """Those whose flag can be null."""
+    rules = ((check, check.rule) for check in plan.row_checks)
+    return [
+        c for c, r in rules if isinstance(r, LookupRule) or (isinstance(r, RowRule) and r.unsure_fields(plan.contract))
+    ]
 
 
 def keys_across_batches(plan: CheckPlan) -> list[Check]:
@@ -155,7 +164,7 @@ def is_unmatched(check: Check, dialect: Dialect) -> str:
 
 
 def flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
-    """Whether a row of `cells` breaks the rule. It is null on every row where there is nothing to look in."""
+    """Whether a row of `cells` breaks the rule. It is null on every row of a batch that skips the rule."""
     rule, contract, dialect = check.rule, plan.contract, engine.dialect
     assert isinstance(rule, RowRule)
     applies = plan.applies(rule, "_is_delete" if contract.merge.delete_when else None, "_is_exempt")
@@ -176,6 +185,10 @@ def flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
     if isinstance(rule, LookupRule) and check.other and check.other is not contract:
         other = engine.accepted_rows(check.other, rule.other_columns, f"{check.name}_rows")
         return f"case when exists (select 1 from {other} as other) then {sql} end"
+    if paths := rule.unsure_fields(contract):
+        seen = " and ".join(f"max({is_present(dialect, path, row.value)}) over ({row.batch}) = 1" for path in paths)
+        is_broken = f"max(case when {conditions[0]} then 1 end) over ({row.batch}) = 1"
+        return f"case when {seen} or {is_broken} then {sql} end"
     return sql
 
 

@@ -20,13 +20,14 @@ from preflight.sql.dialects.duckdb_json import extracted, is_plain, is_strict, m
 from preflight.sql.quoting import quote_text
 
 _HEAD = 2_000  # lines, whose keys are taken for all until a line has another
+BLOCKED = "{cannot look inside"
 _NEW_KEY = "a line has a new key"
 _TOO_DEEP = quote_text(rf"(?:[\[{{][^\[\]{{}}]*){{{MAX_DEPTH}}}")
 
 
 def cell_at(json: str, steps: Path, found: str) -> str:
     """A `json` field for the value `found` at the steps. Where they run into a scalar, it converts to no type."""
-    blocked = f"'{{cannot look inside ' || {obstacle(DUCKDB, json, steps)} || '}}'"
+    blocked = f"'{BLOCKED} ' || {obstacle(DUCKDB, json, steps)} || '}}'"
     return f"case when {found} is null then {blocked} else {_cell(found)} end"
 
 

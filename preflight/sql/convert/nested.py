@@ -1,6 +1,15 @@
 """Values inside JSON. A typed struct or array is read as JSON too, so that every source and engine agrees.
 
-An argument called `json` is SQL that is cheap to repeat, in the form that the dialect's `json_root` returns.
+An argument called `json` is SQL that is cheap to repeat, in the form that the dialect's `json_root` returns. A dialect
+needs these among its `functions`:
+
+    json_root(stored)                      a column of JSON, made ready to be looked into
+    json_member(json, key), json_item(json, index)      null where there is none; JSON's null is not SQL's
+    json_is_object(json), json_is_array(json)
+    json_scalar(json)                      the text of a number, a boolean or a string, with no quotes
+    json_written(json)                     its JSON text
+    max_over_items(array, name, sql)       the greatest value of `sql`, in which `name` is an item
+    max_over_members(object, name, sql)    likewise, with member_key(name) and member_value(name, object)
 """
 
 from collections.abc import Callable, Collection
@@ -73,7 +82,7 @@ def reach(dialect: Dialect, json: str, steps: Path, taken: int = 0) -> str:
 
 def undeclared(dialect: Dialect, json: str, keys: Collection[str], use: Use) -> str:
     """The greatest `use` of the values under an object's other keys."""
-    key, value = (dialect.call(part, "_member") for part in ("member_key", "member_value"))
+    key, value = (dialect.call(part, "_member", json) for part in ("member_key", "member_value"))
     other = f"case when {key} not in ({', '.join(map(dialect.text, keys))}) then {use(value)} end"
     found = dialect.call("max_over_members", json, "_member", other)
     return f"case when {dialect.call('json_is_object', json)} then {found} end"
@@ -121,9 +130,9 @@ def value_of(dialect: Dialect, field: Column, schema: Schema, column: Use) -> st
     return dialect.cast(inside(dialect, column(str(field.within[0])), field.within[1:], value), field.type)
 
 
-def has_value_at(dialect: Dialect, stored: str, steps: Path) -> str:
-    """1 where the last key or index is there, even with null; otherwise null."""
-    return inside(dialect, stored, steps, lambda json: f"case when {json} is not null then 1 end")
+def is_present(dialect: Dialect, path: Path, column: Use) -> str:
+    """1 where a path from a column has its last key or index, even with null; otherwise null."""
+    return inside(dialect, column(str(path[0])), path[1:], lambda json: f"case when {json} is not null then 1 end")
 
 
 def _child(dialect: Dialect, json: str, step: Step) -> str:

@@ -26,6 +26,7 @@ _FOUND_TYPES = named_types({
     "struct": "struct, record", **{name: name for name in ("date", "time", "json", "array")},
 })  # fmt: skip
 _PARTS = {name: name for name in ("year", "quarter", "month", "day", "hour", "minute", "second", "isoyear")}
+_KEY = """if(starts_with({0}, '"'), json_value({0}), {0})"""  # `json_keys` quotes an odd one
 _FUNCTIONS = STANDARD_FUNCTIONS | {
     **{f"{name}:t": f"{name}({{0}}, {backslashed(UNICODE_SPACES)})" for name in ("trim", "ltrim", "rtrim")},
     **{f"{name}:tt": f"{name}({{0}}, {{1}})" for name in ("trim", "ltrim", "rtrim", "ends_with")},
@@ -53,6 +54,17 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "add_months": "datetime_add({0}, interval {1} month)",
     "add_microseconds": "datetime_add({0}, interval {1} microsecond)",
     "microseconds_between": "datetime_diff({1}, {0}, microsecond)",
+    "from_epoch_us": "datetime(timestamp_micros({0}), 'UTC')",
+    "json_root": "{0}",
+    **dict.fromkeys(("json_member", "json_item"), "{0}[{1}]"),
+    "json_is_object": "(json_type({0}) = 'object')",
+    "json_is_array": "(json_type({0}) = 'array')",
+    "json_scalar": "json_value({0})",
+    "json_written": "to_json_string({0})",
+    "max_over_items": "(select max({2}) from unnest(json_query_array({0})) as {1})",
+    "max_over_members": "(select max({2}) from unnest(json_keys({0}, 1)) as {1})",
+    "member_key": _KEY,
+    "member_value": f"{{1}}[{_KEY}]",
     "before_point": "split({0}, '.')[safe_offset(0)]",
     "join_texts": "array_to_string([{1}], {0})",
     "partition_by_float": "cast({0} as string)",

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from preflight.schema.paths import Path
 from preflight.sql.quoting import quote_text
 
-_MARK = "chr(64976)"  # a code point that Unicode keeps out of text
-_STRING = r'"(?:[^"\\]|\\.)*"'
+MARK = "chr(64976)"  # a code point that Unicode keeps out of text
+STRING = r'"(?:[^"\\]|\\.)*"'
 _WHOLE = "(?:0|[1-9][0-9]*)"
-_FRACTION = rf"-?{_WHOLE}(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-]?[0-9]+)|-0\b"
+FRACTION = rf"-?{_WHOLE}(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-]?[0-9]+)|-0\b"
 # Up to 15 digits, with no exponent and no needless zero.
 _UNCHANGED = "0|-?(?:[1-9][0-9]*|0\\.0|0\\.0{{0,5}}[1-9](?:[0-9]{{0,13}}[1-9])?|{})".format(
     "|".join(rf"[1-9][0-9]{{{n}}}\.(?:0|[0-9]{{0,{13 - n}}}[1-9])" for n in range(10))
@@ -21,12 +21,12 @@ _UNCHANGED = "0|-?(?:[1-9][0-9]*|0\\.0|0\\.0{{0,5}}[1-9](?:[0-9]{{0,13}}[1-9])?|
 
 def _has_only(json: str, number: str) -> str:
     """Whether JSON that DuckDB accepts has only such numbers, and no NaN, trailing comma or leading space."""
-    value = rf"(?:[\[{{]\s*)*(?:{_STRING}|{number}|null|true|false|[\[{{]\s*[\]}}])[\]}}\s]*"
+    value = rf"(?:[\[{{]\s*)*(?:{STRING}|{number}|null|true|false|[\[{{]\s*[\]}}])[\]}}\s]*"
     return f"regexp_full_match({json}, {quote_text(rf'(?:{value}[,:]{chr(92)}s*)*{value}')})"
 
 
 def is_strict(json: str) -> str:
-    return _has_only(json, f"-?{_WHOLE}|{_FRACTION}")
+    return _has_only(json, f"-?{_WHOLE}|{FRACTION}")
 
 
 def is_plain(json: str) -> str:
@@ -36,16 +36,16 @@ def is_plain(json: str) -> str:
 
 def marked(json: str) -> str:
     """The quick way may also match inside a string. The result is then not JSON, and the slow way is taken."""
-    opening = f"""'\\1"' || {_MARK} || '\\2"'"""
-    quick = rf"""regexp_replace({json}, '("\s*:\s*|[,\[]\s*)({_FRACTION})', {opening}, 'g')"""
-    every = f"regexp_replace({json}, '({_STRING})|({_FRACTION})', {opening}, 'g')"
-    slow = f"""replace({every}, '"' || {_MARK} || '"', '')"""
+    opening = f"""'\\1"' || {MARK} || '\\2"'"""
+    quick = rf"""regexp_replace({json}, '("\s*:\s*|[,\[]\s*)({FRACTION})', {opening}, 'g')"""
+    every = f"regexp_replace({json}, '({STRING})|({FRACTION})', {opening}, 'g')"
+    slow = f"""replace({every}, '"' || {MARK} || '"', '')"""
     return f"list_transform([{quick}], lambda _json: if(json_valid(_json), _json, {slow}))[1]"
 
 
 def unmarked(json: str) -> str:
-    restored = f"""regexp_replace({json}, '"' || {_MARK} || '([-+.0-9eE]+)"', '\\1', 'g')"""
-    return f"case when contains({json}, {_MARK}) then {restored} else {json} end"
+    restored = f"""regexp_replace({json}, '"' || {MARK} || '([-+.0-9eE]+)"', '\\1', 'g')"""
+    return f"case when contains({json}, {MARK}) then {restored} else {json} end"
 
 
 def exact(json: str) -> str:
@@ -72,7 +72,7 @@ def _template(sql: str) -> str:
     return sql.replace("{", "{{").replace("}", "}}").replace("\0", "{0}")
 
 
-_SCALAR = f"case when {{0}}[2] = {_MARK} then {{0}}[3:-2] else json_extract_string({{0}}, '$') end"
+_SCALAR = f"case when {{0}}[2] = {MARK} then {{0}}[3:-2] else json_extract_string({{0}}, '$') end"
 FUNCTIONS = {
     "json_root": f"list_transform([cast({{0}} as varchar)], lambda _text: {_template(exact('_text'))})[1]",
     "json_member": "cast(json_extract({0}, '/' || replace(replace({1}, '~', '~0'), '/', '~1')) as varchar)",

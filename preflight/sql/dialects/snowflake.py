@@ -45,6 +45,18 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "add_months": "dateadd(month, {1}, {0})",
     "add_microseconds": "dateadd(microsecond, {1}, {0})",
     "microseconds_between": "datediff(microsecond, {0}, {1})",
+    "from_epoch_us": "to_timestamp_ntz({0}, 6)",
+    "json_root": "to_variant({0})",
+    **dict.fromkeys(("json_member", "json_item"), "get({0}, {1})"),
+    "json_is_object": "is_object({0})",
+    "json_is_array": "is_array({0})",
+    "json_scalar": "iff(is_varchar({0}), as_varchar({0}), nullif(to_json({0}), 'null'))",
+    "json_written": "to_json({0})",
+    # `array_max` returns a variant, and dbt's SQL asks only for integers.
+    "max_over_items": "cast(array_max(transform(as_array({0}), {1} -> {2})) as integer)",
+    "max_over_members": "cast(array_max(transform(object_keys(as_object({0})), {1} varchar -> {2})) as integer)",
+    "member_key": "{0}",
+    "member_value": "get({1}, {0})",
     # Its `concat_ws` returns null if any text is null.
     "join_texts": "substr(concat({1}), length({0}) + 1)",
     "text_to_join": "coalesce({0} || {1}, '')",

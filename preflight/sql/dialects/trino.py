@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from preflight.schema.types import TIMESTAMP, ColumnType
 from preflight.sql.dialects.base import SPACES, STANDARD_FUNCTIONS, Dialect, named_types
+from preflight.sql.dialects.duckdb_json import FRACTION, MARK, STRING
 from preflight.sql.dialects.patterns import RegexSyntax
 from preflight.sql.quoting import quote_name, quote_text
 
@@ -19,6 +20,7 @@ _FOUND_TYPES = named_types({
     "timestamptz": "timestamp with time zone", "struct": "row, map",
     **{name: name for name in ("boolean", "date", "timestamp", "uuid", "json", "array")},
 }) | {"tinyint": ColumnType("integer", 8)}  # fmt: skip
+_GREATEST = "array_max(filter(transform({}, {{1}} -> {{2}}), _found -> _found is not null))"
 _FUNCTIONS = STANDARD_FUNCTIONS | {
     "strlen:t": "length(to_utf8({0}))",
     "~~:tt": "({0} like {1})",
@@ -42,6 +44,23 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
         "(date_diff('second', date_trunc('second', {0}), date_trunc('second', {1})) * 1000000"
         " + cast(substr(cast({1} as varchar), -6) as bigint) - cast(substr(cast({0} as varchar), -6) as bigint))"
     ),
+    "from_epoch_us": "cast(at_timezone(from_unixtime_nanos(cast({0} as decimal(30,0)) * 1000), 'UTC') as timestamp(6))",
+    # It also takes text, as a lake's table stores JSON. A fraction would pass through a double, unless it is a string.
+    "json_root": (
+        f"try(json_parse(regexp_replace(format('%s', {{0}}), '({STRING})|({FRACTION})',"
+        f""" _number -> coalesce(_number[1], '"' || {MARK} || _number[2] || '"'))))"""
+    ),
+    "json_in_text": "{0}",
+    "json_member": "element_at(try_cast({0} as map(varchar, json)), {1})",
+    "json_item": "element_at(try_cast({0} as array(json)), {1} + 1)",
+    "json_is_object": "starts_with(json_format({0}), chr(123))",
+    "json_is_array": "starts_with(json_format({0}), '[')",
+    "json_scalar": f"ltrim(json_extract_scalar({{0}}, '$'), {MARK})",
+    "json_written": f"""regexp_replace(json_format({{0}}), '"' || {MARK} || '([^"]*)"', '$1')""",
+    "max_over_items": _GREATEST.format("cast({0} as array(json))"),
+    "max_over_members": _GREATEST.format("map_entries(cast({0} as map(varchar, json)))"),
+    "member_key": "{0}[1]",
+    "member_value": "{0}[2]",
 }
 _REGEX = RegexSyntax(end=r"\z", most_repeats=None, has_unicode_classes=True)
 _SPACES = "U&'" + "".join(f"\\{ord(space):04x}" for space in SPACES) + "'"

@@ -46,3 +46,23 @@ def test_a_sensitive_field_is_never_shown_and_a_person_is_found_by_a_path(site):
     assert "lines[].to" in said and "zq" not in said and "77.5" not in said
     site.run("quarantine erase t --where email=zq@x")
     assert "zq" not in dump(site) and "77.5" in dump(site)
+
+
+def test_a_table_is_checked_in_place_as_loaded_and_as_json(site):
+    site.contract(ORDERS.replace("numeric, max: 5", "numeric, max: {value: 5, action: warn}"))
+    site.write({"in/a.jsonl": order(1, "7.5")})
+    site.run("load")
+    first, second = (json.loads(order(n, "7.5")) for n in (1, 2))
+    second["head"] = "none"
+    rows = ", ".join(f"('{json.dumps(r['head'])}', '{json.dumps(r['lines'])}')" for r in (first, second))
+    site.sql(
+        f"create table raw.j as select cast(h as json) as head, cast(l as json) as lines from (values {rows}) v(h, l)"
+    )
+
+    def found(table):
+        findings = site.batch(f"check t table:raw.{table}")["findings"]
+        return {f"{f['check']}:{f['subject']}": [e["value"] for e in f["examples"]] for f in findings}
+
+    assert found("t") == {"max:lines[].price": ["7.5"]}
+    bad = {f"type:{name}": ['"none"'] for name in ("id", "total", "sent", "email")}
+    assert found("j") == {"max:lines[].price": ["7.5", "7.5"]} | bad
