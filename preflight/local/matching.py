@@ -61,6 +61,7 @@ class Layout(NamedTuple):
     lacked_by: Mapping[str, Sequence[str]] = {}  # for a missing column that some parts have: the other parts
     absent: Mapping[str, Absence] = {}  # for a path or a field that is missing below the top
     derived: Sequence[Mapping[str, str]] = ()  # layers of SQL by name, which add the fields of nested values
+    has_new_key: str = "false"  # a test that a row has a key inside a column which this layout does not know
     spots: Mapping[str, Spot] = {}
     structs: Mapping[int, Column] = {}  # for an extra field that is a key inside a column: the struct that has it
 

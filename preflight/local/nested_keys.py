@@ -33,8 +33,13 @@ class _Stop(NamedTuple):
         return str(self.path[self.depth])
 
 
-def with_inner_keys(session: Session, contract: Contract, layout: Layout, rows: str, *, is_whole: bool) -> Layout:
-    """Adds the paths and fields that are missing, if `rows` are the whole batch, and a field for each new key."""
+def with_inner_keys(
+    session: Session, contract: Contract, layout: Layout, rows: str, *, is_whole: bool, reads_all: bool
+) -> Layout:
+    """Adds the paths and fields that are missing, if `rows` are the whole batch, and a field for each new key.
+
+    New keys are looked for in the first rows, unless it `reads_all`. The scan must then test `has_new_key`.
+    """
     structs = [(c, spot) for name, spot in layout.spots.items() if (c := contract.described(name)).fields]
     routes = {c: [_stops(layout, m) for m in layout.matches.get(c.name, ())] for c in contract.columns if c.path}
     wanted: dict[str, set[str]] = defaultdict(set)
@@ -43,7 +48,7 @@ def with_inner_keys(session: Session, contract: Contract, layout: Layout, rows: 
     for stop in (stop for column, own in routes.items() if not column.may_be_absent for route in own for stop in route):
         wanted[stop.values].add(stop.key)
     seeks_extra = contract.enforcement.extra_columns != "ignore"
-    whole = {spot.values for _, spot in structs if seeks_extra}
+    whole = {spot.values for _, spot in structs if seeks_extra and reads_all}
     keys = _keys(session, layout.over(f"from ({rows}) limit {_HEAD}"), [v for v in wanted if v not in whole])
     keys |= _keys(session, layout.over(rows), [v for v in wanted if v in whole or wanted[v] - set(keys.get(v, ()))])
 
@@ -58,14 +63,23 @@ def with_inner_keys(session: Session, contract: Contract, layout: Layout, rows: 
             holders[len(fields)], cells[f"c{len(fields)}"] = struct, sql
             fields.append(Field(struct.name + step, "json"))
     absent = absent if is_whole else {}
+    unseen = [
+        _has_other_key(c, spot, keys.get(spot.values, ())) for c, spot in structs if seeks_extra and not reads_all
+    ]
     return layout._replace(
         fields=fields,
         extra=[*layout.extra, *holders],
         structs=holders,
         missing=list(dict.fromkeys([*layout.missing, *map(contract.described, absent)])),
         absent=absent,
+        has_new_key=f"coalesce({', '.join(unseen)}) = 1" if unseen else "false",
         derived=[*layout.derived, cells],
     )
+
+
+def _has_other_key(struct: Column, spot: Spot, seen: Sequence[str]) -> str:
+    known = ", ".join(map(DUCKDB.text, dict.fromkeys([*(str(field.key) for field in struct.fields), *seen])))
+    return spot.greatest(lambda json: f"case when not list_has_all([{known}], json_keys({json})) then 1 end")
 
 
 def _stops(layout: Layout, match: Match) -> list[_Stop]:

@@ -23,7 +23,7 @@ from preflight.sources.table import RawTable, Unreadable
 from preflight.sql.convert import ValueFormat
 from preflight.sql.session import reason_of
 
-MALFORMED, _UNREAD = "malformed", "unread"
+MALFORMED, _UNREAD, _NEW_KEY = "malformed", "unread", "new key"
 IS_DELETE, CONTENT, IS_EXEMPT = "", " ", "  "  # kept beside the columns, under names that none can have
 _WIDE = 100  # columns
 
@@ -64,7 +64,9 @@ def scan(task: Task, table: RawTable, partial: Partial | None = None) -> Scan:
     while True:
         try:
             with _time_limit(task, table):
-                found = _scan(task, table, partial or Partial(0, {}))
+                found = _scan(task, table, partial or Partial(0, {}), reads_all_keys=False)
+                if _NEW_KEY in found.bitmap.failed:
+                    found = _scan(task, table, partial or Partial(0, {}), reads_all_keys=True)
             return _with_exempt_rows_counted(task, found, partial) if task.contract.where else found
         except (duckdb.InterruptException, duckdb.OutOfMemoryException):
             raise
@@ -82,7 +84,7 @@ def _with_exempt_rows_counted(task: Task, found: Scan, partial: Partial | None) 
     return replace(found, exempt=count)
 
 
-def _scan(task: Task, table: RawTable, partial: Partial) -> Scan:
+def _scan(task: Task, table: RawTable, partial: Partial, *, reads_all_keys: bool) -> Scan:
     """The fast path takes every value to be plainly written, and stops at the first that is not."""
     contract = task.contract
 
@@ -100,7 +102,7 @@ def _scan(task: Task, table: RawTable, partial: Partial) -> Scan:
         rows = table.rows or table.numbered
         is_whole = not partial.total or task.session.value(f"select count(*) from ({rows})") >= partial.total
         layout = with_spots(contract, with_paths(contract, layout, table.extracted))
-        layout = with_inner_keys(task.session, contract, layout, rows, is_whole=is_whole)
+        layout = with_inner_keys(task.session, contract, layout, rows, is_whole=is_whole, reads_all=reads_all_keys)
     unusable = {column.name: "is missing" for column in layout.missing if contract.missing_action(column) == "block"}
     fast = FastProjection(contract, layout, {**partial.formats, **declared_formats(contract)})
     with suppress(duckdb.ConversionException):
@@ -152,6 +154,7 @@ def _mark(task: Task, table: RawTable, projection: Projection, unusable: Mapping
     matched = {n for own in layout.matches.values() for match in own for n in (match.field, match.top)}
     others = [f"c{n}" for n, field in enumerate(table.fields) if n not in matched and field.kind != "json"]
     unread = [f"bit_count(hash({', '.join(others)})) > 64"] if others else []
+    tests[_NEW_KEY] = layout.has_new_key
     tests[_UNREAD] = " or ".join([*unread, *projection.guards]) or "false"
     bitmap = Bitmap(
         task.session,

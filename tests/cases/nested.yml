@@ -144,6 +144,11 @@ a new field holds the rows that have a value in it:
   files: {t.jsonl: ['{"address": {"city": "a", "x": null, "y": null}}', '{"address": {"city": "a", "x": 0}}']}
   findings: {"extra:address.x": quarantine 1, "extra:address.y": warn}
 
+a field that only a late row has is extra:
+  contract: *address
+  files: {t.jsonl: [[2100, '{"address": {"city": "a"}}'], '{"address": {"city": "a", "late": 1}}']}
+  findings: {"extra:address.late": warn}
+
 a bad field follows bad_values, and is kept:
   contract: "enforcement: {bad_values: warn}\ncolumns: [{name: s, type: struct, fields: [{name: n, type: integer}]}]"
   files: {t.jsonl: '{"s": {"n": "x"}}'}

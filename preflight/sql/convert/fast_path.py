@@ -37,7 +37,8 @@ def fast_cast_can_fail(wanted: ColumnType) -> bool:
 
 def fast_cast(text: str, wanted: ColumnType, value_format: ValueFormat = PLAIN) -> str:
     if (scale := _epoch_scale(wanted, value_format)) is not None:
-        return DUCKDB.cast(f"try(make_timestamp(try_cast({text} as bigint) * {10**scale}))", wanted)
+        timestamp = f"try(make_timestamp(try_cast({text} as bigint) * {10**scale}))"
+        return DUCKDB.zoned(timestamp) if wanted.family == "timestamptz" else timestamp
     if wanted.family == "timestamptz":
         return DUCKDB.zoned(DUCKDB.try_cast(text, TIMESTAMP))
     return DUCKDB.try_cast(text, wanted)

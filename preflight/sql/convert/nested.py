@@ -19,8 +19,10 @@ from preflight.schema.columns import Column, Schema
 from preflight.schema.paths import Path, Step
 from preflight.schema.types import NUMBERS, TEXT
 from preflight.sql.convert import Converted, ValueFormat, convert, is_empty_text
+from preflight.sql.convert.fast_path import fast_cast, fast_cast_can_fail, fast_regex
 from preflight.sql.convert.temporal import truncated
 from preflight.sql.dialects.base import Dialect
+from preflight.sql.dialects.duckdb import DUCKDB
 
 Use = Callable[[str], str]
 
@@ -111,7 +113,8 @@ def with_converted(dialect: Dialect, json: str, column: Column, schema: Schema, 
             formatted = dialect.let(scalar, lambda text: of_text(text, schema.decimal_mark))
             plain = f"case when substr({written}, 1, 1) = '\"' then {formatted} else {plain} end"
         bad = use(Reading(dialect.cast("null", column.type), "false", "true"))
-        return f"case when {is_nested} then {bad} else {plain} end"
+        shortcuts = _when_plain(json, column, schema, use) if dialect is DUCKDB else ""
+        return f"case {shortcuts}when {is_nested} then {bad} else {plain} end"
     if family != "json" and not column.within:
         return dialect.let(text_of(dialect, json), of_text)
     # A field's value is only ever tested for null. It is not read from a string, where no rule below it could look.
@@ -119,6 +122,18 @@ def with_converted(dialect: Dialect, json: str, column: Column, schema: Schema, 
     fits = f"not {empty}" if family == "json" else _can_take(dialect, json, None if family == "array" else "")
     found = Converted(f"case when {fits} then {'1' if column.within else dialect.text_as_json(written)} end", empty)
     return use(Reading(*found, "false" if family == "json" else found.bad))
+
+
+def _when_plain(json: str, column: Column, schema: Schema, use: Callable[[Reading], str]) -> str:
+    """The branches that spare most values the exact conversion."""
+    value_format = ValueFormat(schema.decimal_mark, column.formats)
+    if (regex := fast_regex(column.type, value_format)) is None or schema.null_values:
+        return ""
+    value = fast_cast(f"""trim({json}, '"')""", column.type, value_format)
+    is_plain = DUCKDB.matches(json, f'"?(?:{regex})"?') + f" and {value} is not null" * fast_cast_can_fail(column.type)
+    empty = use(Reading(DUCKDB.cast("null", column.type), "true", "false"))
+    filled = use(Reading(value, "false", "false"))
+    return f"when {is_plain} then {filled} when coalesce({json}, 'null') = 'null' then {empty} "
 
 
 def value_of(dialect: Dialect, field: Column, schema: Schema, column: Use) -> str:
