@@ -21,7 +21,7 @@ class Address(Credentials):
     type = unique_field = property(lambda self: "bigquery")
 
     def _connection_keys(self):
-        return ()
+        return "database", "schema"
 
 
 class Connections(SQLConnectionManager):
@@ -55,7 +55,7 @@ class Relation(BaseRelation):
     quote_character: str = "`"
 
 
-class Adapter(SQLAdapter):
+class BigQueryAdapter(SQLAdapter):
     ConnectionManager, Relation, Column = Connections, Relation, Column
 
     @classmethod
@@ -70,4 +70,4 @@ class Adapter(SQLAdapter):
         return [Relation.create(schema.database, schema.schema, name, type="table") for (name,) in names]
 
 
-Plugin = AdapterPlugin(Adapter, Address, str(Path(__file__).with_name("project")))
+Plugin = AdapterPlugin(BigQueryAdapter, Address, str(Path(__file__).with_name("project")))
