@@ -34,7 +34,7 @@
       {% if source %}
         {% do is_bad.append('(_value_' ~ number ~ suffix ~ ' is null and not _empty_' ~ number ~ suffix ~ ')') %}
         {% if not source.is_top %}{% do raw.append(source) %}{% endif %}
-        {% if source.is_alias and not source.is_top %}{% do undeclared.append(source) %}{% endif %}
+        {% if (source.is_alias or source.has_path) and not source.is_top %}{% do undeclared.append(source) %}{% endif %}
       {% endif %}
     {% endfor %}
   {% endfor %}

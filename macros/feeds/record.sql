@@ -1,6 +1,7 @@
-{# A row of a checked model as the text of a JSON object. Nulls are left out, so a new column changes no old row. #}
+{# A row of a checked model as the text of a JSON object. Nulls are left out, so a new column changes no old row.
+  A path's value is there as it came, in `_undeclared`. #}
 {% macro _record(alias, columns) %}
-  {% set converted = preflight._joined([preflight._converted_members(alias ~ '.', columns), alias ~ '._undeclared']) %}
+  {% set converted = preflight._joined([preflight._converted_members(alias ~ '.', columns | rejectattr('tops') | list), alias ~ '._undeclared']) %}
   {{ return("'{' || coalesce(" ~ alias ~ '._record, ' ~ converted ~ ", '') || '}'") }}
 {% endmacro %}
 
