@@ -37,7 +37,7 @@ $(ENGINES)/azurite/.installed:
 	@touch $@
 
 test-spark: $(ENGINES)/spark/.installed
-	PREFLIGHT_TEST_ENGINE=spark $(<D)/bin/pytest -q $(addprefix tests/parity/,test_sql.py test_dbt_parity.py test_nested.py) tests/engines/spark.py
+	PREFLIGHT_TEST_ENGINE=spark $(<D)/bin/pytest -q $(addprefix tests/parity/,test_sql.py test_dbt_parity.py test_nested.py) tests/engines/spark.py tests/engines/spark_frames.py
 
 # Neither service is reached: the SQL runs on ZetaSQL, and dbt-snowflake on fakesnow, where there is only loopback.
 test-bigquery: $(ENGINES)/bigquery/.installed

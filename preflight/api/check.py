@@ -12,6 +12,8 @@ from preflight.local.run import Run
 from preflight.local.task import clock
 from preflight.plan.report import BatchReport, Report, parse_fail_on
 from preflight.project.project import ContractLike, PathLike, find_project
+from preflight.schema.enforcement import parse_overrides
+from preflight.sources.frames import is_instance
 from preflight.sql.session import Session
 from preflight.text import listed
 
@@ -39,23 +41,25 @@ def check(
     """Validate batches, and store nothing. Bad data gives a report; only "could not run" raises a PreflightError.
 
     `data` is a path, a list of paths, dicts, or a pandas, Polars or Arrow table. With none, the contract's `files`
-    are read; with no contract either, every contract's. `table:SCHEMA.NAME` is checked in the warehouse, where it is.
-    The other arguments are the options of `preflight check`.
+    are read; with no contract either, every contract's. `table:SCHEMA.NAME` and a PySpark DataFrame are checked where
+    they are. The other arguments are the options of `preflight check`.
     """
     fail_on = parse_fail_on(fail_on, "block" if accepted else "quarantine")
     clock_time, project = clock(now), find_project(project_dir, contract)
     with Session(threads, memory_limit) as session, ExitStack() as stack:
         items = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
-        if tables or any(isinstance(item, str) and item.startswith("table:") for item in items):
-            from preflight.api.check_tables import check_tables, tables_to_check
+        is_spark = is_instance(data, "pyspark.sql", "DataFrame")
+        if tables or is_spark or any(isinstance(item, str) and item.startswith("table:") for item in items):
+            from preflight.api.check_tables import check_tables, opened
             from preflight.warehouse import WarehouseOptions
 
             if accepted or held or baseline or name:
                 raise PreflightError(
                     "No row leaves a table. Leave out --accepted, --held, --baseline and --name, or check a file."
                 )
-            work = tables_to_check(project, contract, items, enforce)
-            db = stack.enter_context(WarehouseOptions(database, target, profiles_dir).open(session, project, "read")).db
+            chosen = [each.enforced(parse_overrides(enforce)) for each in project.select(contract)]
+            options = WarehouseOptions(database, target, profiles_dir)
+            db, work = stack.enter_context(opened(session, project, options, chosen, items, is_spark=is_spark))
             batches, errors = check_tables(db, project, work, clock_time, params or {})
             errors = [*map(str, project.problems if contract is None else ()), *errors]
             if len(errors) == 1 and not batches:

@@ -1,6 +1,7 @@
 """`check` of tables where they are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from datetime import datetime
 from functools import partial
 
@@ -10,21 +11,45 @@ from preflight.errors import PreflightError
 from preflight.inplace.audit import check_table
 from preflight.inplace.engine import TableEngine
 from preflight.inplace.table import Connection
-from preflight.local.feeds import Enforce, the_only
+from preflight.local.feeds import the_only
 from preflight.local.related import Related
 from preflight.plan.checks import plan_for
 from preflight.plan.report import BatchReport
 from preflight.project.built import LastManifest
 from preflight.project.dbt_project import DbtProject
-from preflight.project.project import ContractLike, Project
+from preflight.project.project import Project
 from preflight.schema.columns import TableName
-from preflight.schema.enforcement import parse_overrides
+from preflight.sql.session import Session
+from preflight.warehouse import WarehouseOptions
 
 Work = Sequence[tuple[Contract, TableName | None]]  # each contract with the table that was named for it
 
 
-def tables_to_check(project: Project, wanted: ContractLike | None, named: Sequence[object], enforce: Enforce) -> Work:
-    chosen = [contract.enforced(parse_overrides(enforce)) for contract in project.select(wanted)]
+@contextmanager
+def opened(
+    session: Session,
+    project: Project,
+    options: WarehouseOptions,
+    chosen: Sequence[Contract],
+    data: Sequence[object],
+    *,
+    is_spark: bool,
+) -> Iterator[tuple[Connection, Work]]:
+    """`data` are tables' names, or one DataFrame. With none, each contract has its own table."""
+    if not is_spark:
+        work = _named_tables(chosen, data)
+        with options.open(session, project, "read") as warehouse:
+            yield warehouse.db, work
+        return
+    from preflight.inplace.spark import FRAME, SparkFrame
+
+    if any(options):
+        raise PreflightError("A DataFrame is checked on its own cluster. Leave out database, target and profiles_dir.")
+    with closing(SparkFrame(data[0])) as spark:
+        yield spark, [(the_only(chosen), FRAME)]
+
+
+def _named_tables(chosen: Sequence[Contract], named: Sequence[object]) -> Work:
     if not named:
         return [(contract, None) for contract in chosen]
     if not all(isinstance(item, str) and item.startswith("table:") for item in named):

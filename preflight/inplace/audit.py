@@ -47,6 +47,8 @@ def check_table(engine: TableEngine, label: str) -> list[BatchReport]:
         return _Audit(engine, label).reports()
     except Unreadable as error:
         return [unreadable(contract, label, error).report]
+    except ValueError as error:  # a conversion or a path that the dialect cannot write
+        raise PreflightError(f"{label} cannot be checked on {engine.dialect.title}: {error}. Check a file.") from None
     except Refused as error:
         is_sensitive = any(each and each.sensitive for each in (contract, *(c.other for c in engine.plan.checks)))
         raise PreflightError(f"{label} could not be checked. {error.unquoted if is_sensitive else error}") from None
@@ -167,14 +169,16 @@ class _Audit:
         yield from [over_the_limit(contract, batch["quarantine_limit"], total, total)] if batch["_over"] else []
 
     def _stage_zero(self, counts: Mapping[Hashable, int]) -> Iterator[Finding]:
-        """A seed is text, so it has no types to change; and `load` stores arrays and structs as JSON."""
+        """A seed has no types to change, `load` stores arrays and structs as JSON, and an engine may lack a type."""
         contract = self.table.as_stored
         layout = with_paths(contract, self.table.layout, {})
         fields = list(layout.fields)
         for name, matches in layout.matches.items():
-            is_nested = contract.by_name[name].type.family in ("array", "struct")
+            declared = contract.by_name[name].type
             for n in (match.field for match in matches if match.top < 0):
-                if contract.seed or (is_nested and self.table.type(n).family == "json"):
+                found = self.table.type(n)
+                is_as_json = declared.family in ("array", "struct") and found.family == "json"
+                if contract.seed or is_as_json or self.engine.dialect.meets(declared, found):
                     fields[n] = fields[n]._replace(type=None)
 
         def fits(field: int, column: Column) -> bool | None:

@@ -23,11 +23,11 @@ _TAKES = "Give a path, a list of dicts, or a pandas, Polars or Arrow table."
 def spilled(data: Any, session: Session) -> Batch:
     path = session.scratch / f"{session.new_name('data')}.parquet"
     write: Callable[[Any, Path, Session], None]
-    if _is(data, "pandas", "DataFrame"):
+    if is_instance(data, "pandas", "DataFrame"):
         label, write = "<pandas>", _write_pandas
-    elif _is(data, "polars", "DataFrame", "LazyFrame"):
+    elif is_instance(data, "polars", "DataFrame", "LazyFrame"):
         label, write = "<polars>", _write_polars
-    elif _is(data, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
+    elif is_instance(data, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
         label, write = "<arrow>", _write_arrow
     elif isinstance(data, Iterable) and not isinstance(data, Mapping | bytes | bytearray) and not hasattr(data, "read"):
         return _spilled_dicts(data, path.with_suffix(".jsonl"))
@@ -45,7 +45,7 @@ def spilled(data: Any, session: Session) -> Batch:
     return Batch(label, path, in_memory=True)
 
 
-def _is(data: Any, library: str, *classes: str) -> bool:
+def is_instance(data: Any, library: str, *classes: str) -> bool:
     """A library that was never imported cannot have made the data."""
     module = sys.modules.get(library)
     return module is not None and isinstance(data, tuple(getattr(module, name) for name in classes))

@@ -26,7 +26,7 @@ from preflight.sql.quoting import quote_name, quote_text
 from tests.parity import differences, histories
 from tests.parity.generated import LONG_FORMS, NOW, SINCE, generate, place_tolerances
 from tests.support.dbt import ENGINE, ROOT, DbtProject, comparable
-from tests.support.rows import dialect_of, rows_sql
+from tests.support.rows import dialect_of, rows_sql, summary
 
 pytestmark = pytest.mark.engine
 
@@ -156,10 +156,6 @@ def test_the_verdict_is_the_same(both, case):
 @pytest.mark.skipif(ENGINE not in ("duckdb", "postgres", "trino"), reason="preflight does not connect to it")
 @pytest.mark.parametrize("case", CASES + HISTORIES, ids=lambda case: case.name)
 def test_a_table_checked_in_place_has_the_findings_of_its_rows_in_files(both, case):
-    def summary(batch):
-        found = Counter((f.label, f.action, f.rows, len(f.examples)) for f in batch.findings)
-        return batch.verdict, batch.rows, found
-
     report = preflight.check(case.name, tables=True, profiles_dir=both.project.folder, **both.options)
     assert list(map(summary, report.batches)) == list(map(summary, both.batches[case.name]))
 

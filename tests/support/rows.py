@@ -1,5 +1,7 @@
 """Typed rows as SQL. Apart from `dbt.py`, which imports no internal module so that tests/released can use it."""
 
+from collections import Counter
+
 from preflight.schema.types import parse_type
 from preflight.sql import dialects
 
@@ -31,3 +33,8 @@ def rows_sql(dialect, columns, rows):
         return f"select {select} from unnest(array<struct<{fields}>>[{structs}]) where {bool(rows)}"
     values = ", ".join(f"({row})" for row in listed)
     return f"select {select} from (values {values}) as v ({', '.join(names)}) where {bool(rows)}"
+
+
+def summary(batch):
+    """What a report of the same rows says, wherever they were."""
+    return batch.verdict, batch.rows, Counter((f.label, f.action, f.rows, len(f.examples)) for f in batch.findings)
