@@ -11,6 +11,7 @@ from preflight.sql.dialects.spark import SPARK
 from preflight.warehouse.targets.base import FIX_AND_RETRY, Refused
 
 FRAME = TableName("", "<pyspark>")
+_PROPAGATION = "spark.sql.constraintPropagation.enabled"  # With it, planning takes time exponential in the rules.
 
 
 class SparkFrame:
@@ -20,6 +21,8 @@ class SparkFrame:
     def __init__(self, frame: Any) -> None:
         self._spark, self._view = frame.sparkSession, f"preflight_{uuid.uuid4().hex}"
         frame.where("true").createTempView(self._view)  # To drop a view of the frame itself would uncache it.
+        self._propagation = self._spark.conf.get(_PROPAGATION)
+        self._spark.conf.set(_PROPAGATION, "false")
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         with self._explained():
@@ -35,6 +38,7 @@ class SparkFrame:
             return dict(self._spark.table(name).dtypes) if self._spark.catalog.tableExists(name) else {}
 
     def close(self) -> None:
+        self._spark.conf.set(_PROPAGATION, self._propagation)
         self._spark.catalog.dropTempView(self._view)
 
     @contextmanager

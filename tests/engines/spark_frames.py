@@ -1,5 +1,7 @@
 """`preflight.check` of a PySpark DataFrame finds what it does in a file of the same rows."""
 
+from dataclasses import replace
+
 import duckdb
 import pytest
 import yaml
@@ -44,7 +46,11 @@ def test_a_frame_has_the_findings_of_its_rows_in_files(spark, project, name):
     options = {"now": NOW, "params": {"since": SINCE}}
     in_files = preflight.load(database="w.duckdb", **options) if len(case.batches) > 1 else preflight.check(**options)
     in_place = preflight.check(name, spark.sql(query(SPARK, case, case.rows)), **options)
-    assert list(map(summary, in_place.batches)) == [summary(b) for b in in_files.batches if b.contract.dataset == name]
+    # Text is the nearest that Spark has to some types, so there it is no change.
+    spared = {f"type_changed:{c['name']}" for c in case.contract["columns"] if c["type"] in SPARK.stand_ins}
+    own = [batch for batch in in_files.batches if batch.contract.dataset == name]
+    expected = [replace(batch, findings=tuple(f for f in batch.findings if f.label not in spared)) for batch in own]
+    assert list(map(summary, in_place.batches)) == list(map(summary, expected))
 
 
 def test_examples_are_shown_and_the_session_is_left_as_it_was(spark, project):
@@ -54,6 +60,7 @@ def test_examples_are_shown_and_the_session_is_left_as_it_was(spark, project):
     assert (batch.source, batch.rows.held) == ("<pyspark>", 1)
     assert [(example.key, example.value) for example in batch.findings[0].examples] == [("id=7", "900")]
     assert frame.storageLevel.useMemory and not spark.catalog.listTables()
+    assert spark.conf.get("spark.sql.constraintPropagation.enabled") == "true"
 
 
 def test_an_error_on_the_cluster_is_explained(spark, project):
