@@ -1,7 +1,5 @@
 """`preflight.check` of a PySpark DataFrame finds what it does in a file of the same rows."""
 
-from dataclasses import replace
-
 import duckdb
 import pytest
 import yaml
@@ -48,9 +46,8 @@ def test_a_frame_has_the_findings_of_its_rows_in_files(spark, project, name):
     in_place = preflight.check(name, spark.sql(query(SPARK, case, case.rows)), **options)
     # Text is the nearest that Spark has to some types, so there it is no change.
     spared = {f"type_changed:{c['name']}" for c in case.contract["columns"] if c["type"] in SPARK.stand_ins}
-    own = [batch for batch in in_files.batches if batch.contract.dataset == name]
-    expected = [replace(batch, findings=tuple(f for f in batch.findings if f.label not in spared)) for batch in own]
-    assert list(map(summary, in_place.batches)) == list(map(summary, expected))
+    expected = [summary(batch, spared) for batch in in_files.batches if batch.contract.dataset == name]
+    assert list(map(summary, in_place.batches)) == expected
 
 
 def test_examples_are_shown_and_the_session_is_left_as_it_was(spark, project):

@@ -157,7 +157,8 @@ def test_the_verdict_is_the_same(both, case):
 @pytest.mark.parametrize("case", CASES + HISTORIES, ids=lambda case: case.name)
 def test_a_table_checked_in_place_has_the_findings_of_its_rows_in_files(both, case):
     report = preflight.check(case.name, tables=True, profiles_dir=both.project.folder, **both.options)
-    assert list(map(summary, report.batches)) == list(map(summary, both.batches[case.name]))
+    spared = ["respelled:day"] if ENGINE == "trino" else []  # It keeps no case, so DAY is day.
+    assert list(map(summary, report.batches)) == [summary(batch, spared) for batch in both.batches[case.name]]
 
 
 @pytest.mark.parametrize("case", SAMPLE, ids=lambda case: case.name)

@@ -35,6 +35,7 @@ def rows_sql(dialect, columns, rows):
     return f"select {select} from (values {values}) as v ({', '.join(names)}) where {bool(rows)}"
 
 
-def summary(batch):
-    """What a report of the same rows says, wherever they were."""
-    return batch.verdict, batch.rows, Counter((f.label, f.action, f.rows, len(f.examples)) for f in batch.findings)
+def summary(batch, without=()):
+    """What a report of the same rows says, wherever they were. `without` are the labels of findings to leave out."""
+    found = Counter((f.label, f.action, f.rows, len(f.examples)) for f in batch.findings if f.label not in without)
+    return batch.verdict, batch.rows, found

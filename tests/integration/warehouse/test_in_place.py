@@ -84,6 +84,17 @@ def test_what_cannot_run_is_skipped(site):
     assert list(actions(batch).values()) == ["skipped"] * 5 and "has no table raw.gone" in error
 
 
+def test_a_rule_on_a_nested_field_that_no_row_has_is_skipped(site):
+    site.contract("""
+        batch_by: seen
+        columns: [{name: issue, type: json}, {name: seen, type: timestamptz, format: epoch_ms}]
+        rules: [{name: has, expect: issue.id > 0}, {name: lacks, expect: issue.number > 0}]
+    """)
+    create(site, """select '{"id": 1}'::json as issue, 1767225600000 as seen""")
+    batch = site.batch("check --tables")
+    assert actions(batch) == {"expect:lacks": "skipped"} and batch["source"] == "raw.t seen=2026-01-01 00:00:00"
+
+
 def test_rows_that_load_wrote_are_not_taken_for_one_batch(site):
     site.contract("""
         files: in/{day}.csv
