@@ -3,6 +3,7 @@
 import json
 
 import duckdb
+import pytest
 import yaml
 
 RECORDS = [
@@ -33,6 +34,13 @@ def test_a_draft_has_fields_and_items_and_catches_a_change_in_them(project):
     assert "fields" not in columns["by_day"]
     found = {f"{f['check']}:{f['subject']}" for f in project.json("check t b.jsonl")["batches"][0]["findings"]}
     assert found >= {"missing:user.id", "extra:user.ident", "type:lines[].price"}
+
+
+@pytest.mark.parametrize("between", [",", ",\n"])
+def test_a_document_with_its_records_inside_names_the_option(project, between):
+    project.write({"a.geojson": '{"type": "x", "features": [' + between.join(['{"id": 1}'] * 3) + "]}"})
+    assert "--read records=" in project.run("infer a.geojson").out
+    assert "(3 rows)" in project.run("infer a.geojson --read records=features").out
 
 
 def test_a_typed_struct_keeps_its_types_and_a_map_has_no_fields(project):

@@ -17,6 +17,7 @@ from preflight.interop.infer.guessing import Guess, guess_types
 from preflight.interop.infer.nested import Contents
 from preflight.interop.infer.sample import Sample, Values
 from preflight.project.reading import label_of
+from preflight.schema.paths import show_path
 from preflight.schema.types import COMPARABLE, NAMED_TYPES, NUMBERS, TEXT, WITH_CLOCK
 from preflight.sources.batch import Batch
 from preflight.sql.dialects.duckdb import DUCKDB
@@ -47,6 +48,11 @@ def fill_from_sample(draft: Draft, sample: Sample, *, exact: bool = False) -> li
             draft.suggestions.setdefault("primary_key", [column.stored_as or column.name])
         keys = column_keys(column, guess) | {"may_be_absent": column.may_be_absent or None}
         keys |= contents.of(column, guess.type.family) if not exact and guess.type.family in ("struct", "array") else {}
+        if sample.rows == 1 and not sample.read.records and "fields" in keys.get("items", ()):
+            option = f"--read records={show_path((column.name,))}"
+            draft.notes.append(
+                f"There is one row. If the records are those in {column.name}, draft again with {option}."
+            )
         draft.columns.append(DraftColumn(keys, suggestions, guess.remark))
         if odd := next((found for found in column.declared if not guess.type.is_met_by(found)), None):
             draft.notes.append(f"{column.name} also comes as {odd}, so changed_types is set to warn.")

@@ -19,6 +19,7 @@ from preflight.sql.quoting import quote_text
 from preflight.text import shortened
 
 _Row = tuple[int, Sequence[str] | str]
+_ARRAY_OF_OBJECTS = r'"([^"\n]{1,60})"\s*:\s*\[\s*\{'
 _LEARN_AFTER = 2_000  # lines. A pattern for the usual record then saves two fifths of the time of a check.
 _MOST_KEYS = 150  # past this, the pattern for a line outgrows the memory in which DuckDB matches it quickly
 _WORTH_PLANNING = 2**18  # a smaller file is read before DuckDB has compiled that pattern
@@ -95,6 +96,9 @@ def _read_records(source: Source) -> RawTable:
             cells.write((line, keys.cells_of(value, text)) for line, value, text in values_in(file))
     names = list(keys.positions)
     if cells.malformed and cells.malformed == len(cells.lines):
+        first = head.partition("\n")[0].rstrip()
+        if not records and (inner := re.search(_ARRAY_OF_OBJECTS, first)) and first.endswith(","):
+            raise _records_inside(inner[1])  # a document that has a record on each of its lines
         raise Unreadable(
             f"the file has no whole JSON object: it starts with {_shown(head)}",
             f"{SEND_AGAIN} If it is in another format, set `read.format`.",
@@ -170,18 +174,22 @@ def _refuse_envelope(head: str, names: Sequence[str], source: Source) -> None:
     """One object may have the records inside it, or be a server's error message."""
     declared = source.families.keys()
     own = declared & set(map(name_key, names))
-    inner = re.search(r'"([^"\n]{1,60})"\s*:\s*\[\s*\{', head)
+    inner = re.search(_ARRAY_OF_OBJECTS, head)
     nested = declared & set(map(name_key, re.findall(r'"([^"\n]{1,60})"\s*:', head[inner.end() :]))) if inner else set()
     if inner and name_key(inner[1]) not in declared and (not own or len(nested) > len(own)):
-        raise Unreadable(
-            f'the file is one JSON object, and its records seem to be inside it, under "{inner[1]}"',
-            f"If so, give the path to that array, as in `read: {{records: {show_path((inner[1],))}}}`.",
-        )
+        raise _records_inside(inner[1])
     if not own and re.search(r'(?i)"(errors?|message|detail)"\s*:', head):
         raise Unreadable(
             f"the file is an error message, not data: {_shown(head)}",
             "The download probably failed. Fetch the file again.",
         )
+
+
+def _records_inside(key: str) -> Unreadable:
+    return Unreadable(
+        f'the file is one JSON object, and its records seem to be inside it, under "{key}"',
+        f"If so, give the path to that array, as in `read: {{records: {show_path((key,))}}}`.",
+    )
 
 
 def _shown(head: str) -> str:
