@@ -1,6 +1,7 @@
 """Nested values: `check` on JSON Lines and `dbt build` on a table give the same counts, verdicts and values."""
 
 import json
+from collections import Counter
 
 import duckdb
 import pytest
@@ -10,11 +11,14 @@ from preflight.dbt.feed import feeds_for
 from preflight.project import dbt_project
 from preflight.project.project import find_project
 from tests.parity.nested import CASES, batches_of, table_of
-from tests.support.dbt import DbtProject, comparable
+from tests.support.dbt import ENGINE, DbtProject, comparable
 from tests.support.rows import dialect_of
 
 pytestmark = pytest.mark.engine
-each_case = pytest.mark.parametrize("name", CASES)
+REFUSES_LONG = pytest.mark.xfail(ENGINE == "bigquery", reason="its JSON takes no number past a double", strict=True)
+each_case = pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[REFUSES_LONG] * (n == "json_in_text")) for n in CASES]
+)
 OF_THE_SCHEMA = ("missing", "extra", "alias")
 
 
@@ -73,8 +77,8 @@ def test_the_same_values_are_accepted(both, name, tmp_path):
     in_dbt = warehouse.run(f"select {', '.join(dialect.quote(c.name) for c in columns)} from built.{name}")
     types = [str(column.type) for column in columns]
     assert in_check
-    assert sorted(str(list(map(comparable, r, types))) for r in in_dbt) == sorted(
-        str(list(map(comparable, r, types))) for r in in_check
+    assert Counter(tuple(map(comparable, r, types)) for r in in_dbt) == Counter(
+        tuple(map(comparable, r, types)) for r in in_check
     )
     held = warehouse.run(f"select record from built.{name}__quarantine")
     assert len([json.loads(record) for (record,) in held]) == sum(batch.rows.held for batch in both.batches[name])
