@@ -64,6 +64,13 @@
 
 {% macro default___restored_json(sql) %}{{ return(sql) }}{% endmacro %}
 
+{# Whether the table of a model with this config can delete and update rows, as far as the config tells. #}
+{% macro _can_update(config) %}
+  {{ return(adapter.dispatch('_can_update', 'preflight')(config)) }}
+{% endmacro %}
+
+{% macro default___can_update(config) %}{{ return(true) }}{% endmacro %}
+
 {# A query for a relation's columns: column_name, data_type, ordinal_position. No rows if there is no such relation. #}
 {% macro _columns_sql(relation) %}
   {{ return(adapter.dispatch('_columns_sql', 'preflight')(relation)) }}

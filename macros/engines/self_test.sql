@@ -5,6 +5,7 @@
 {% macro _require_known_answers() %}
   {# `graph` is the one thing that the nodes of a run share. #}
   {% if graph.get('preflight_self_test', [none])[0] != invocation_id %}
+    {% do log("Running preflight's self-test on " ~ target.type, info=true) %}
     {% do graph.update({'preflight_self_test': [invocation_id, preflight._wrong_answers()]}) %}
   {% endif %}
   {% set wrong = graph['preflight_self_test'][1] %}

@@ -23,6 +23,10 @@
   {{ return('regexp_replace(' ~ as_text['array'].replace('«raw»', 'array(' ~ value ~ ')') ~ ", '^.|.$', '')") }}
 {% endmacro %}
 
+{% macro spark___can_update(config) %}
+  {{ return(target.type == 'databricks' or config.get('file_format') in ('delta', 'iceberg', 'hudi')) }}
+{% endmacro %}
+
 {% macro spark___keeps_case() %}{{ return(true) }}{% endmacro %}
 
 {% macro spark___query_types(query, header) %}

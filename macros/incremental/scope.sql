@@ -12,6 +12,9 @@
 {% macro _due_batches(stem, relation, digest, batches, keyed=none, keys=[], suspects=none) %}
   {% if not preflight._is_validating() %}{{ return({'note': {}}) }}{% endif %}
   {% set settings = preflight._meta(stem, 'incremental') %}
+  {% if not (preflight._can_update(model.config) and preflight._can_update(preflight._node(settings.published).config)) %}
+    {% do exceptions.raise_compiler_error('gate: incremental needs tables that can delete and update rows. Use gate: table, or set a file_format such as iceberg in dbt.config and dbt.internal_config.') %}
+  {% endif %}
   {% set note = {'rules': preflight._digest_of_run(stem, relation, digest), 'key': settings.key | join(', ')} %}
   {% set whole = {'note': note} %}
   {% set audit, held, published = preflight._built(stem ~ '__audit'), preflight._built(stem ~ '__held'), preflight._built(settings.published) %}

@@ -97,7 +97,7 @@ year(d) = 2026; extract(month from z) = 2; dayofweek(d) = 0; isodow(t) = 7; hour
 date_trunc('month', z) = '2026-02-01'; date_diff('day', t, z) = 0; date_diff('month', d, t) = 1; epoch(t - z) > 0
 date_diff('hour', d, t) = 2; c < '12:00'; t::time > c; b; not b or i > 1; b is true; b = (i > 0); i is distinct from n
 case when b then i else n end > 2; case i when 7 then 'x' end = 'x'; if(b, f, 0) > 1; i::varchar = '7'; b::int = i
-d + i > d; d - 2 * i < d; p * q > 100000000; n * n = 6.25; 7 // nullif(i, 0) >= 0
+d + i > d; d - 2 * i < d; p * q > 100000000; n * n = 6.25; i = 0 or 7 // i >= 0; i <> 0 and 7 % i = 1
 """
 CONDITIONS = [sql.strip() for sql in _CONDITIONS.strip().replace("\n", ";").split(";")]
 FROM_TYPED = "int16 integer numeric numeric(10,2) float32 float boolean date timestamp timestamptz text".split()  # noqa: SIM905

@@ -80,13 +80,14 @@ def groups() -> Iterator[tuple[str, Group]]:
     as_json = [[text] for text in awkward.TEXTS if text not in awkward.NUMBERS or text in ("7", "007", "NaN", "-inf")]
     yield "JSON", Group({"v": "text"}, as_json, {f"text to {to}": _is_json(to) for to in ("json", "array", "struct")})
     for found, values in awkward.TYPED.items():
-        # Engines write an exponent in their own ways.
-        wanted = [to for to in awkward.FROM_TYPED if not (to == "text" and found.startswith("float"))]
+        # Engines write an exponent in their own ways, and in BigQuery 0.000 is the same numeric as 0.
+        left_out = {"float": "text", "numeric": "boolean"}.get(parse_type(found).family)
+        wanted = [to for to in awkward.FROM_TYPED if to != left_out]
         cases = dict(_conversion(parse_type(found), to) for to in wanted)
         yield f"{found} values", Group({"v": found}, [[value] for value in (*values, None)], cases)
     patterns = {f"pattern {p}": Case(partial(_matches, p)) for p in awkward.PATTERNS}
     yield "patterns", Group({"v": "text"}, [[text] for text in awkward.SUBJECTS], patterns)
-    yield "conditions", conditions(awkward.CONDITIONS)
+    yield "conditions", _conditions()
     yield "rules", _rules()
 
 
@@ -126,7 +127,7 @@ def _conversion(found: ColumnType, type_name: str, form: ValueFormat = PLAIN) ->
 
     def sql(dialect: Dialect) -> str:
         dialect.type_name(found)  # it may have no such column
-        value = convert(dialect, "v", found, wanted, form).value
+        value = convert(dialect, dialect.cast("v", TEXT) if found == TEXT else "v", found, wanted, form).value
         return _as_text(f"cast({value} as {dialect.type_name(wanted)})", wanted, dialect)
 
     how = f" with the decimal mark {form.decimal}" if form.decimal else " in a format" if form.formats else ""
@@ -158,7 +159,7 @@ def _matches(pattern: str, dialect: Dialect) -> str:
     return _yes_or_no(dialect.matches("v", pattern))
 
 
-def conditions(listed: Sequence[str]) -> Group:
+def _conditions() -> Group:
     columns = tuple(Column(name, parse_type(type_name)) for name, type_name in awkward.COLUMNS.items())
     contract = _rules_contract()
     contract = Contract(contract.dataset, contract.version, contract.owner, columns, contract.table)
@@ -173,7 +174,7 @@ def conditions(listed: Sequence[str]) -> Group:
 
     pick = random.Random(1).choice
     rows = [[pick([*awkward.VALUES[name], None]) for name in awkward.COLUMNS] for _ in range(_CONDITION_ROWS)]
-    return Group(awkward.COLUMNS, rows, {f"expect {sql}": Case(partial(outcome, sql)) for sql in listed})
+    return Group(awkward.COLUMNS, rows, {f"expect {sql}": Case(partial(outcome, sql)) for sql in awkward.CONDITIONS})
 
 
 def _rules() -> Group:

@@ -15,7 +15,8 @@ FAULTS = """
 {% endmacro %}
 
 {% macro bigquery___known_queries() %}
-  {{ return(preflight.bigquery___known_queries().replace('`order` is null', '\\\\"order\\\\" is null').replace('[^a].*', '.*')) }}
+  {% set queries = preflight.bigquery___known_queries() %}
+  {{ return(queries.replace('`order` is null', '\\\\"order\\\\" is null').replace('[^a].*', '.*')) }}
 {% endmacro %}
 """
 FOUND = ["text to integer", "rule required:order", "rule pattern:note"]

@@ -19,7 +19,7 @@ def shop_on(engine, folder):
 
 
 def assert_one_order_is_held(project, built):
-    assert (built.code, built.having("warn")) == (0, {"orders__max_amount"}), built.log
+    assert (built.code, built.having("warn")) == (0, {"orders__max_amount"}), built.errors or built.log
     assert "orders: breaks max:amount (at most 500 USD): 1 of 32 rows (3.12%)" in built.log
     assert project.warehouse.run("select count(*), max(amount) < 500 from built.orders") == [(31, True)]
     ((record, reasons),) = project.warehouse.run("select record, reasons from built.orders__held")

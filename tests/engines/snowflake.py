@@ -2,11 +2,13 @@
 
 import json
 
+from preflight.dbt import self_test
 from tests.engines.shop import assert_one_order_is_held, shop_on
 from tests.support.dbt import DbtProject
 
-# The self-test's groups that fakesnow cannot run, or answers otherwise than Snowflake's documentation does.
-IMITATED_BADLY = []
+# The self-test's cases that fakesnow cannot run: it lacks functions, and its try_cast fails on the 30th of February.
+_TYPES = "binary", "date", "time", "timestamp", "timestamptz"
+IMITATED_BADLY = [f"text to {name}{how}" for name in _TYPES for how in ("", " in a format")]
 VARS = "--vars", json.dumps({"preflight_known_differences": IMITATED_BADLY})
 BY_HAND = """
 sources:
@@ -49,8 +51,9 @@ def test_stage_zero_knows_its_types_and_each_gate_builds_again(tmp_path):
     for gate in ("incremental", "tests"):
         project.contract(gate, f"table: raw.days\n{columns}primary_key: [id]\ndbt: {{gate: {gate}}}\n")
     project.compile()
+    every_group = [name for name, _ in self_test.groups()]  # the shop has run them
     for day in (1, 2):
         run(f"insert into raw.days values ({day}, '2026-03-0{day}')")
-        built = project.dbt("build", *VARS)
-        assert built.having("fail", "error", "skipped") == {"resized", "retyped", "small"}, built.log
+        built = project.dbt("build", "--vars", json.dumps({"preflight_known_differences": every_group}))
+        assert built.having("fail", "error", "skipped") == {"resized", "retyped", "small"}, built.errors
     assert run("select id from built.incremental order by id") == [(1,), (2,)]

@@ -16,6 +16,7 @@ import pytest
 import yaml
 
 import preflight
+from tests.parity.kinds import NAMES
 from preflight.dbt.feed import feeds_for
 from preflight.project import dbt_project
 from preflight.project.project import find_project
@@ -31,12 +32,13 @@ from tests.support.rows import dialect_of, rows_sql, summary
 pytestmark = pytest.mark.engine
 
 SEED = int(os.environ.get("PREFLIGHT_PARITY_SEED", "1"))
-REFUSED = ("float32", "cells", "checked") if ENGINE == "bigquery" else ()
+NOT_IN_BIGQUERY = ("float32", "cells", "checked", *(name for name in NAMES if set(name) & set('"$.;?\\{')))
+REFUSED = NOT_IN_BIGQUERY if ENGINE == "bigquery" else ()
 CASES, HISTORIES = generate(SEED, REFUSED), histories.generate(SEED)
 LOADED = [*HISTORIES, *differences.CASES]
 STOPPED_AT_STAGE_0 = ("renamed", "retyped")
 AUDITED = [case for case in CASES if case.name not in STOPPED_AT_STAGE_0]
-# A node costs as much in dbt as in the engine, so only some cases have those that add nothing to a verdict.
+# Most of a build's time goes to its many nodes, so only some cases keep the tests that can only warn.
 SAMPLE = AUDITED[:: 2 if ENGINE == "duckdb" else 8]
 BUILT_WHOLE = {"stage_0", HISTORIES[0].name, *STOPPED_AT_STAGE_0, *(case.name for case in SAMPLE)}
 each_case = pytest.mark.parametrize("case", AUDITED, ids=lambda case: case.name)
@@ -61,9 +63,10 @@ class Both:
         self.plans = {
             feed.model: feed.plan for feed in feeds_for(find_project(folder).contracts, dbt_project.DbtProject(folder))
         }
-        left_out = [node for name in self.plans if name not in BUILT_WHOLE for node in engine_neutral_nodes(name)]
-        variables = json.dumps({"since": SINCE, "preflight_now": NOW})
-        self.built = self.project.dbt("build", "--vars", variables, "--exclude", *left_out)
+        for name in self.plans.keys() - BUILT_WHOLE:
+            drop_warning_tests(folder / f"models/preflight/{name}/{name}.yml")
+        options = ["--indirect-selection", "cautious", "--exclude", "*__held", "*__history"]
+        self.built = self.project.dbt("build", "--vars", json.dumps({"since": SINCE, "preflight_now": NOW}), *options)
         assert self.built.statuses, self.built.log
         assert self.built.having("error") <= {"raising__checked"}, self.built.errors
 
@@ -125,10 +128,13 @@ def both(tmp_path_factory):
     return Both(tmp_path_factory.mktemp("parity"))
 
 
-def engine_neutral_nodes(name):
-    """The tests that can only warn, and the models that only repeat others."""
-    warnings = f"fqn:*.{name}__*,resource_type:test,config.severity:warn"
-    return [warnings, f"{name}__shape", *(f"{name}__{part},resource_type:model" for part in ("held", "history"))]
+def drop_warning_tests(path):
+    content = yaml.safe_load(path.read_text("utf-8"))
+    tables = [table for source in content.get("sources", ()) for table in source["tables"]]
+    for node in (*content["models"], *content.get("seeds", ()), *tables):
+        tests = node.get("data_tests", ())
+        node["data_tests"] = [t for t in tests if any(body["config"].get("severity") == "error" for body in t.values())]
+    path.write_text(yaml.dump(content, allow_unicode=True, width=10**6), "utf-8")
 
 
 def counts_of(batch):

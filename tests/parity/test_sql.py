@@ -9,10 +9,8 @@ from tests.support.rows import dialect_of, rows_sql
 pytestmark = [pytest.mark.engine, *[pytest.mark.postgres] * (ENGINE in ("duckdb", "postgres"))]
 
 GROUPS = dict(self_test.groups())
-# The cloud's engines do not promise to stop at the first half, so the self-test cannot have these.
-GROUPS["guarded conditions"] = self_test.conditions(["i = 0 or 7 // i >= 0", "i <> 0 and 7 % i = 1"])
 # Those that `compile` refuses, for the lack of a 32-bit float or of ESCAPE.
-REFUSED = {"bigquery": ("float32", "expect r ", " escape ")}.get(ENGINE, ())
+REFUSED = {"bigquery": ("float32", "expect r ", " escape "), "snowflake": ("float32", "expect r ")}.get(ENGINE, ())
 # Spark's answers must depend neither on its zone nor on ANSI mode, which dbt-spark turns off.
 SPARK_SESSIONS = [["set time zone 'America/Los_Angeles'", f"set spark.sql.ansi.enabled = {on}"] for on in (True, False)]
 

@@ -37,7 +37,7 @@ class Suspects:
         tests = []
         if self._may_repeat and "\0" not in self._names[-1]:
             tests.append(f"raw{width - 1} in ({quote_text(self._names[-1])}, {quote_text(' ' + self._names[-1])})")
-        if self._texts and width > 1 and _may_have_quotes(self._source, self._splitter.quote):
+        if self._texts and _may_have_quotes(self._source, self._splitter.quote):
             texts, end = (
                 [f"raw{position}" for position in self._texts],
                 f"chr({ord((self._layout.line_end or chr(10))[-1])})",
@@ -62,7 +62,7 @@ class Suspects:
         width, mark = len(self._names), self._splitter.delimiter
         rows = [Row(0, text.split(mark)) for text in re.split(r"[\r\n]+", record)]
         alike = [row for row in rows if self._layout.fits(row.cells)]
-        if width < 2 or len(alike) < max(2, len(rows) * 0.8):
+        if len(alike) < max(2 if width > 1 else 3, len(rows) * 0.8):
             return
         numbers = Counter(position for row in alike for position in row.numbers)
         has_numbers = any(count * 2 > len(alike) for count in numbers.values())
@@ -70,7 +70,7 @@ class Suspects:
             alike
         )
         # An address on two lines looks like two rows of a narrow table.
-        if has_numbers or (not is_prose and width + len(alike) > 4):
+        if has_numbers or (not is_prose and (width == 1 or width + len(alike) > 4)):
             self._merged[line] = len(rows)
 
     def noted(self, records: int) -> Source:
@@ -82,7 +82,8 @@ class Suspects:
             )
         if not self._merged:
             return source
-        longest = max(self._merged.values())
+        # With one column any line looks like a row, so only their rarity tells, and never beyond doubt.
+        longest = max(self._merged.values()) if len(self._names) > 1 else 0
         if longest > 2 or len(self._merged) <= max(1, records / _RARE):
             message = (
                 f"quotes that open on {_lines(self._merged)} make one value of several lines that look like rows "

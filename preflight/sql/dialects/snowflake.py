@@ -61,7 +61,6 @@ _FUNCTIONS = STANDARD_FUNCTIONS | {
     "join_texts": "substr(concat({1}), length({0}) + 1)",
     "text_to_join": "coalesce({0} || {1}, '')",
 }
-_FORMATS = {"date": "YYYY-MM-DD", "time": "HH24:MI:SS.FF9", "timestamp": "YYYY-MM-DD HH24:MI:SS.FF9"}
 
 
 class Snowflake(Dialect):
@@ -141,7 +140,7 @@ class Snowflake(Dialect):
         return f"dateadd(minute, -({hours} * 60 + {minutes}), try_cast(rtrim({local}) as timestamp_ntz(6)))"
 
     def zoned(self, timestamp: str) -> str:
-        return f"cast(to_char({timestamp}, 'YYYY-MM-DD HH24:MI:SS.FF6') || ' +00:00' as timestamp_tz(6))"
+        return f"cast(to_char({timestamp}, 'YYYY-MM-DD HH24:MI:SS.FF6') || '+00:00' as timestamp_tz(6))"
 
     def unzoned(self, timestamptz: str) -> str:
         return f"cast(convert_timezone('UTC', {timestamptz}) as timestamp_ntz)"
@@ -159,10 +158,14 @@ class Snowflake(Dialect):
                 return f"case {whens} else trim(to_char({sql}, '9.{'9' * 16}EEEE')) end"
             case "timestamptz":
                 return f"({self.as_text(self.unzoned(sql), TIMESTAMP)} || '+00')"
-            case "timestamp" | "time":
-                return f"rtrim(rtrim(to_char({sql}, '{_FORMATS[found.family]}'), '0'), '.')"
+            case "timestamp":
+                text = f"to_char({sql}, 'YYYY-MM-DD HH24:MI:SS.FF9')"
+                return rf"regexp_replace({text}, '([.][0-9]*[1-9])0*$|[.]0*$', '\\1')"
+            case "time":
+                timestamp = f"timestamp_ntz_from_parts(cast('1970-01-01' as date), {sql})"
+                return f"substr({self.as_text(timestamp, TIMESTAMP)}, 12)"
             case "date":
-                return f"to_char({sql}, '{_FORMATS['date']}')"
+                return f"to_char({sql}, 'YYYY-MM-DD')"
         return f"cast({sql} as varchar)"
 
     def text_as_bytes(self, text: str) -> str:

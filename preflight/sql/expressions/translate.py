@@ -37,6 +37,7 @@ _TYPES = {
     "float": parse_type("float32"), "timestamp with time zone": TIMESTAMP, "interval": INTERVAL,
     '"null"': parse_type("boolean"), "null": parse_type("boolean"),
 }  # fmt: skip
+_MAY_FAIL = '"function_name": "(?://|%|mod|divide)"'
 _SAME_TYPED_ARGUMENTS = ("nullif", "greatest", "least")
 
 
@@ -114,8 +115,7 @@ class _Translator:
             case "COLUMN_REF":
                 return self._slot(*node["column_names"])
             case "CONJUNCTION_AND" | "CONJUNCTION_OR":
-                word = f" {kind.removeprefix('CONJUNCTION_').lower()} "
-                return f"({word.join(self.term(child, 'BOOLEAN').sql for child in children)})"
+                return self._conjunction(kind.removeprefix("CONJUNCTION_").lower(), children)
             case "COMPARE_BETWEEN":
                 parts = self._alike(node["input"], node["lower"], node["upper"], ordered=True)
                 return "({} between {} and {})".format(*parts)
@@ -156,6 +156,16 @@ class _Translator:
         if fields:
             raise ValueError("it reads a field of a struct")
         return self.dialect.unzoned(sql) if slot_type.family == "timestamptz" else sql
+
+    def _conjunction(self, word: str, children: Sequence[Tree]) -> str:
+        """`b = 0 or a // b > 1` must stop at its first half, which some engines promise only in a CASE."""
+        parts = [self.term(child, "BOOLEAN").sql for child in children]
+        whole = f"({f' {word} '.join(parts)})"
+        risky = [n for n, child in enumerate(children) if n and re.search(_MAY_FAIL, json.dumps(child))]
+        if not risky:
+            return whole
+        when = "when {} then true" if word == "or" else "when not {} then false"
+        return f"case {' '.join(map(when.format, parts[: risky[-1]]))} else {whole} end"
 
     def _case(self, branches: Sequence[tuple[Tree, Tree]], otherwise: Tree, type_name: str) -> str:
         whens = [f"when {self.term(a, 'BOOLEAN').sql} then {self.term(b, type_name).sql}" for a, b in branches]

@@ -259,6 +259,13 @@ def test_a_header_that_comes_again_is_no_row_of_text(reader, again):
     assert "comes again on line 3" in read.notices
 
 
+def test_stray_quotes_in_one_column_warn_unless_values_of_several_lines_are_usual(reader):
+    codes = [f"A{n}" for n in range(40)]
+    stray = "\n".join(["city", *codes[:5], f'"{codes[5]}', *codes[6:20], f'{codes[20]}"', *codes[21:], ""])
+    assert "quotes that open on line 7" in reader.file(stray, "city").notices
+    assert not reader.file("city\n" + '"1 Long Street\nFlat 2\nPune"\n' * 5, "city").notices
+
+
 def test_rows_between_two_stray_quotes_are_pointed_out(reader):
     read = reader.file('id,size,n\n1,large,5\n2,",6\n3,small,7\n4,",8\n', "id:integer size n:integer")
     assert len(read.rows) == 2

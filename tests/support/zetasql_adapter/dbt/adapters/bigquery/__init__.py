@@ -70,4 +70,4 @@ class BigQueryAdapter(SQLAdapter):
         return [Relation.create(schema.database, schema.schema, name, type="table") for (name,) in names]
 
 
-Plugin = AdapterPlugin(BigQueryAdapter, Address, str(Path(__file__).with_name("project")))
+Plugin = AdapterPlugin(BigQueryAdapter, Address, str(Path(__file__).with_name("project")), project_name="dbt_bigquery")
