@@ -16,7 +16,6 @@ import pytest
 import yaml
 
 import preflight
-from tests.parity.kinds import NAMES
 from preflight.dbt.feed import feeds_for
 from preflight.project import dbt_project
 from preflight.project.project import find_project
@@ -26,6 +25,7 @@ from preflight.sql.dialects.duckdb import DUCKDB
 from preflight.sql.quoting import quote_name, quote_text
 from tests.parity import differences, histories
 from tests.parity.generated import LONG_FORMS, NOW, SINCE, generate, place_tolerances
+from tests.parity.kinds import NAMES
 from tests.support.dbt import ENGINE, ROOT, DbtProject, comparable
 from tests.support.rows import dialect_of, rows_sql, summary
 
@@ -35,6 +35,8 @@ SEED = int(os.environ.get("PREFLIGHT_PARITY_SEED", "1"))
 NOT_IN_BIGQUERY = ("float32", "cells", "checked", *(name for name in NAMES if set(name) & set('"$.;?\\{')))
 REFUSED = NOT_IN_BIGQUERY if ENGINE == "bigquery" else ()
 CASES, HISTORIES = generate(SEED, REFUSED), histories.generate(SEED)
+# ZetaSQL keeps no sizes of a numeric column.
+CASES = [case for case in CASES if (ENGINE, case.name) != ("bigquery", "narrower")]
 LOADED = [*HISTORIES, *differences.CASES]
 STOPPED_AT_STAGE_0 = ("renamed", "retyped")
 AUDITED = [case for case in CASES if case.name not in STOPPED_AT_STAGE_0]
@@ -192,7 +194,8 @@ def test_the_same_rows_are_accepted_and_the_rest_are_held(both, case, tmp_path):
     names = ", ".join(quote_name(column.name) for column in columns)
     types = [str(column.type) for column in columns]
     in_check = duckdb.sql(f"select {names} from {quote_text(str(path))}").fetchall()
-    in_dbt = warehouse.run(f"select {names} from built.{case.name}")
+    quoted = ", ".join(dialect_of(warehouse).quote(column.name) for column in columns)
+    in_dbt = warehouse.run(f"select {quoted} from built.{case.name}")
     assert len(in_check) == sum(batch.rows.accepted for batch in batches)
     assert Counter(tuple(map(comparable, row, types)) for row in in_dbt) == Counter(
         tuple(map(comparable, row, types)) for row in in_check
@@ -226,7 +229,8 @@ def test_the_cases_reach_every_type_and_verdict_on_both_sides_of_a_tolerance(bot
 @pytest.mark.parametrize("case", HISTORIES, ids=lambda case: case.name)
 def test_dbt_publishes_the_rows_that_load_stores(both, case):
     query = f"select order_id, day, amount, code from {{}}.{case.name} order by 1, 2, 3, 4"
-    assert both.project.warehouse.run(query.format("built")) == both.loaded(query.format("raw"))
+    in_dbt, loaded = both.project.warehouse.run(query.format("built")), both.loaded(query.format("raw"))
+    assert [list(map(str, row)) for row in in_dbt] == [list(map(str, row)) for row in loaded]
     assert all("respelled:order_id" in [f.label for f in batch.findings] for batch in both.batches[case.name])
     assert both.built.statuses[f"{HISTORIES[0].name}__shape_warnings"] == "warn"
 

@@ -120,7 +120,7 @@ def comparable(value, type_name):
             return time.fromisoformat(str(value))
         case "binary":
             return bytes(value)
-    return str(value) if type_name == "uuid" else value
+    return str(value) if type_name in ("uuid", "date") else value
 
 
 class Outcome(NamedTuple):

@@ -23,7 +23,9 @@ def settings(port):
 def connect(port):
     import snowflake.connector
 
-    return snowflake.connector.connect(**settings(port), schema="public", network_timeout=20)  # or it retries an error for ever
+    return snowflake.connector.connect(
+        **settings(port), schema="public", network_timeout=20
+    )  # or it retries an error for ever
 
 
 @contextmanager

@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/customers.yml. Do not edit.
--- Rules: 1d14a766579d
+-- Rules: 3d3c60892ae2
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_customers'), [
@@ -14,11 +14,12 @@ select
   {{ preflight._packed_flags(preflight._rules('customers')) }} as _breaks_rules
 from (
 with cells as (
-  select *,
+  select
     _value_1 as "customer_id", (_value_1 is null and not _empty_1) as _bad_1,
     _value_2 as "email", (_value_2 is null and not _empty_2) as _bad_2,
     _value_3 as "country", (_value_3 is null and not _empty_3) as _bad_3,
-    _value_4 as "joined_on", (_value_4 is null and not _empty_4) as _bad_4
+    _value_4 as "joined_on", (_value_4 is null and not _empty_4) as _bad_4,
+    *
   from ({{ readings }}) as readings
 )
 

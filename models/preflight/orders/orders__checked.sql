@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/orders.yml. Do not edit.
--- Rules: f40d02f2c051
+-- Rules: 8cdfaffbc240
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_orders'), [
@@ -16,13 +16,14 @@ select
   {{ preflight._packed_flags(preflight._rules('orders')) }} as _breaks_rules
 from (
 with cells as (
-  select *,
+  select
     _value_1 as "order_id", (_value_1 is null and not _empty_1) as _bad_1,
     _value_2 as "customer_id", (_value_2 is null and not _empty_2) as _bad_2,
     _value_3 as "status", (_value_3 is null and not _empty_3) as _bad_3,
     _value_4 as "amount", (_value_4 is null and not _empty_4) as _bad_4,
     _value_5 as "placed_at", (_value_5 is null and not _empty_5) as _bad_5,
-    _value_6 as "coupon", (_value_6 is null and not _empty_6) as _bad_6
+    _value_6 as "coupon", (_value_6 is null and not _empty_6) as _bad_6,
+    *
   from ({{ readings }}) as readings
 )
 

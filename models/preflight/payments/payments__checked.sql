@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/payments.yml. Do not edit.
--- Rules: 1c0710d06176
+-- Rules: a88028240c19
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_payments'), [
@@ -14,11 +14,12 @@ select
   {{ preflight._packed_flags(preflight._rules('payments')) }} as _breaks_rules
 from (
 with cells as (
-  select *,
+  select
     _value_1 as "payment_id", (_value_1 is null and not _empty_1) as _bad_1,
     _value_2 as "order_id", (_value_2 is null and not _empty_2) as _bad_2,
     _value_3 as "method", (_value_3 is null and not _empty_3) as _bad_3,
-    _value_4 as "captured", (_value_4 is null and not _empty_4) as _bad_4
+    _value_4 as "captured", (_value_4 is null and not _empty_4) as _bad_4,
+    *
   from ({{ readings }}) as readings
 )
 

@@ -22,7 +22,8 @@ def cells_sql(columns: Sequence[Column], readings: str, dialect: Dialect) -> str
         f"    {values[c.name]} as {dialect.quote(c.name)}, {first_filled(_readings(c, number)).bad} as _bad_{number}"
         for number, c in enumerate(columns, 1)
     ]
-    return "  select *,\n" + ",\n".join(lines) + f"\n  from ({readings}) as readings" if lines else readings
+    # With the star first, Spark's planner would double its work for each column.
+    return "  select\n" + ",\n".join([*lines, "    *"]) + f"\n  from ({readings}) as readings" if lines else readings
 
 
 def raw_cells(contract: Contract, names: Iterable[str], engine: Engine, called: str) -> str:
