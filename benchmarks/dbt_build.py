@@ -130,8 +130,9 @@ def set_up(gate, root, rows, rules):
         with_history(own, data, rows // 100, 100)
         return {"`incremental`: a new batch after 10": base, "`incremental`: a new batch after 100": own}
     ordinary(base, data, rules, copies=gate == "table")
-    # With no quarantine, a broken rule would fail the build.
-    compiled(own, f"from {data}", dbt={"gate": gate}, enforcement={"broken_rules": "warn"} if gate == "tests" else {})
+    # With no quarantine, a broken rule would fail the build. So all of them warn, as the ordinary tests do.
+    warning = dict.fromkeys(("broken_rules", "bad_values"), "warn")
+    compiled(own, f"from {data}", dbt={"gate": gate}, enforcement=warning if gate == "tests" else {})
     return {"Ordinary dbt tests" + (", and a copy as a table" if gate == "table" else " alone"): base, f"`{gate}`": own}
 
 

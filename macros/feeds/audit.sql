@@ -3,11 +3,11 @@
 {% macro _count_breaches(rules, rows, batch, is_exempt) -%}
 flags as (
   select
-    _batch, _shape_warns{% for rule in rules if rule.kind in ['row'] %}, _breaks_{{ rule.name }}{% endfor %}, 1 as _one,
+    _batch, _shape_warns{% for rule in rules if rule.kind in ['row'] %}, {{ rule.breaks }} as _breaks_{{ rule.name }}{% endfor %}, 1 as _one,
     max({{ batch }}) as batch, max(_checked_at) as _checked_at, count(*) as _rows, count(_batch_id) as _loaded,
     count(case when _batch_id is null and not {{ is_exempt }} then 1 end) as _in_scope
   from {{ rows }} as checked
-  group by _batch, _shape_warns{% for rule in rules if rule.kind in ['row'] %}, _breaks_{{ rule.name }}{% endfor %}
+  group by _batch, _shape_warns{% for rule in rules if rule.kind in ['row'] %}, {{ rule.mark }}{% endfor %}
 ),
 
 counts as (
@@ -78,13 +78,13 @@ from decided
 {# On a row of `checked` with its row of `audit`. Never null. #}
 {% macro _is_held(rules) -%}
 audit.verdict = 'block'{% for rule in rules if rule.kind in ['row'] and rule.action in ['quarantine', 'block'] %}
-    or (coalesce({{ rule.is_past }}, false) and checked._breaks_{{ rule.name }}){% endfor %}
+    or (coalesce({{ rule.is_past }}, false) and {{ rule.breaks }}){% endfor %}
 {%- endmacro %}
 
 {# Why such a row is held: for its own sake, or with its batch. #}
 {% macro _hold_reasons(rules, is_over_limit) -%}
 {% set texts = [] %}
-    {#- #}{% for rule in rules if rule.kind in ['row'] and rule.action in ['quarantine', 'block'] %}{% set text %}case when (coalesce({{ rule.is_past }}, false) and checked._breaks_{{ rule.name }}) then {{ rule.reason }} end{% endset %}{% do texts.append(text) %}{% endfor %}
+    {#- #}{% for rule in rules if rule.kind in ['row'] and rule.action in ['quarantine', 'block'] %}{% set text %}case when (coalesce({{ rule.is_past }}, false) and {{ rule.breaks }}) then {{ rule.reason }} end{% endset %}{% do texts.append(text) %}{% endfor %}
     {#- #}{% for rule in rules if rule.action in ['block'] %}{% set text %}case when {{ rule.is_past }} then 'batch:' || {{ rule.reason }} end{% endset %}{% do texts.append(text) %}{% endfor %}
     {#- #}{% set text %}case when {{ is_over_limit }} then 'batch:quarantine_limit' end{% endset %}{% do texts.append(text) %}
     {#- #}{{ preflight._joined(texts, ', ') }}

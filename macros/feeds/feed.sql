@@ -14,12 +14,19 @@
   {{ return(adapter.get_relation(node.database, node.schema, node.alias)) }}
 {% endmacro %}
 
-{# The rules of a feed, or those that are listed, as the macros of audit.sql take them. #}
-{% macro _rules(given) %}
+{# The rules of a feed, or those that are listed, as the macros of audit.sql take them.
+  `is_packed` is for the rows of the checked model's table. #}
+{% macro _rules(given, is_packed=false) %}
   {% if model.name.endswith('__audit') %}{% do preflight._use_utc() %}{% endif %}
   {% set rules = [] %}
   {% for rule in ([] if not execute else preflight._meta(given, 'rules') if given is string else given) %}
     {% set usual = {'kind': 'row', 'is_past': 'audit.' ~ rule.name ~ ' > 0', 'reason': preflight._literal(rule.label)} %}
+    {% if is_packed and not rule.get('has_column') %}
+      {% set is_listed = preflight._call('contains:tt', 'checked._breaks_rules', "' " ~ rule.name ~ " '") %}
+      {% do usual.update({'mark': 'checked._breaks_rules', 'breaks': 'coalesce(' ~ is_listed ~ ', false)'}) %}
+    {% else %}
+      {% do usual.update({'mark': 'checked._breaks_' ~ rule.name, 'breaks': 'checked._breaks_' ~ rule.name}) %}
+    {% endif %}
     {% do usual.update(rule) %}
     {% do rules.append(usual) %}
   {% endfor %}
@@ -39,17 +46,17 @@
   {{ return('case when ' ~ flags | join(' or ') ~ " then ' ' || " ~ preflight._joined(names, ' ') ~ " || ' ' end") }}
 {% endmacro %}
 
-{# A FROM item of the checked model, with a flag for each rule again. #}
-{% macro _checked_rows(stem) -%}
-  (select *
-  {%- for rule in preflight._rules(stem) if rule.kind == 'row' and not rule.get('has_column') -%}
-    , coalesce({{ preflight._call('contains:tt', '_breaks_rules', "' " ~ rule.name ~ " '") }}, false) as _breaks_{{ rule.name }}
-  {%- endfor %} from {{ ref(stem ~ '__checked') }})
+{# `_is_held` on the checked model's table. Most rows have no flag, and so need no look at each rule. #}
+{% macro _is_stored_row_held(rules) -%}
+  case when audit.verdict = 'block' then true
+    when checked._breaks_rules is not null{% for rule in rules if rule.get('has_column') %} or {{ rule.breaks }}{% endfor %}
+    then {{ preflight._is_held(rules) }}
+    else false end
 {%- endmacro %}
 
 {# A FROM clause of each `checked` row with its batch's row of the `audit`. #}
 {% macro _audited_rows(stem) -%}
-  {{ preflight._checked_rows(stem) }} as checked
+  (select * from {{ ref(stem ~ '__checked') }}) as checked
   join (select * from {{ ref(stem ~ '__audit') }}) as audit on audit._batch = checked._batch
 {%- endmacro %}
 
@@ -57,7 +64,7 @@
 {% macro _accepted_rows(stem) -%}
   {% do ref(stem ~ '__held') -%}
   {{ preflight._audited_rows(stem) }}
-  where not ({{ preflight._is_held(preflight._rules(stem)) }})
+  where not ({{ preflight._is_stored_row_held(preflight._rules(stem, true)) }})
 {%- endmacro %}
 
 {% macro _require_adapter(listed) %}

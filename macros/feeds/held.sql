@@ -4,7 +4,7 @@
 {% macro _held_rows(stem) %}
   {% set audited = preflight._audited_rows(stem) %}
   {% if not execute %}{{ return('') }}{% endif %}
-  {% set feed, rules = preflight._meta(stem, 'feed'), preflight._rules(stem) %}
+  {% set feed, rules = preflight._meta(stem, 'feed'), preflight._rules(stem, true) %}
   select
     {%- for name in ('dataset', 'version', 'owner', 'system') %}
     {{ preflight._as_varchar(preflight._literal(feed[name]) if name in feed else 'null') }} as {{ preflight._declared_name(name) }},
@@ -24,7 +24,7 @@
         {{ preflight._hold_reasons(rules, feed.is_over_limit) }} as reasons,
         {{ preflight._record('checked', preflight._meta(stem, 'shape').columns) }} as record
       from {{ audited }}
-      where {{ preflight._is_held(rules) }}
+      where {{ preflight._is_stored_row_held(rules) }}
     ) as held
   ) as hashed
 {% endmacro %}

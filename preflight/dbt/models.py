@@ -50,10 +50,10 @@ def _digest(feed: Feed) -> str:
 
 
 def _audit(engine: DbtEngine) -> str:
-    feed = engine.feed
+    feed, engine.reads_packed_flags = engine.feed, True
     if feed.plan.is_partial:
         engine.preamble["scope"] = jinja.statement(f"set scope = preflight._validated_batches('{feed.stem}')")
-    audit = audit_sql(feed.plan, jinja.evaluated(f"preflight._checked_rows('{feed.stem}')"), engine)
+    audit = audit_sql(feed.plan, jinja.rows_of(feed.node("checked")), engine)
     if not feed.plan.is_partial:
         return audit
     engine.shared("validated", audit)

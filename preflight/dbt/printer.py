@@ -30,6 +30,7 @@ class DbtEngine:
     preamble: dict[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     own_rows: str | None = None
+    reads_packed_flags: bool = False  # whether its rows are those of the checked model's table
 
     @property
     def now(self) -> str:
@@ -62,7 +63,9 @@ class DbtEngine:
     def step(self, template: Callable[..., str], plan: CheckPlan, **sql: str) -> str:
         """A feed's models share the list of its rules, which is in the meta of the checked one."""
         rules = f"'{self.feed.stem}'" if self.feed.has_models else jinja.data(rule_records(plan))
-        self.preamble["rules"] = jinja.statement(f"set rules = preflight._rules({rules})")
+        self.preamble["rules"] = jinja.statement(
+            f"set rules = preflight._rules({rules}{', true' * self.reads_packed_flags})"
+        )
         given = (f", {name}={jinja.expression(text)}" for name, text in sql.items())
         return jinja.evaluated(f"preflight._{template.__name__}(rules{''.join(given)})")
 

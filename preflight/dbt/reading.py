@@ -59,6 +59,7 @@ def rule_records(plan: CheckPlan) -> list[dict[str, Any]]:
 
     def record(rule: Counted) -> dict[str, Any]:
         usual = {"kind": "row", "is_past": f"audit.{rule.name} > 0", "reason": rule.reason}
+        usual |= {"mark": rule.mark, "breaks": rule.breaks}
         given = {key: value for key, value in rule._asdict().items() if value != usual.get(key)}
         return given | {"has_column": True} if rule.name in may_be_null else given
 

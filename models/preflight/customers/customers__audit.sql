@@ -1,7 +1,7 @@
 -- Written by `preflight compile` from contracts/customers.yml. Do not edit.
-{% set rules = preflight._rules('customers') %}
+{% set rules = preflight._rules('customers', true) %}
 
-with {{ preflight._count_breaches(rules, rows=(preflight._checked_rows('customers')), batch='_batch', is_exempt='false') }},
+with {{ preflight._count_breaches(rules, rows='(select * from ' ~ (ref('customers__checked')) ~ ')', batch='_batch', is_exempt='false') }},
 
 measures as (
   select counts.*

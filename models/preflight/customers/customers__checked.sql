@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/customers.yml. Do not edit.
--- Rules: 3d3c60892ae2
+-- Rules: f8ec1352c379
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_customers'), [
@@ -31,11 +31,13 @@ select
   _bad_3 as _breaks_type_country,
   _bad_4 as _breaks_type_joined_on,
   coalesce(("email" is null and not _bad_2), false) as _breaks_required_email,
-  coalesce((("email" is not null) and count(*) over (partition by "email") > 1), false) as _breaks_unique_email,
+  coalesce((false or _is_unique_email__0 is not null), false) as _breaks_unique_email,
   coalesce(not regexp_full_match("email", '[^@ ]+@[^@ ]+'), false) as _breaks_pattern_email,
   coalesce(("country" is null and not _bad_3), false) as _breaks_required_country,
   coalesce(not regexp_full_match("country", '[A-Z]{2}'), false) as _breaks_pattern_country,
   coalesce(("joined_on" is null and not _bad_4), false) as _breaks_required_joined_on,
-  coalesce(((("customer_id" is null and not _bad_1)) or (("customer_id" is not null) and count(*) over (partition by "customer_id") > 1)), false) as _breaks_primary_key
+  coalesce(((("customer_id" is null and not _bad_1)) or _is_primary_key__0 is not null), false) as _breaks_primary_key
 from cells
+left join (select "email" as _is_unique_email__0 from cells group by _is_unique_email__0 having count(*) > 1) as _unique_email on _is_unique_email__0 = "email"
+left join (select "customer_id" as _is_primary_key__0 from cells group by _is_primary_key__0 having count(*) > 1) as _primary_key on _is_primary_key__0 = "customer_id"
 ) as marked

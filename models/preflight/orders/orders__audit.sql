@@ -1,7 +1,7 @@
 -- Written by `preflight compile` from contracts/orders.yml. Do not edit.
-{% set rules = preflight._rules('orders') %}
+{% set rules = preflight._rules('orders', true) %}
 
-with {{ preflight._count_breaches(rules, rows=(preflight._checked_rows('orders')), batch='_batch', is_exempt='false') }},
+with {{ preflight._count_breaches(rules, rows='(select * from ' ~ (ref('orders__checked')) ~ ')', batch='_batch', is_exempt='false') }},
 
 measures as (
   select counts.*,

@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/orders.yml. Do not edit.
--- Rules: 8cdfaffbc240
+-- Rules: 2e47d3b521b9
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_orders'), [
@@ -45,7 +45,8 @@ select
   coalesce("amount" > cast('500' as decimal(10,2)), false) as _breaks_max_amount,
   coalesce(("placed_at" is null and not _bad_5), false) as _breaks_required_placed_at,
   coalesce(not regexp_full_match("coupon", '[A-Z0-9]{6}'), false) as _breaks_pattern_coupon,
-  coalesce(((("order_id" is null and not _bad_1)) or (("order_id" is not null) and count(*) over (partition by "order_id") > 1)), false) as _breaks_primary_key
+  coalesce(((("order_id" is null and not _bad_1)) or _is_primary_key__0 is not null), false) as _breaks_primary_key
 from cells
 left join (select distinct "customer_id" as _references_customer_id_0 from (select * from {{ ref('customers') }}) as other) as references_customer_id on _references_customer_id_0 = cells."customer_id"
+left join (select "order_id" as _is_primary_key__0 from cells group by _is_primary_key__0 having count(*) > 1) as _primary_key on _is_primary_key__0 = "order_id"
 ) as marked

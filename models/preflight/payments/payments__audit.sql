@@ -1,7 +1,7 @@
 -- Written by `preflight compile` from contracts/payments.yml. Do not edit.
-{% set rules = preflight._rules('payments') %}
+{% set rules = preflight._rules('payments', true) %}
 
-with {{ preflight._count_breaches(rules, rows=(preflight._checked_rows('payments')), batch='_batch', is_exempt='false') }},
+with {{ preflight._count_breaches(rules, rows='(select * from ' ~ (ref('payments__checked')) ~ ')', batch='_batch', is_exempt='false') }},
 
 measures as (
   select counts.*

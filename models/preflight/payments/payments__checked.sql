@@ -1,5 +1,5 @@
 -- Written by `preflight compile` from contracts/payments.yml. Do not edit.
--- Rules: a88028240c19
+-- Rules: dc2e828caab4
 {{ preflight._require_adapter(['duckdb']) }}
 
 {% set readings = preflight._read(ref('raw_payments'), [
@@ -35,7 +35,8 @@ select
   coalesce(("method" is null and not _bad_3), false) as _breaks_required_method,
   coalesce("method" not in ('card', 'wallet', 'transfer'), false) as _breaks_allowed_method,
   coalesce(("captured" is null and not _bad_4), false) as _breaks_required_captured,
-  coalesce(((("payment_id" is null and not _bad_1)) or (("payment_id" is not null) and count(*) over (partition by "payment_id") > 1)), false) as _breaks_primary_key
+  coalesce(((("payment_id" is null and not _bad_1)) or _is_primary_key__0 is not null), false) as _breaks_primary_key
 from cells
 left join (select distinct "order_id" as _references_order_id_0 from (select * from {{ ref('orders') }}) as other) as references_order_id on _references_order_id_0 = cells."order_id"
+left join (select "payment_id" as _is_primary_key__0 from cells group by _is_primary_key__0 having count(*) > 1) as _primary_key on _is_primary_key__0 = "payment_id"
 ) as marked

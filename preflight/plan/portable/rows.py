@@ -33,9 +33,13 @@ def checked_sql(plan: CheckPlan, readings: str, engine: Engine, more: Sequence[s
         name if (sql := engine.stored(name, kind)) == name else f"{sql} as {name}" for name, kind in names.items()
     ]
     passed_on = [*_passed_on(plan), *more]
-    flags = [f"  {flag(check, plan, row, engine)} as {check.flag}" for check in checks]
+    repeats = {
+        c: _repeats_join(c, plan, row) for c in checks if dialect.joins_to_find_repeats and _is_plain_key(c.rule)
+    }
+    flags = [f"  {flag(check, plan, row, engine, is_joined=check in repeats)} as {check.flag}" for check in checks]
     lines = [f"  {', '.join([*stored, *passed_on])}", f"  {batch_key(contract, dialect)} as _batch", *flags]
     joins = "".join(f"\n{lookup_join(check, plan, 'cells', engine)}" for check in lookups_of(plan))
+    joins += "".join(f"\n{join}" for join in repeats.values())
     cells = with_roles(cells_sql(contract.columns, readings, dialect), roles)
     marked = (
         f"with cells as {dialect.materialized}(\n{cells}\n)\n\nselect\n" + ",\n".join(lines) + f"\nfrom cells{joins}"
@@ -163,15 +167,47 @@ def is_unmatched(check: Check, dialect: Dialect) -> str:
     return f"{is_filled([dialect.quote(name) for name in check.rule.columns])} and _{check.name}_0 is null"
 
 
-def flag(check: Check, plan: CheckPlan, row: Context, engine: Engine) -> str:
-    """Whether a row of `cells` breaks the rule. It is null on every row of a batch that skips the rule."""
+def _is_plain_key(rule: Rule) -> bool:
+    return isinstance(rule, UniqueRule) and not (isinstance(rule, PrimaryKey) and rule.version)
+
+
+def _applies(rule: Rule, plan: CheckPlan) -> str | None:
+    return plan.applies(rule, "_is_delete" if plan.contract.merge.delete_when else None, "_is_exempt")
+
+
+def _among(rule: Rule, plan: CheckPlan) -> str:
+    """Which rows a key is compared with; empty for all."""
+    is_on_winners = plan.contract.has_merge_options and plan.compares_winners(rule)
+    return " and ".join(filter(None, ("_is_winner" if is_on_winners else None, _applies(rule, plan))))
+
+
+def _repeats_join(check: Check, plan: CheckPlan, row: Context) -> str:
+    """Joins each row of `cells` to its key, if that comes more than once in its batch."""
+    contract, among = plan.contract, _among(check.rule, plan)
+    key = [row.value(name) for name in check.rule.reads(contract)]
+    key = [f"case when {among} then {value} end" for value in key] if among else key
+    key += [batch_key(contract, row.dialect)] if contract.batch_by else []
+    names = [f"_is_{check.name}__{number}" for number, _ in enumerate(key)]
+    listed = ", ".join(f"{value} as {name}" for value, name in zip(key, names, strict=True))
+    found = f"select {listed} from cells group by {', '.join(names)} having count(*) > 1"
+    matches = " and ".join(f"{name} = {value}" for value, name in zip(key, names, strict=True))
+    return f"left join ({found}) as _{check.name} on {matches}"
+
+
+def flag(check: Check, plan: CheckPlan, row: Context, engine: Engine, *, is_joined: bool = False) -> str:
+    """Whether a row of `cells` breaks the rule. It is null on every row of a batch that skips the rule.
+
+    With `is_joined`, the query has the rule's `_repeats_join`.
+    """
     rule, contract, dialect = check.rule, plan.contract, engine.dialect
     assert isinstance(rule, RowRule)
-    applies = plan.applies(rule, "_is_delete" if contract.merge.delete_when else None, "_is_exempt")
-    is_on_winners = contract.has_merge_options and plan.compares_winners(rule)
-    among = " and ".join(filter(None, ("_is_winner" if is_on_winners else None, applies)))
-    is_lookup = isinstance(rule, LookupRule)
-    conditions = [is_unmatched(check, dialect) if is_lookup else breaks(rule, contract, row, engine, among)]
+    if isinstance(rule, LookupRule):
+        conditions = [is_unmatched(check, dialect)]
+    elif is_joined:
+        conditions = [f"({rule.fails(row)} or _is_{check.name}__0 is not null)"]
+    else:
+        conditions = [breaks(rule, contract, row, engine, _among(rule, plan))]
+    applies = _applies(rule, plan)
     conditions = [f"({conditions[0]})", applies] if applies else conditions
     if rule.needs_its_columns:
         conditions += [f"_has_{list(contract.by_name).index(name) + 1}" for name in rule.columns]

@@ -19,7 +19,10 @@ _ON_ROWS, _RUNNING = ["row"], ["row", "batch"]
 
 
 class Counted(NamedTuple):
-    """`kind` is `row`, `batch` or `skipped`. `is_past` is a condition on `audit`; `reason` is `label` as SQL."""
+    """`kind` is `row`, `batch` or `skipped`. `is_past` is a condition on `audit`; `reason` is `label` as SQL.
+
+    `breaks` says whether a row of `checked` breaks it, from that row's column `mark`.
+    """
 
     name: str
     label: str
@@ -27,6 +30,8 @@ class Counted(NamedTuple):
     action: str
     is_past: str
     reason: str
+    mark: str
+    breaks: str
 
 
 Text = Callable[[Counted], str]
@@ -38,7 +43,8 @@ def counted(plan: CheckPlan, dialect: Dialect) -> list[Counted]:
     def one(check: Check) -> Counted:
         kind = "skipped" if check.skipped else "batch" if check.is_on_batch else "row"
         past = is_past(f"audit.{check.name}", whole, check.rule.tolerance)
-        return Counted(check.name, check.rule.label, kind, check.action, past, dialect.text(check.rule.label))
+        label, flag = check.rule.label, f"checked.{check.flag}"
+        return Counted(check.name, label, kind, check.action, past, dialect.text(label), flag, flag)
 
     return list(map(one, plan.checks))
 
@@ -63,7 +69,7 @@ class Rules:
 
 def count_breaches(rules: Rules, rows: str, batch: str, is_exempt: str) -> str:
     """The steps `flags`, where rows with the same flags become one, and `counts`. An empty table is one batch too."""
-    flags = rules.each(lambda rule: f", _breaks_{rule.name}", kind=_ON_ROWS)
+    flags = rules.each(lambda rule: f", {rule.breaks} as _breaks_{rule.name}", kind=_ON_ROWS)
 
     def total(sql: str) -> str:
         return f"cast(coalesce(sum({sql}), 0) as bigint)"
@@ -79,7 +85,7 @@ flags as (
     max({batch}) as batch, max(_checked_at) as _checked_at, count(*) as _rows, count(_batch_id) as _loaded,
     count(case when _batch_id is null and not {is_exempt} then 1 end) as _in_scope
   from {rows} as checked
-  group by _batch, _shape_warns{flags}
+  group by _batch, _shape_warns{rules.each(lambda rule: f", {rule.mark}", kind=_ON_ROWS)}
 ),
 
 counts as (
@@ -105,6 +111,9 @@ def decide_verdicts(rules: Rules, is_over_limit: str, empty_blocks: str, warns: 
     def any_past(action: str) -> str:
         return "false" + rules.each(lambda rule: f" or {rule.is_past}", kind=_RUNNING, action=[action])
 
+    def or_takes_rows(rule: Counted) -> str:
+        return _or_takes_row(rule._replace(breaks=f"checked._breaks_{rule.name}"))
+
     findings: list[tuple[Outcome, str]] = [(action, any_past(action)) for action in _ACTING]
     findings += [("block", f"{is_over_limit} or (no_rows > 0 and {empty_blocks})")]
     findings += [("warn", f"_shape_warns or no_rows > 0 or {warns}")]
@@ -120,7 +129,7 @@ quarantined as (
   select checked._batch, sum(_rows) as _rows
   from flags as checked
   join measures as audit on audit._batch = checked._batch
-  where false{rules.each(_or_takes_row, kind=_ON_ROWS, action=["quarantine"])}
+  where false{rules.each(or_takes_rows, kind=_ON_ROWS, action=["quarantine"])}
   group by checked._batch
 ),
 
@@ -167,7 +176,7 @@ def hold_reasons(rules: Rules, is_over_limit: str) -> str:
 
 def _takes_row(rule: Counted) -> str:
     """Past its tolerance, a rule takes all of its rows."""
-    return f"(coalesce({rule.is_past}, false) and checked._breaks_{rule.name})"
+    return f"(coalesce({rule.is_past}, false) and {rule.breaks})"
 
 
 def _or_takes_row(rule: Counted) -> str:

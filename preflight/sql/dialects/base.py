@@ -80,6 +80,7 @@ class Dialect(ABC):
     # Where it lacks some types of a family: the family, with no scale, of the columns that hold such values there.
     stand_ins: Mapping[str, str] = {}
     other_adapters: tuple[str, ...] = ()  # those that dbt dispatches to this one, and a contract may name
+    joins_to_find_repeats = False  # whether that is quicker than a window, and still reads the table once
     has_self_test = False  # whether a build first proves the SQL, which the tests cannot run on the real service
 
     def call(self, function: str, *arguments: str) -> str:

@@ -44,6 +44,7 @@ class DuckDB(Dialect):
     type_names, found_types, functions = _TYPE_NAMES, _FOUND_TYPES, _FUNCTIONS
     varchar, materialized, keeps_constraints = "varchar", "", True
     not_always_stored = ()
+    joins_to_find_repeats = True
 
     def quote(self, name: str) -> str:
         return quote_name(name)
