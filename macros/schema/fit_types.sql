@@ -12,7 +12,7 @@
       {% set declared, found = preflight._type(type_name), preflight._type(data_type, found=true) %}
       {% if preflight._is_met_by(declared, found) %}
         {#- dbt 2.0 lets only these copies be changed, so there its contract still takes the one type. #}
-        {% for column in model.columns.values() if column.name == name %}{% do column.update({'data_type': data_type}) %}{% endfor %}
+        {% for column in model.columns.values() if column.name in (name, adapter.dispatch('_stored_name', 'preflight')(name)) %}{% do column.update({'data_type': data_type}) %}{% endfor %}
       {% elif declared.family == 'numeric' and found.family == 'numeric' and not preflight._holds_all_of(declared, found) %}
         {% do exceptions.raise_compiler_error(preflight._printable(name) ~ ' is ' ~ data_type | lower ~ ', not ' ~ type_name ~ ', and would be rounded. Cast it in the model, or change the contract.') %}
       {% endif %}
