@@ -12,16 +12,20 @@ demo: $(VENV)/.has-dbt
 	$(BIN)/python demo/story.py
 
 test: $(VENV)/.has-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -rs
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -rs -m 'not postgres' --ignore tests/object_stores
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Each starts its engine on loopback, runs the dbt tests on it, and stops it.
-test-postgres test-trino: test-%: $(VENV)/.has-dev
-	PREFLIGHT_TEST_ENGINE=$* PREFLIGHT_REQUIRE_POSTGRES=1 $(BIN)/pytest -q -m engine
+# Each starts its engine on loopback, runs the tests that need it, and stops it.
+test-postgres: $(VENV)/.has-dev
+	PREFLIGHT_REQUIRE_POSTGRES=1 $(BIN)/pytest -q -m 'postgres and not engine'
+	PREFLIGHT_REQUIRE_POSTGRES=1 PREFLIGHT_TEST_ENGINE=postgres $(BIN)/pytest -q -m engine
+
+test-trino: $(VENV)/.has-dev
+	PREFLIGHT_TEST_ENGINE=trino $(BIN)/pytest -q -m engine
 
 # MinIO and Azurite, and their clients, run where there is only loopback. The tests start and stop the servers.
 test-object-stores: $(VENV)/.has-dev $(ENGINES)/minio/.installed $(ENGINES)/azurite/.installed

@@ -88,10 +88,8 @@ class Database:
         return list(response.prepared.columns), response.content
 
     def _information_schema(self, schema, sql):
-        from preflight.sql.dialects.bigquery import BIGQUERY
-
         rows = [
-            f"('{name}', {BIGQUERY.text(column.name)}, '{_type_name(column.type)}', {position})"
+            f"('{name}', {column.name!r}, '{_type_name(column.type)}', {position})"
             for (own_schema, name), (columns, _) in self._tables.items()
             for position, column in enumerate(columns, 1)
             if own_schema == schema and name in sql
