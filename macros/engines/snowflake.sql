@@ -28,7 +28,7 @@
 
 {% macro snowflake___query_types(query, header) %}
   {% set view, pairs = this.incorporate(path={'identifier': this.identifier ~ '__preflight_query'}).render(), [] %}
-  {% do run_query(header ~ 'create or replace temporary view ' ~ view ~ ' as\n' ~ query) %}
+  {% do run_query(header ~ 'create or replace view ' ~ view ~ ' as\n' ~ query) %}
   {% for row in run_query('describe view ' ~ view).rows %}{% do pairs.append((row[0], row[1])) %}{% endfor %}
   {% do run_query('drop view ' ~ view) %}
   {{ return(pairs) }}

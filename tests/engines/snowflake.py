@@ -10,6 +10,12 @@ from tests.support.dbt import DbtProject
 _TYPES = "binary", "date", "time", "timestamp", "timestamptz"
 IMITATED_BADLY = [f"text to {name}{how}" for name in _TYPES for how in ("", " in a format")]
 VARS = "--vars", json.dumps({"preflight_known_differences": IMITATED_BADLY})
+# fakesnow has no temporary views in a schema, which dbt-snowflake makes for an incremental model.
+PLAIN_VIEW = """
+{% macro snowflake__create_view_as_with_temp_flag(relation, sql, is_temporary=false) %}
+  create or replace view {{ relation }} as ({{ sql }})
+{% endmacro %}
+"""
 BY_HAND = """
 sources:
   - name: mine
@@ -47,7 +53,7 @@ def test_stage_zero_knows_its_types_and_each_gate_builds_again(tmp_path):
         "insert into raw.typed (id, amount) values (1, 2.5)",
         "create table raw.days (id int, day date)",
     )
-    project.write({"models/mine.yml": BY_HAND.replace("RAW", project.warehouse.raw)})
+    project.write({"models/mine.yml": BY_HAND.replace("RAW", project.warehouse.raw), "macros/view.sql": PLAIN_VIEW})
     for gate in ("incremental", "tests"):
         project.contract(gate, f"table: raw.days\n{columns}primary_key: [id]\ndbt: {{gate: {gate}}}\n")
     project.compile()
